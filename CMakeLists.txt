@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(bidgate VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_DEBUG "-g1 -D_GLIBCXX_ASSERTIONS")
+
+option(BIDGATE_TESTS "Add the tests and benchmarks" OFF)
+set(BIDGATE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # g++ 12 reports overlaps in std::string that cannot happen.
+endif()
+if(BIDGATE_SANITIZE)
+  add_compile_options(-fsanitize=${BIDGATE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${BIDGATE_SANITIZE})
+endif()
+
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+include(cmake/parts.cmake)
+
+# Each part may use only those before it.
+foreach(part IN ITEMS model text policy cluster config akash net kube history daemon cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
+    add_subdirectory(src/${part})
+  endif()
+endforeach()
+
+if(BIDGATE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bidgate/cluster/events.h"
+#include "bidgate/cluster/hold.h"
+#include "bidgate/policy/decide.h"
+
+namespace bidgate::cluster {
+
+struct Timing {
+  Duration max_staleness = std::chrono::seconds(60);
+  Duration hold_ttl = std::chrono::minutes(10);
+};
+
+struct Bid {
+  policy::Decision decision;
+  HoldId hold = 0;  // 0 if nothing is held.
+};
+
+// What a Cluster has learnt that its nodes, leases and pods do not tell.
+struct Memory {
+  std::vector<SavedHold> holds;  // Oldest first.
+  HoldId last_hold = 0;
+  std::optional<Time> provider_back;  // When the provider last came back from an outage.
+  bool provider_down = false;
+
+  bool operator==(const Memory&) const = default;
+};
+
+// The state behind every answer: the inventory, and the holds on it. It belongs to one thread and
+// reads no clock. The same calls to configure, apply, bid and steer give the same answers, whatever
+// else is called between them, which is what lets a journal be replayed.
+class Cluster {
+ public:
+  Cluster(std::shared_ptr<const policy::Settings> settings, Timing timing);
+  ~Cluster();
+  Cluster(Cluster&&) noexcept;
+  Cluster& operator=(Cluster&&) noexcept;
+
+  // Holds are kept.
+  void configure(std::shared_ptr<const policy::Settings> settings, Timing timing);
+  const std::shared_ptr<const policy::Settings>& settings() const;
+
+  // Says whether the event changed anything.
+  bool apply(const Event& event, Time now);
+
+  // Decides, and holds the room if no rule failed and the order has an owner.
+  Bid bid(const Order& order, Time now);
+
+  // Whether an order that bid() declined would pass if no room were held. If so, a newer status
+  // from the provider may change the answer.
+  bool blocked_only_by_holds(const Order& order, Time now);
+
+  // The node that a new lease pod should prefer. Nothing if none fits, the view is in doubt, or
+  // the mode is observe. It never takes room from bids. A dry run changes nothing.
+  std::optional<std::string> steer(const Pod& pod, bool dry_run, Time now);
+
+  // Valid until the next call. Copy it for another thread.
+  const policy::ClusterView& view(Time now);
+  Resources owner_has(const std::string& owner) const;
+
+  // Those since the last call.
+  std::vector<Outcome> take_outcomes();
+
+  // How many holds still keep room.
+  std::size_t open_holds() const;
+  // Nothing before the kind's first list.
+  std::optional<Time> fresh_as_of(Kind kind) const;
+  const PodTable& pods() const;
+  const LeaseTable& leases() const;
+  std::vector<Node> nodes() const;
+
+  Memory memory() const;
+  // For a new Cluster, before or after its first lists.
+  void restore(const Memory& memory);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace bidgate::cluster

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bidgate/model/order.h"
+#include "bidgate/model/time.h"
+
+namespace bidgate::cluster {
+
+// Rises with each bid, and is never 0.
+using HoldId = std::uint64_t;
+
+// A hold as it is saved and restored: a plain value that names its nodes.
+struct SavedHold {
+  struct Spot {
+    std::uint32_t service = 0;
+    std::string node;
+    std::int64_t replicas = 0;
+    std::int64_t steered = 0;  // Of those, how many the webhook has handed out.
+
+    bool operator==(const Spot&) const = default;
+  };
+
+  HoldId id = 0;
+  Time made;
+  Order order;              // Its GPU services name the cards that were priced.
+  std::vector<Spot> spots;  // Of the replicas whose pods have not come.
+  std::string lease;        // The namespace that claimed it, if any.
+  bool replanned = false;
+
+  bool operator==(const SavedHold&) const = default;
+};
+
+// What became of bids and leases, for the journal, the metrics and health.
+struct Outcome {
+  enum class Kind : std::uint8_t {
+    Won,           // `lease` claimed `hold`. A later Won for the same lease corrects this one.
+    Lost,          // The provider no longer lists the reservation of `hold`.
+    Expired,       // `hold` reached its time to live with no lease.
+    Evicted,       // `hold` was the oldest when there were too many.
+    ForeignLease,  // `lease` is new, and its pods match no bid of ours.
+    LeaseEnded,    // The namespace `lease` is gone.
+    OnPlan,        // A steered pod of `lease` was bound to the node that it was steered to.
+    OffPlan,       // Or to another.
+  };
+
+  Kind kind = Kind::Won;
+  HoldId hold = 0;
+  std::string lease;
+
+  bool operator==(const Outcome&) const = default;
+};
+
+}  // namespace bidgate::cluster

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "bidgate/cluster/demand_tally.h"
+#include "bidgate/model/objects.h"
+
+namespace bidgate::cluster {
+
+// The pods that hold or want room, with their sums by node and by lease. A relist fills a new
+// table on another thread, so that taking it into use costs only a pass over the nodes.
+class PodTable {
+ public:
+  struct NodeLoad {
+    Resources used;
+    Resources leased;
+    std::int64_t unreadable_pods = 0;
+  };
+
+  struct Replicas {
+    std::int64_t bound = 0;
+    std::int64_t unbound = 0;
+  };
+
+  struct LeaseLoad {
+    std::map<Resources, Replicas> by_request;
+    std::int64_t ram_volume_bytes = 0;
+    std::int64_t starting_pods = 0;
+
+    Resources total() const;
+  };
+
+  // Adds or replaces a pod, and says whether anything changed.
+  bool put(const Pod& pod);
+  void erase(const std::string& namespace_name, const std::string& name);
+
+  // A bound pod comes back without `needs` and `preferred_node`, which no longer matter.
+  std::optional<Pod> find(const std::string& namespace_name, const std::string& name) const;
+  void for_each(const std::function<void(const Pod&)>& visit) const;
+  std::size_t size() const { return bound_.size() + unbound_.size(); }
+
+  const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }
+  const std::unordered_map<std::string, LeaseLoad>& by_lease() const { return by_lease_; }
+  // Lease pods with no node yet, by "namespace/name".
+  const std::map<std::string, Pod>& unbound() const { return unbound_; }
+  const DemandTally& demand() const { return demand_; }
+
+ private:
+  // There can be 150,000 of these, twice over during a relist.
+  struct BoundPod {
+    std::string node;
+    Resources request;
+    std::int64_t ram_volume_bytes = 0;
+    bool lease = false;
+    bool starting = false;
+    bool unreadable = false;
+
+    bool operator==(const BoundPod&) const = default;
+  };
+
+  static Pod expand(const std::string& key, const BoundPod& pod);
+  void count(const Pod& pod, std::int64_t sign);
+  void count_in_lease(const Pod& pod, std::int64_t sign);
+
+  std::unordered_map<std::string, BoundPod> bound_;
+  std::map<std::string, Pod> unbound_;
+  std::unordered_map<std::string, NodeLoad> by_node_;
+  std::unordered_map<std::string, LeaseLoad> by_lease_;
+  DemandTally demand_;
+};
+
+}  // namespace bidgate::cluster

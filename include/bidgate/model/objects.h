@@ -1,0 +1,72 @@
+#pragma once
+
+// The little that bidgate keeps of Kubernetes' objects.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bidgate/model/gpu.h"
+#include "bidgate/model/resources.h"
+#include "bidgate/model/time.h"
+
+namespace bidgate {
+
+// Why no lease can go on a node.
+enum class Exclusion : std::uint8_t {
+  None,
+  Absent,  // Pods or holds name it, but there is no such node.
+  NotReady,
+  Cordoned,
+  NotAkash,
+  Tainted,
+  Unreadable,  // The node, or a pod on it, could not be read, so its room is unknown.
+};
+
+// "not_ready", "cordoned" and so on.
+std::string_view name_of(Exclusion exclusion);
+
+// What a node's labels advertise. Both lists are sorted.
+struct Hardware {
+  std::vector<InstalledCards> cards;
+  std::vector<std::string> storage_classes;
+
+  auto operator<=>(const Hardware&) const = default;
+};
+
+struct Node {
+  std::string name;
+  Exclusion exclusion = Exclusion::None;
+  Resources allocatable;  // `gpus` counts only the healthy ones.
+  Hardware hardware;
+
+  bool operator==(const Node&) const = default;
+};
+
+// A pod that holds or wants room. One that has Succeeded or Failed is treated as deleted.
+struct Pod {
+  std::string namespace_name;
+  std::string name;
+  std::string node;                   // Empty until it is bound.
+  Resources request;                  // With one pod slot, and `ram` volumes counted as memory.
+  std::int64_t ram_volume_bytes = 0;  // That part of the request's memory.
+  bool lease = false;                 // It carries the labels of a tenant's pod.
+  bool starting = false;              // Not Ready, and not being deleted.
+  bool unreadable = false;            // Its request is unknown, which excludes its node.
+  std::string preferred_node;         // Where the webhook steered it.
+  Hardware needs;                     // From its required affinity. The cards' counts are unused.
+
+  bool operator==(const Pod&) const = default;
+};
+
+// A namespace that the provider made for a lease. Other namespaces are not kept.
+struct Lease {
+  std::string namespace_name;
+  std::string owner;
+  Time created;
+
+  bool operator==(const Lease&) const = default;
+};
+
+}  // namespace bidgate

@@ -1,0 +1,101 @@
+#pragma once
+
+// Everything that a decision reads besides the order and the settings. It is a plain value, so a
+// copy can go to another thread.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bidgate/model/decimal.h"
+#include "bidgate/model/objects.h"
+#include "bidgate/model/resources.h"
+#include "bidgate/policy/settings.h"
+
+namespace bidgate::policy {
+
+// An index into ClusterView::nodes.
+using NodeId = std::uint32_t;
+
+struct NodeView {
+  Exclusion exclusion = Exclusion::Absent;
+  std::uint32_t hardware = 0;       // An index into ClusterView::hardware.
+  std::int64_t installed_gpus = 0;  // The larger of its labels' count and its allocatable.
+  Resources allocatable;
+  Resources used;     // By pods bound to it.
+  Resources pending;  // By lease pods that are not bound yet, and are expected here.
+  Resources held;     // By bids.
+  Resources leased;   // The part of `used` that is tenants' pods.
+  std::string name;
+
+  bool eligible() const { return exclusion == Exclusion::None; }
+  Resources free() const { return (allocatable - used).at_least_zero(); }
+  Resources available() const { return (allocatable - used - pending - held).at_least_zero(); }
+
+  // A held GPU is still idle, since most bids lose. So is an unhealthy one, since it comes back.
+  std::int64_t idle_gpus() const {
+    return std::max<std::int64_t>(installed_gpus - used.gpus - pending.gpus, 0);
+  }
+};
+
+// The running GPU replicas of one size.
+struct GpuShape {
+  Resources request;
+  std::int64_t replicas = 0;
+
+  bool operator==(const GpuShape&) const = default;
+};
+
+// What running leases say about the orders to come.
+struct Demand {
+  std::vector<GpuShape> shapes;  // The most common ones, commonest first.
+  std::int64_t gpu_leases = 0;
+  Resources median_per_gpu;       // CPU and memory, one vote a lease.
+  Resources largest_cpu_replica;  // By CPU, then memory. Zero if there is none.
+
+  bool operator==(const Demand&) const = default;
+};
+
+// A figure from outside the cluster.
+template <typename Value>
+struct Source {
+  bool configured = false;
+  bool stale = false;          // Configured, and never fetched or past its maximum age.
+  std::optional<Value> value;  // The last good one.
+
+  bool operator==(const Source&) const = default;
+};
+
+using StorageByClass = std::map<std::string, std::int64_t>;
+
+struct Sources {
+  Source<Decimal> akt_usd;
+  Source<std::shared_ptr<const Addresses>> allow_list;
+  Source<std::shared_ptr<const Addresses>> deny_list;
+  Source<StorageByClass> storage_bytes;  // Free, with open bids already taken off.
+  Source<std::int64_t> ips;              // Not in use. Open bids are not taken off.
+
+  bool operator==(const Sources&) const = default;
+};
+
+struct ClusterView {
+  // Why the nodes cannot be trusted, such as "the first sync has not finished". Empty if they can.
+  std::string doubt;
+  std::vector<NodeView> nodes;  // In no order. Reports leave out those that are Absent.
+  std::vector<Hardware> hardware{Hardware{}};
+  Demand demand;
+  Sources sources;
+  std::int64_t held_storage_bytes = 0;
+  std::int64_t held_ips = 0;
+};
+
+// The index of `hardware` in the view, which is added if it is new.
+std::uint32_t intern(ClusterView& view, const Hardware& hardware);
+
+// Sets what the node's own object says, and leaves the rest.
+void describe_node(ClusterView& view, NodeId id, const Node& node);
+
+}  // namespace bidgate::policy

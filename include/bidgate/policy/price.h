@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "bidgate/model/order.h"
+#include "bidgate/policy/cluster_view.h"
+#include "bidgate/policy/decision.h"
+#include "bidgate/policy/settings.h"
+
+namespace bidgate::policy {
+
+// The rate listed for this card, under the most specific key that there is.
+std::optional<Decimal> listed_gpu_rate(const Card& card, const Pricing& pricing);
+
+// That, or else the larger of 100 and the highest listed rate.
+Decimal gpu_rate(const Card& card, const Pricing& pricing);
+
+enum class Currency : std::uint8_t { Usd, Akt };
+
+// What a denomination is a millionth of. Nothing if bidgate cannot price in it.
+std::optional<Currency> currency_of(std::string_view denom);
+
+// Which card to price when the order leaves it open and there is no placement.
+enum class Unplaced : std::uint8_t { Cheapest, Dearest };
+
+// `usd_per_coin` is 1 for Currency::Usd. The placement may be empty.
+Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
+               const ClusterView& view, const Settings& settings, Decimal usd_per_coin);
+
+}  // namespace bidgate::policy

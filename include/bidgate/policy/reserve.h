@@ -1,0 +1,64 @@
+#pragma once
+
+// The rules that judge a node: update headroom and the GPU reserve.
+
+#include <cstdint>
+#include <vector>
+
+#include "bidgate/policy/cluster_view.h"
+#include "bidgate/policy/settings.h"
+
+namespace bidgate::policy {
+
+// One node as those rules see it.
+struct Room {
+  Resources available;
+  Resources headroom;
+  Resources per_gpu;  // Set aside for each idle GPU.
+  std::int64_t idle_gpus = 0;
+
+  Resources reserved() const { return per_gpu * idle_gpus; }
+
+  // The most that a share without GPUs may take.
+  Resources open_to_cpu_orders() const {
+    return (available - headroom - reserved()).at_least_zero();
+  }
+
+  Room after(const Resources& share) const {
+    return {available - share, headroom, per_gpu, idle_gpus - share.gpus};
+  }
+};
+
+// Works out each node's Room. Make one for a pass over a view.
+class Rooms {
+ public:
+  Rooms(const ClusterView& view, const Reserves& reserves);
+
+  Room of(const NodeView& node) const;
+
+ private:
+  UpdateHeadroom headroom_;
+  std::vector<Resources> per_gpu_by_hardware_;
+};
+
+// An exact number of GPUs that need not be whole.
+struct GpuFraction {
+  std::int64_t numerator = 0;
+  std::int64_t denominator = 1;
+  Resource scarcest = Resource::Cpu;
+
+  double approximate() const {
+    return static_cast<double>(numerator) / static_cast<double>(denominator);
+  }
+};
+
+// How many of the idle GPUs lack their reserve of the scarcest resource.
+GpuFraction stranded_gpus(const Room& room);
+
+// A share is all that one order would put on one node. Each rule takes a share that fits, and is
+// true for a share that it does not judge.
+bool keeps_headroom(const Room& room, const Resources& share);
+bool keeps_gpu_reserve(const Room& room, const Resources& share);
+bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stranded_per_gpu);
+
+}  // namespace bidgate::policy

@@ -1,0 +1,124 @@
+#pragma once
+
+// The admin's rules and prices. A default-constructed rule is off.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bidgate/model/decimal.h"
+#include "bidgate/model/order.h"
+#include "bidgate/model/resources.h"
+
+namespace bidgate::policy {
+
+enum class Mode : std::uint8_t { Enforce, Observe, Paused };
+
+inline constexpr std::int64_t kMillion = 1'000'000;
+
+// A fixed amount, or a part of some whole.
+struct Portion {
+  std::int64_t value = 0;
+  bool millionths = false;  // If set, 5% is a value of 50,000.
+
+  std::int64_t of(std::int64_t whole) const;
+  bool operator==(const Portion&) const = default;
+};
+
+struct GpuReserve {
+  Resources each;  // Per idle GPU: CPU, memory and ephemeral storage.
+  // Whole replacements for `each`, by lower-case model.
+  std::map<std::string, Resources, std::less<>> models;
+  bool adaptive = false;
+  Decimal max_stranded_per_gpu{1};  // At most 1000. Three decimal places count.
+};
+
+struct UpdateHeadroom {
+  Portion cpu;
+  Portion memory;
+  Portion ephemeral_storage;
+  bool largest_replica = false;
+};
+
+struct StorageReserve {
+  std::int64_t per_bytes = 1024 * kGibibyte;
+  Resources each;  // CPU and memory for each `per_bytes` of unleased persistent storage.
+};
+
+struct Reserves {
+  GpuReserve per_idle_gpu;
+  UpdateHeadroom update_headroom;
+  StorageReserve per_idle_storage;
+  Resources per_idle_ip;
+};
+
+// What a ratio can compare.
+enum class Measure : std::uint8_t { Cpu, Memory, EphemeralStorage, PersistentStorage, Gpu };
+
+enum class AppliesTo : std::uint8_t { All, CpuOnly, Gpu };
+
+// Bounds on `resource` for each 1 CPU, 1 GPU or 1 GiB of `per`.
+// They are in bytes for sizes, and in thousandths for CPUs and GPUs.
+struct Ratio {
+  Measure resource = Measure::Cpu;
+  Measure per = Measure::Cpu;
+  std::optional<std::int64_t> min;
+  std::optional<std::int64_t> max;
+  AppliesTo applies_to = AppliesTo::All;
+};
+
+struct Limits {
+  std::map<Resource, Portion> max_leased;  // Of the eligible nodes' allocatable.
+  std::map<Resource, Portion> per_owner;   // Likewise.
+  std::map<Resource, std::int64_t> replica_min;
+  std::map<Resource, std::int64_t> replica_max;
+};
+
+using Addresses = std::set<std::string, std::less<>>;
+
+struct Owners {
+  Addresses allow;  // Empty, with no fetched allow list, lets everyone in.
+  Addresses deny;
+  std::map<std::string, Decimal, std::less<>> discounts;  // 0.1 takes off 10%.
+};
+
+// The multiplier is linear between points, and flat outside them.
+struct ScarcityPoint {
+  std::int64_t leased_millionths = 0;
+  Decimal multiplier;
+};
+
+using Rates = std::map<std::string, Decimal, std::less<>>;
+
+// USD a month for 1 CPU, 1 GiB, 1 GPU, 1 endpoint or 1 IP. The defaults are the stock script's.
+struct Pricing {
+  Decimal cpu = Decimal::parse("1.60");
+  Decimal memory = Decimal::parse("0.80");
+  Decimal ephemeral_storage = Decimal::parse("0.02");
+  Rates storage{{"beta1", Decimal::parse("0.01")},
+                {"beta2", Decimal::parse("0.03")},
+                {"beta3", Decimal::parse("0.04")}};
+  Decimal endpoint = Decimal::parse("0.05");
+  Decimal ip{5};
+  Rates gpu;  // By "model", "model.ram", "model.interface" or "model.ram.interface", as in Card.
+  Decimal minimum_usd_per_month;
+  std::map<Resource, std::vector<ScarcityPoint>> scarcity;  // Points in rising order of share.
+  std::int64_t blocks_per_month = 429'909;
+  std::optional<Decimal> akt_usd;  // A fixed rate, above zero.
+};
+
+struct Settings {
+  Mode mode = Mode::Enforce;
+  Overcommit overcommit;
+  Reserves reserve;
+  std::vector<Ratio> ratios;
+  Limits limits;
+  Owners owners;
+  Pricing pricing;
+};
+
+}  // namespace bidgate::policy

@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Formatters and linters. Call these from the project's root.
+
+# lint [FILE...] checks the named files, or all of them.
+lint() {
+  local file files=("$@") cpp=() units=() shell=() python=() typed=()
+  if (($# == 0)); then
+    mapfile -t files < <(git ls-files --cached --others --exclude-standard)
+  fi
+  for file in "${files[@]}"; do
+    [[ -f $file ]] || continue
+    case $file in
+      *.cpp) cpp+=("$file") units+=("$file") ;;
+      *.h) cpp+=("$file") ;;
+      tests/e2e/*.py) python+=("$file") ;;
+      *.py) python+=("$file") typed+=("$file") ;;
+      *.sh | scripts/* | .ci/run) shell+=("$file") ;;
+    esac
+  done
+  ((${#cpp[@]} == 0)) || clang-format-19 --dry-run --Werror "${cpp[@]}"
+  ((${#shell[@]} == 0)) || shellcheck --external-sources "${shell[@]}"
+  ((${#python[@]} == 0)) || /usr/bin/python3 -m flake8 "${python[@]}"
+  ((${#typed[@]} == 0)) || /usr/bin/python3 -m mypy "${typed[@]}"
+  if ((${#units[@]} > 0)); then
+    sanitized_build build/test address,undefined build.ninja > /dev/null
+    /usr/bin/python3 scripts/lib/tidy.py build/test "${units[@]}"
+  fi
+}

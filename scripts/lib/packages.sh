@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the scripts need from Debian or Ubuntu, and how it is installed.
+
+# Debian 12's default Boost is 1.74, which is too old. Later systems have 1.83 by default.
+boost_packages() {
+  local version=""
+  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then version=1.81; fi
+  echo "libboost$version-dev" "libboost-json$version-dev" "libboost-url$version-dev"
+}
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query > /dev/null; then
+    echo "This is not Debian or Ubuntu, so these are taken as installed: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2> /dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then return; fi
+  if ((EUID != 0)); then as_root=(sudo); fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq -o DPkg::Lock::Timeout=600 --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+  local boost
+  read -ra boost <<< "$(boost_packages)"
+  install_packages g++ cmake ninja-build ccache "${boost[@]}" libssl-dev libyaml-cpp-dev \
+    nlohmann-json3-dev libfmt-dev libspdlog-dev libcli11-dev prometheus-cpp-dev zlib1g-dev \
+    libcurl4-openssl-dev libsqlite3-dev
+}
+
+install_test_packages() {
+  install_build_packages
+  install_packages git curl openssl catch2 mold clang-19 libclang-rt-19-dev llvm-19 \
+    clang-format-19 clang-tidy-19 shellcheck python3 python3-pytest python3-yaml \
+    python3-jsonschema flake8 mypy
+}

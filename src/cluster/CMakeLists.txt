@@ -1,0 +1,1 @@
+bidgate_part(cluster USES model policy)

@@ -1,0 +1,1 @@
+bidgate_part(model PUBLIC fmt::fmt)

@@ -1,0 +1,24 @@
+#include "bidgate/policy/cluster_view.h"
+
+namespace bidgate::policy {
+
+std::uint32_t intern(ClusterView& view, const Hardware& hardware) {
+  const auto index = static_cast<std::uint32_t>(
+      std::find(view.hardware.begin(), view.hardware.end(), hardware) - view.hardware.begin());
+  if (index == view.hardware.size()) view.hardware.push_back(hardware);
+  return index;
+}
+
+void describe_node(ClusterView& view, NodeId id, const Node& node) {
+  std::int64_t labelled = 0;
+  for (const InstalledCards& cards : node.hardware.cards) labelled += cards.count;
+
+  NodeView& target = view.nodes.at(id);
+  target.name = node.name;
+  target.exclusion = node.exclusion;
+  target.allocatable = node.allocatable;
+  target.hardware = intern(view, node.hardware);
+  target.installed_gpus = std::max(labelled, node.allocatable.gpus);
+}
+
+}  // namespace bidgate::policy

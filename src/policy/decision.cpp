@@ -1,0 +1,29 @@
+#include "bidgate/policy/decision.h"
+
+namespace bidgate::policy {
+namespace {
+
+constexpr std::array<std::string_view, kReasonCodes> kNames{
+    "no_capacity",  "gpu_reserve",   "strands_gpus", "update_headroom", "storage_reserve",
+    "ip_reserve",   "ratio",         "max_leased",   "owner_limit",     "replica_limit",
+    "owner_denied", "price_too_low", "denom",        "inventory_stale", "source_stale",
+    "search_limit", "paused"};
+
+}  // namespace
+
+std::string_view name_of(ReasonCode code) {
+  return kNames.at(static_cast<std::size_t>(code));
+}
+
+std::optional<ReasonCode> reason_code_named(std::string_view name) {
+  const auto* found = std::find(kNames.begin(), kNames.end(), name);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<ReasonCode>(found - kNames.begin());
+}
+
+bool Decision::has(ReasonCode code) const {
+  return std::any_of(reasons.begin(), reasons.end(),
+                     [&](const Reason& reason) { return reason.code == code; });
+}
+
+}  // namespace bidgate::policy

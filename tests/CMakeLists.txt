@@ -1,0 +1,32 @@
+find_package(Catch2 REQUIRED)
+
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(test_main STATIC unit/support/catch_main.cpp)
+  target_link_libraries(test_main PUBLIC Catch2::Catch2)
+else()
+  add_library(test_main INTERFACE)
+  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+endif()
+
+# unit/PART becomes the program PART_tests. A CMakeLists.txt in that folder may add to it.
+get_property(parts GLOBAL PROPERTY BIDGATE_PARTS)
+foreach(part IN LISTS parts)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${part}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${part}_tests ${sources})
+  target_include_directories(${part}_tests PRIVATE unit)
+  target_link_libraries(${part}_tests PRIVATE bidgate_${part} test_main)
+  add_test(NAME ${part} COMMAND ${part}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/${part}/CMakeLists.txt)
+    add_subdirectory(unit/${part})
+  endif()
+endforeach()
+
+# Each benchmark, and the fuzzers, have a folder with its own CMakeLists.txt.
+file(GLOB extras CONFIGURE_DEPENDS bench/*/CMakeLists.txt fuzz/CMakeLists.txt)
+foreach(extra IN LISTS extras)
+  cmake_path(GET extra PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
