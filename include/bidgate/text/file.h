@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "bidgate/model/input_error.h"
+
+namespace bidgate::text {
+
+inline constexpr std::size_t kDefaultMaxFileBytes = std::size_t{4} << 20;
+
+// The whole file, or standard input for "-". Throws InputError with the path and the cause.
+std::string read_file(const std::string& path, std::size_t max_bytes = kDefaultMaxFileBytes);
+
+// Calls `parser` on the file's text, and puts the path in front of its InputError.
+template <typename Parser>
+auto parse_file(const std::string& path, Parser parser,
+                std::size_t max_bytes = kDefaultMaxFileBytes) {
+  const std::string text = read_file(path, max_bytes);
+  try {
+    return parser(text);
+  } catch (const InputError& error) {
+    throw InputError(path + ": " + error.what());
+  }
+}
+
+// The absolute path of the folder that holds `path`. Symlinks are not followed.
+std::string folder_of(const std::string& path);
+
+// `path` if it is absolute, from the home folder if it starts with "~/", and else from `folder`.
+std::string resolve_path(const std::string& folder, std::string_view path);
+
+}  // namespace bidgate::text

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bidgate::text {
+
+// Someone else's text, made safe for one line of a log or a terminal. Control characters, marks
+// that reorder text and invalid UTF-8 become escapes such as \x1b. Past `max_bytes` it ends in
+// "...".
+std::string printable(std::string_view text, std::size_t max_bytes = 2000);
+
+// printable(), short and in double quotes, for an error message.
+std::string in_quotes(std::string_view text);
+
+// Of ASCII letters only.
+std::string lower(std::string_view text);
+
+// Without spaces, tabs and line ends at either end.
+std::string_view trim(std::string_view text);
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+// Empty parts are kept.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+}  // namespace bidgate::text
