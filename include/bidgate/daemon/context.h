@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bidgate/daemon/clock.h"
+#include "bidgate/daemon/figures.h"
+#include "bidgate/daemon/gate.h"
+#include "bidgate/daemon/health.h"
+#include "bidgate/daemon/routes.h"
+#include "bidgate/net/loop.h"
+#include "bidgate/net/server.h"
+#include "bidgate/net/threads.h"
+
+namespace bidgate::config {
+struct Config;
+}
+
+namespace bidgate::daemon {
+
+// What a feature keeps while the daemon runs. Each has a function
+//
+//   std::unique_ptr<Feature> start_x(Context& context);
+//
+// in the list in features.cpp. It may return nothing, and may throw InputError to refuse to start.
+// Features start before the loop runs. They are destroyed in reverse order, once the loop and the
+// context's worker have stopped, and must stop their own threads then.
+class Feature {
+ public:
+  Feature() = default;
+  Feature(const Feature&) = delete;
+  Feature& operator=(const Feature&) = delete;
+  virtual ~Feature() = default;
+};
+
+// Fetches the provider's status and applies it, then calls `done` on the state thread: once,
+// within a second, whatever happens. `totals` are the reservation_totals() of the waiting order.
+using StatusRefresher = std::function<void(const Resources& totals, net::Task done)>;
+
+// What features share. It belongs to the state thread, which runs loop(). Other threads may use
+// only loop().post(), clock() and worker().
+class Context {
+ public:
+  Context(std::string config_path, std::shared_ptr<const config::Config> config);
+
+  net::Loop& loop() { return loop_; }
+  const Clock& clock() const { return clock_; }
+  Time now() const { return clock_.now(); }
+  Gate& gate() { return gate_; }
+  // Those of the main listener, which asks for the token on every path under /v1/.
+  Routes& routes() { return routes_; }
+  Health& health() { return health_; }
+  Figures& figures() { return figures_; }
+
+  const std::string& config_path() const { return config_path_; }
+  // Valid until the next reload. Keep shared_config() for longer, or for another thread.
+  const config::Config& config() const { return *config_; }
+  const std::shared_ptr<const config::Config>& shared_config() const { return config_; }
+  // Configures the Cluster, then calls the listeners.
+  void set_config(std::shared_ptr<const config::Config> config);
+  void on_config(std::function<void(const config::Config& old)> listener);
+
+  // For the admin's reports. Work that anyone can ask for needs a worker of its own.
+  net::Worker& worker() { return worker_; }
+  // Answers with what `work` returns or throws, or with a 503 if the worker has too much to do.
+  void answer_on_worker(const net::Responder& respond, std::function<net::Response()> work);
+  // Likewise, over a copy of the view as it is now.
+  void answer_from_view(const net::Responder& respond,
+                        std::function<net::Response(const ViewCopy&)> work);
+
+  // Empty while there is no provider to ask.
+  const StatusRefresher& status_refresher() const { return status_refresher_; }
+  void set_status_refresher(StatusRefresher refresher) { status_refresher_ = std::move(refresher); }
+
+ private:
+  net::Loop loop_;
+  Clock clock_;
+  std::string config_path_;
+  std::shared_ptr<const config::Config> config_;
+  std::vector<std::function<void(const config::Config&)>> config_listeners_;
+  Gate gate_;
+  Routes routes_;
+  Health health_;
+  Figures figures_;
+  StatusRefresher status_refresher_;
+  net::Worker worker_;
+};
+
+// Offers a listener's connection counts to /metrics, labelled with its name.
+void add_listener_figures(Figures& figures, const std::string& name, const net::Server& server);
+
+}  // namespace bidgate::daemon
