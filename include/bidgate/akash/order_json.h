@@ -1,0 +1,31 @@
+#pragma once
+
+// An order as the provider writes it to the hook's stdin.
+//
+// The provider names one card for each vendor. So that a service which accepts several can be
+// written too, a vendor may also hold a list: {"nvidia": [{"model": "a100"}, {"model": "h100"}]}.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "bidgate/model/order.h"
+#include "bidgate/text/field.h"
+#include "bidgate/text/json_writer.h"
+
+namespace bidgate::akash {
+
+// Holds and logs keep an order's text, so it is bounded.
+inline constexpr std::size_t kMaxNameBytes = 128;
+inline constexpr std::size_t kMaxCards = 256;
+
+// Both give a valid order with no owner, or throw InputError, naming the field. Unknown fields
+// are ignored.
+Order parse_order(std::string_view json);
+Order read_order(const text::Field& order);
+
+// One JSON object, without the owner. Reading it gives the order back, its cards grouped by vendor.
+void write_order(text::JsonWriter& json, const Order& order);
+std::string order_json(const Order& order);
+
+}  // namespace bidgate::akash

@@ -1,0 +1,162 @@
+#include "bidgate/akash/order_json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bidgate/text/strings.h"
+
+namespace bidgate::akash {
+namespace {
+
+using text::Field;
+using text::JsonWriter;
+
+constexpr std::string_view kAny = "*";
+
+std::string_view short_text(const Field& field, std::string_view text) {
+  if (text.size() > kMaxNameBytes) {
+    field.fail(fmt::format("a name is at most {} bytes long", kMaxNameBytes));
+  }
+  return text;
+}
+
+std::string_view name_in(const Field& field) {
+  return field ? short_text(field, field.string()) : std::string_view();
+}
+
+std::string_view open_if_any(std::string_view name) {
+  return name == kAny ? std::string_view() : name;
+}
+
+std::string_view any_if_open(std::string_view name) {
+  return name.empty() ? kAny : name;
+}
+
+Card read_card(std::string_view vendor, const Field& card) {
+  return {.vendor = text::lower(open_if_any(vendor)),
+          .model = text::lower(open_if_any(name_in(card["model"]))),
+          .ram = std::string(open_if_any(name_in(card["ram"]))),
+          .interface = text::lower(open_if_any(name_in(card["interface"])))};
+}
+
+std::vector<Card> read_cards(const Field& vendors) {
+  std::vector<Card> cards;
+  for (const Field& vendor : vendors.members()) {
+    const std::string_view name = short_text(vendors, vendor.key());
+    if (!vendor.value().is_list()) {
+      cards.push_back(read_card(name, vendor));
+    } else if (vendor.value().items.empty()) {
+      cards.push_back({.vendor = text::lower(open_if_any(name))});
+    } else {
+      for (const Field& card : vendor.items()) cards.push_back(read_card(name, card));
+    }
+    if (cards.size() > kMaxCards) {
+      vendors.fail(fmt::format("a service names at most {} kinds of card", kMaxCards));
+    }
+  }
+  return cards;
+}
+
+Volume read_volume(const Field& volume) {
+  const std::string_view storage_class = name_in(volume["class"]);
+  return {std::string(storage_class.empty() ? kEphemeralClass : storage_class),
+          volume["size"].integer()};
+}
+
+Service read_service(const Field& entry) {
+  Service service;
+  service.cpu_millis = entry["cpu"].integer();
+  service.memory_bytes = entry["memory"].integer();
+  service.count = entry["count"].integer(1, kMaxReplicas);
+  for (const Field& volume : entry["storage"].items()) {
+    service.volumes.push_back(read_volume(volume));
+  }
+  if (const Field gpu = entry["gpu"]) {
+    service.gpus = gpu["units"].integer();
+    if (service.gpus > 0) service.cards = read_cards(gpu["attributes"]["vendor"]);
+  }
+  if (const Field endpoints = entry["endpoint_quantity"]) service.endpoints = endpoints.integer();
+  if (const Field ips = entry["ip_lease_quantity"]) service.ips = ips.integer();
+  return service;
+}
+
+void write_card(JsonWriter& json, const Card& card) {
+  json.begin_object().member("model", any_if_open(card.model));
+  if (!card.ram.empty()) json.member("ram", card.ram);
+  if (!card.interface.empty()) json.member("interface", card.interface);
+  json.end_object();
+}
+
+void write_vendors(JsonWriter& json, const std::vector<Card>& cards) {
+  json.begin_object("vendor");
+  for (auto first = cards.begin(); first != cards.end(); ++first) {
+    const auto same_vendor = [&](const Card& card) { return card.vendor == first->vendor; };
+    if (std::any_of(cards.begin(), first, same_vendor)) continue;
+    const bool several = std::count_if(first, cards.end(), same_vendor) > 1;
+    json.key(any_if_open(first->vendor));
+    if (several) json.begin_array();
+    for (const Card& card : cards) {
+      if (same_vendor(card)) write_card(json, card);
+    }
+    if (several) json.end_array();
+  }
+  json.end_object();
+}
+
+void write_service(JsonWriter& json, const Service& service) {
+  json.begin_object().member("memory", service.memory_bytes).member("cpu", service.cpu_millis);
+  json.begin_object("gpu").member("units", service.gpus).begin_object("attributes");
+  if (!service.cards.empty()) write_vendors(json, service.cards);
+  json.end_object().end_object().begin_array("storage");
+  for (const Volume& volume : service.volumes) {
+    json.begin_object().member("class", volume.storage_class).member("size", volume.bytes);
+    json.end_object();
+  }
+  json.end_array().member("count", service.count).member("endpoint_quantity", service.endpoints);
+  json.member("ip_lease_quantity", service.ips).end_object();
+}
+
+}  // namespace
+
+Order parse_order(std::string_view json) {
+  const text::Value root = text::parse_json(json);
+  return read_order(Field(root));
+}
+
+Order read_order(const Field& order) {
+  if (!order.value().is_map()) {
+    order.fail(R"(an order is a JSON object with "resources" and "price")");
+  }
+  Order result;
+  const Field resources = order["resources"];
+  if (!resources) resources.fail("is missing");
+  for (const Field& entry : resources.items()) result.services.push_back(read_service(entry));
+
+  const Field price = order["price"];
+  if (!price) price.fail("is missing");
+  const Field denom = price["denom"];
+  result.denom = short_text(denom, denom.string());
+  result.max_price = price["amount"].decimal();
+  if (const Field precision = order["price_precision"]) {
+    result.price_precision = static_cast<int>(precision.integer(0, Decimal::kPlaces));
+  }
+  validate(result);
+  return result;
+}
+
+void write_order(JsonWriter& json, const Order& order) {
+  json.begin_object().begin_array("resources");
+  for (const Service& service : order.services) write_service(json, service);
+  json.end_array().begin_object("price").member("denom", order.denom);
+  json.member("amount", order.max_price.fixed(Decimal::kPlaces)).end_object();
+  json.member("price_precision", order.price_precision).end_object();
+}
+
+std::string order_json(const Order& order) {
+  JsonWriter json;
+  write_order(json, order);
+  return json.take();
+}
+
+}  // namespace bidgate::akash
