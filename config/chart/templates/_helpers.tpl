@@ -1,0 +1,55 @@
+{{/* The name of every object. A StatefulSet's may have 52 characters. */}}
+{{- define "bidgate.name" -}}
+{{- $name := ternary .Release.Name (printf "%s-bidgate" .Release.Name) (contains "bidgate" .Release.Name) -}}
+{{- $name | trunc 52 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "bidgate.selector" -}}
+app.kubernetes.io/name: bidgate
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "bidgate.labels" -}}
+{{ include "bidgate.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{/* The metadata of a namespaced object. */}}
+{{- define "bidgate.metadata" -}}
+name: {{ include "bidgate.name" . }}
+namespace: {{ .Release.Namespace }}
+labels: {{- include "bidgate.labels" . | nindent 2 }}
+{{- end -}}
+
+{{- define "bidgate.tokenSecret" -}}
+{{- .Values.token.existingSecret | default (include "bidgate.name" .) -}}
+{{- end -}}
+
+{{/* Lower-case hex, since a webhook's path must be made of DNS labels. */}}
+{{- define "bidgate.random" -}}
+{{- randAlphaNum 64 | sha256sum | trunc 48 -}}
+{{- end -}}
+
+{{/* The name of the cluster's default storage class, if it has one. */}}
+{{- define "bidgate.defaultStorageClass" -}}
+{{- range (lookup "storage.k8s.io/v1" "StorageClass" "" "").items -}}
+{{- if eq (dig "metadata" "annotations" "storageclass.kubernetes.io/is-default-class" "" .) "true" -}}
+{{- .metadata.name -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* The class to name in the journal's claim. A claim cannot change its class, so an existing one
+keeps it. Many providers have no default class, but their own chart always makes one. */}}
+{{- define "bidgate.storageClass" -}}
+{{- $claim := lookup "v1" "PersistentVolumeClaim" .Release.Namespace (include "bidgate.name" .) -}}
+{{- $providers := printf "%s-local-storage" .Values.provider.service -}}
+{{- if .Values.journal.storageClass -}}
+{{- .Values.journal.storageClass -}}
+{{- else if $claim -}}
+{{- $claim.spec.storageClassName | default "" -}}
+{{- else if and (not (include "bidgate.defaultStorageClass" .)) (lookup "storage.k8s.io/v1" "StorageClass" "" $providers) -}}
+{{- $providers -}}
+{{- end -}}
+{{- end -}}

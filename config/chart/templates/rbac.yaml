@@ -1,0 +1,40 @@
+{{- $name := include "bidgate.name" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "bidgate.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "bidgate.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, namespaces, pods]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "bidgate.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
+---
+# bidgate's only write: an annotation on its own pod, which makes the provider recount its room.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- include "bidgate.metadata" . | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    resourceNames: [{{ $name }}-0]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- include "bidgate.metadata" . | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
