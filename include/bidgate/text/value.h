@@ -50,6 +50,8 @@ struct ParseLimits {
   // These two count what YAML aliases expand to.
   std::size_t max_values = 200'000;
   std::size_t max_expanded_bytes = std::size_t{16} << 20;
+  // Helm takes the last of two equal keys, so a reader of its files needs to see both.
+  bool keep_duplicate_keys = false;
 };
 
 // These skip a byte-order mark. They throw InputError, as "line 3: ...", for bad syntax, a

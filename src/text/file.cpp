@@ -1,0 +1,65 @@
+#include "bidgate/text/file.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "bidgate/model/resources.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::text {
+namespace {
+
+struct CloseUnlessStdin {
+  void operator()(std::FILE* file) const {
+    if (file != stdin) std::fclose(file);
+  }
+};
+
+}  // namespace
+
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(fmt::format("cannot read {}: {}", printable(path), cause));
+  };
+  const std::unique_ptr<std::FILE, CloseUnlessStdin> file(
+      path == "-" ? stdin : std::fopen(path.c_str(), "rbe"));
+  if (!file) fail(std::generic_category().message(errno));
+
+  std::string text;
+  std::array<char, 16384> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+    if (size > max_bytes - text.size()) {
+      fail("it is too large: the limit is " + format_bytes(static_cast<std::int64_t>(max_bytes)));
+    }
+    text.append(block.data(), size);
+  }
+  if (std::ferror(file.get()) != 0) fail(std::generic_category().message(errno));
+  return text;
+}
+
+std::string folder_of(const std::string& path) {
+  return std::filesystem::absolute(path).parent_path().string();
+}
+
+std::string resolve_path(const std::string& folder, std::string_view path) {
+  std::filesystem::path base = folder;
+  if (const char* home = std::getenv("HOME"); home != nullptr && path.starts_with("~/")) {
+    base = home;
+    path.remove_prefix(2);
+  }
+  // ".." is left to the system, since what it means depends on symlinks.
+  std::filesystem::path resolved;
+  for (const auto& part : base / path) {
+    if (part != ".") resolved /= part;
+  }
+  return resolved.string();
+}
+
+}  // namespace bidgate::text
