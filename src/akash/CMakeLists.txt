@@ -1,0 +1,1 @@
+bidgate_part(akash USES model text policy)
