@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "bidgate/net/server.h"
+#include "message.h"
+#include "socket.h"
+
+namespace bidgate::net {
+
+using SteadyTime = std::chrono::steady_clock::time_point;
+
+// One client of a Server. Its pending read or write keeps it alive, and so does the server.
+//
+//   Idle ─► Reading ─► Handling ─► Writing ─► Idle, or Closed
+//              └────── refused ──► Writing ─► Lingering ─► Closed
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  // What the connections of one server share. None uses it after close().
+  struct Host {
+    ServerOptions options;
+    Handler handler;
+    Mailbox mailbox;
+    std::function<void(Connection&)> on_closed;
+    bool draining = false;
+  };
+
+  Connection(const Host& host, std::unique_ptr<Socket> socket, std::string peer);
+
+  // Without a context, it speaks plain HTTP.
+  void start(const TlsContext& tls);
+  void answer(const Response& response);
+  // Says whether the client had run out of time.
+  bool expire_if_late(SteadyTime now);
+  void close();
+
+  const std::string& peer() const { return peer_; }
+  bool between_requests() const { return phase_ == Phase::Idle || phase_ == Phase::Lingering; }
+  // For how long it has been the client's turn. Nothing while it is the server's.
+  std::optional<Duration> waited(SteadyTime now) const;
+
+ private:
+  enum class Phase : std::uint8_t { Idle, Reading, Handling, Writing, Lingering, Closed };
+
+  void enter(Phase phase);
+  void begin_request(Phase phase);
+  void read();
+  void parse();
+  bool accept_head();
+  void handle();
+  void refuse(const Response& response);
+  void write(std::string bytes, void (Connection::*then)());
+  void after_answer();
+
+  const Host& host_;
+  std::unique_ptr<Socket> socket_;
+  std::string peer_;
+  Phase phase_ = Phase::Reading;
+  SteadyTime since_;
+  std::optional<MessageReader> reader_;
+  Request request_;
+  bool head_only_ = false;
+  bool keep_alive_ = false;
+  bool writing_ = false;
+  bool timed_out_ = false;
+  std::string unread_;
+  std::string unsent_;
+  std::array<char, 8192> buffer_;
+};
+
+}  // namespace bidgate::net
