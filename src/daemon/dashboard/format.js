@@ -1,0 +1,37 @@
+// Amounts as people read them.
+
+const NUMBER = new Intl.NumberFormat("en", {maximumFractionDigits: 1});
+const SMALL_NUMBER = new Intl.NumberFormat("en", {maximumFractionDigits: 3});
+const SIZE_UNITS = ["B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+
+/** @param {number} value */
+export function number(value) {
+  return (value < 1 ? SMALL_NUMBER : NUMBER).format(value);
+}
+
+/** @param {number} millis */
+export function cpus(millis) {
+  return number(millis / 1000);
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+  if (bytes < 1) return "0";
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), SIZE_UNITS.length - 1);
+  return number(bytes / 1024 ** power) + SIZE_UNITS[power];
+}
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ */
+export function count(amount, noun) {
+  return `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** @param {Date} time The date is shown only if it is not today. */
+export function clock(time) {
+  const today = time.toDateString() === new Date().toDateString();
+  const day = today ? "" : `${time.toLocaleDateString("en", {month: "short", day: "numeric"})} `;
+  return day + time.toLocaleTimeString("en-GB");
+}
