@@ -1,0 +1,1 @@
+bidgate_part(kube USES model text cluster akash net PRIVATE Boost::json)

@@ -1,0 +1,75 @@
+#include "fields.h"
+
+#include <algorithm>
+#include <array>
+
+#include "bidgate/model/quantity.h"
+
+namespace bidgate::kube {
+namespace {
+
+struct ResourceName {
+  std::string_view name;
+  Resource resource;
+};
+
+constexpr std::array<ResourceName, 7> kResourceNames{{
+    {"cpu", Resource::Cpu},
+    {"memory", Resource::Memory},
+    {"ephemeral-storage", Resource::EphemeralStorage},
+    {"pods", Resource::Pods},
+    {"nvidia.com/gpu", Resource::Gpu},
+    {"nvidia.com/pgpu", Resource::Gpu},  // A card passed through to a confidential pod.
+    {"amd.com/gpu", Resource::Gpu},
+}};
+
+// Most lists name few of the resources, and asking a Field for one costs an allocation.
+bool names(const text::Field& list, std::string_view name) {
+  if (list && !list.value().is_map()) list.fail("must be a map");
+  const text::Value* amount = list.value().find(name);
+  return amount != nullptr && !amount->is_null();
+}
+
+}  // namespace
+
+akash::Labels labels_in(const text::Field& map) {
+  if (map && !map.value().is_map()) map.fail("must be a map");
+  akash::Labels labels;
+  labels.reserve(map.value().members.size());
+  for (const text::Member& label : map.value().members) {
+    labels.push_back({label.key, label.value.text});
+  }
+  return labels;
+}
+
+std::int64_t bytes_in(const text::Field& quantity) {
+  return std::min(quantity.parse(parse_quantity), kMaxAmount);
+}
+
+Resources resources_in(const text::Field& list, const text::Field* defaults) {
+  Resources resources;
+  for (const auto& [name, resource] : kResourceNames) {
+    const text::Field* from = names(list, name) ? &list : defaults;
+    if (from == nullptr || !names(*from, name)) continue;
+    const auto parser = resource == Resource::Cpu ? parse_quantity_millis : parse_quantity;
+    resources[resource] += std::min((*from)[name].parse(parser), kMaxAmount - resources[resource]);
+  }
+  return resources;
+}
+
+Resources capped_sum(const Resources& a, const Resources& b) {
+  Resources sum = a + b;
+  for (const Resource resource : kAllResources) sum[resource] = std::min(sum[resource], kMaxAmount);
+  return sum;
+}
+
+text::Field condition_in(const text::Field& status, std::string_view type) {
+  for (text::Field& condition : status["conditions"].items()) {
+    const text::Value* its_type = condition.value().find("type");
+    if (its_type != nullptr && its_type->text == type) return std::move(condition);
+  }
+  static const text::Value absent;
+  return text::Field(absent);
+}
+
+}  // namespace bidgate::kube

@@ -1,0 +1,126 @@
+#include "bidgate/kube/objects.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <ctime>
+
+#include "bidgate/text/strings.h"
+#include "fields.h"
+
+namespace bidgate::kube {
+namespace {
+
+using cluster::Kind;
+using text::Field;
+
+Exclusion exclusion_of(const Field& node, const akash::Labels& labels) {
+  if (text::lower(condition_in(node["status"], "Ready")["status"].string_or("")) != "true") {
+    return Exclusion::NotReady;
+  }
+  const Field spec = node["spec"];
+  if (const Field cordoned = spec["unschedulable"]; cordoned && cordoned.boolean()) {
+    return Exclusion::Cordoned;
+  }
+  if (!akash::is_akash_node(labels)) return Exclusion::NotAkash;
+  for (const Field& taint : spec["taints"].items()) {
+    const std::string effect = taint["effect"].string_or("");
+    if (effect == "NoSchedule" || effect == "NoExecute") return Exclusion::Tainted;
+  }
+  return Exclusion::None;
+}
+
+// Kubernetes writes every time in UTC. Anything else counts as long ago.
+Time time_in(const Field& field) {
+  std::tm parts{};
+  if (strptime(field.value().text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) return {};
+  return Time(std::chrono::seconds(timegm(&parts)));
+}
+
+std::string name_in(const Field& object) {
+  const Field name = object["metadata"]["name"];
+  if (name.string().empty()) name.fail("is empty");
+  return name.string();
+}
+
+cluster::PodGone identity_of_pod(const Field& pod) {
+  return {pod["metadata"]["namespace"].string_or("default"), name_in(pod)};
+}
+
+std::string unreadable(std::string_view what, std::string_view name, const InputError& error) {
+  return fmt::format("{} {} cannot be read: {}", what, text::printable(name),
+                     text::printable(error.what(), 300));
+}
+
+Reading node_seen(const text::Value& object) {
+  const std::string name = name_in(Field(object));
+  try {
+    return {cluster::NodeSeen{read_node(object)}};
+  } catch (const InputError& error) {
+    return {cluster::NodeSeen{{name, Exclusion::Unreadable}}, unreadable("node", name, error)};
+  }
+}
+
+Reading pod_seen(const text::Value& object) {
+  const Field root(object);
+  cluster::PodGone identity = identity_of_pod(root);
+  Pod pod;
+  std::string warning;
+  try {
+    const std::string phase = root["status"]["phase"].string_or("");
+    if (phase == "Succeeded" || phase == "Failed") return {std::move(identity)};
+    pod = read_pod(object);
+  } catch (const InputError& error) {
+    pod.node = root["spec"]["nodeName"].string_or("");
+    pod.request.pods = 1;
+    pod.unreadable = true;
+    warning = unreadable("pod", identity.namespace_name + "/" + identity.name, error);
+  }
+  // The scheduler will never bind a pod that is being deleted.
+  if (pod.node.empty() && root["metadata"]["deletionTimestamp"]) return {std::move(identity)};
+  pod.namespace_name = std::move(identity.namespace_name);
+  pod.name = std::move(identity.name);
+  return {cluster::PodSeen{std::move(pod)}, std::move(warning)};
+}
+
+}  // namespace
+
+Node read_node(const text::Value& object) {
+  const Field root(object);
+  const akash::Labels labels = labels_in(root["metadata"]["labels"]);
+  const Field status = root["status"];
+  // The API server fills in the former from the latter, and a snapshot made by hand may not.
+  const Field allocatable = status[status["allocatable"] ? "allocatable" : "capacity"];
+  return {name_in(root), exclusion_of(root, labels), resources_in(allocatable),
+          akash::hardware_of(labels)};
+}
+
+std::optional<Lease> read_lease(const text::Value& name_space) {
+  const Field root(name_space);
+  const auto owner = akash::lease_owner(labels_in(root["metadata"]["labels"]));
+  if (!owner) return std::nullopt;
+  return Lease{name_in(root), std::string(*owner), time_in(root["metadata"]["creationTimestamp"])};
+}
+
+Reading read_seen(Kind kind, const text::Value& object) {
+  if (kind == Kind::Nodes) return node_seen(object);
+  if (kind == Kind::Pods) return pod_seen(object);
+  if (std::optional<Lease> lease = read_lease(object)) {
+    return {cluster::LeaseSeen{std::move(*lease)}};
+  }
+  return {read_gone(kind, object)};
+}
+
+cluster::Event read_gone(Kind kind, const text::Value& object) {
+  const Field root(object);
+  if (kind == Kind::Nodes) return cluster::NodeGone{name_in(root)};
+  if (kind == Kind::Pods) return identity_of_pod(root);
+  return cluster::LeaseGone{name_in(root)};
+}
+
+std::string_view plural_of(Kind kind) {
+  constexpr std::array kNames{"nodes", "namespaces", "pods"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace bidgate::kube
