@@ -1,0 +1,412 @@
+openapi: 3.1.0
+info:
+  title: bidgate
+  version: 0.1.0
+  description: >-
+    The daemon's HTTP interface. A decline is a 200. A request that cannot be answered gets an
+    RFC 9457 problem. The public listener serves only /v1/check and /v1/capacity, with no token.
+servers:
+  - {url: "http://127.0.0.1:8480", description: The main listener}
+security: [{token: []}, {}]
+
+paths:
+  /v1/bid:
+    post:
+      operationId: bid
+      summary: Decide on an order, and hold its room
+      parameters: [{$ref: "#/components/parameters/Owner"}]
+      requestBody:
+        required: true
+        content:
+          "*/*": {schema: {$ref: "#/components/schemas/Order"}}
+      responses:
+        "200":
+          description: A bid or a decline. One line of text, if Accept asks for text/plain.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Decision", unevaluatedProperties: false}
+            text/plain:
+              schema: {type: string, pattern: "^(bid [0-9]+(\\.[0-9]+)?|decline .+)\n?$"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/check:
+    post:
+      operationId: check
+      summary: Decide on an order or an SDL, suggest changes, and hold nothing
+      parameters:
+        - $ref: "#/components/parameters/Owner"
+        - name: suggest
+          in: query
+          description: With false, a decline comes without suggestions, and sooner.
+          schema: {type: boolean, default: true}
+      requestBody:
+        required: true
+        content:
+          "*/*":
+            schema:
+              anyOf:
+                - $ref: "#/components/schemas/Order"
+                - {type: [string, object], description: "An SDL of version 2.0 or 2.1, as YAML or JSON"}
+      responses:
+        "200":
+          description: One answer for an order, or one for each group of an SDL.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - {$ref: "#/components/schemas/Check", unevaluatedProperties: false}
+                  - $ref: "#/components/schemas/SdlCheck"
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/capacity:
+    get:
+      operationId: capacity
+      summary: The largest replicas that would get a bid now
+      responses:
+        "200":
+          description: For an order without GPUs, and for each GPU model.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Capacity"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/inventory:
+    get:
+      operationId: inventory
+      summary: The room on each node, and in total
+      responses:
+        "200":
+          description: The nodes, in name order.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Inventory"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/decisions:
+    get:
+      operationId: decisions
+      summary: Recent answers of /v1/bid
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /health:
+    get:
+      operationId: health
+      summary: Whether the daemon is able to bid, with named checks
+      security: []
+      responses:
+        "200":
+          description: Able to bid.
+          content:
+            application/json: {schema: {type: object}}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Needed under /v1/ once server.token_file is set.}
+
+  parameters:
+    Owner:
+      name: X-Akash-Owner
+      in: header
+      description: The tenant's address. The public listener ignores it.
+      schema: {type: string}
+
+  responses:
+    Problem:
+      description: Why the request was not answered.
+      content:
+        application/problem+json:
+          schema:
+            type: object
+            required: [title, status, detail]
+            additionalProperties: false
+            properties:
+              type: {type: string}
+              title: {type: string}
+              status: {type: integer, minimum: 400, maximum: 599}
+              detail: {type: string}
+
+  schemas:
+    Amount: {type: integer, minimum: 0}
+    Decimal: {type: string, pattern: "^[0-9]+(\\.[0-9]{1,18})?$"}
+    Notes: {type: array, items: {type: string}}
+
+    Resources:
+      type: object
+      required: [cpu_millis, memory_bytes, ephemeral_storage_bytes, gpus, pods]
+      additionalProperties: false
+      properties:
+        cpu_millis: {$ref: "#/components/schemas/Amount"}
+        memory_bytes: {$ref: "#/components/schemas/Amount"}
+        ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
+        gpus: {$ref: "#/components/schemas/Amount"}
+        pods: {$ref: "#/components/schemas/Amount"}
+
+    Order:
+      description: What the provider writes to the hook. Amounts are per replica, after overcommit.
+      type: object
+      required: [resources, price]
+      properties:
+        resources:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [cpu, memory, count]
+            properties:
+              cpu: {$ref: "#/components/schemas/Amount", description: Millicores}
+              memory: {$ref: "#/components/schemas/Amount", description: Bytes}
+              gpu:
+                type: object
+                properties:
+                  units: {$ref: "#/components/schemas/Amount"}
+                  attributes:
+                    type: object
+                    examples: [{vendor: {nvidia: {model: a100, ram: 80Gi, interface: sxm}}}]
+              storage:
+                type: array
+                items:
+                  type: object
+                  required: [class, size]
+                  properties:
+                    class: {type: string, examples: [ephemeral, ram, beta3]}
+                    size: {$ref: "#/components/schemas/Amount", description: Bytes}
+              count: {type: integer, minimum: 1}
+              endpoint_quantity: {$ref: "#/components/schemas/Amount"}
+              ip_lease_quantity: {$ref: "#/components/schemas/Amount"}
+        price:
+          description: The tenant's maximum for the whole order, per block.
+          type: object
+          required: [denom, amount]
+          properties:
+            denom: {type: string}
+            amount: {$ref: "#/components/schemas/Decimal"}
+        price_precision: {type: integer, minimum: 0, maximum: 18, default: 6}
+
+    Reasons:
+      type: array
+      items:
+        type: object
+        required: [code, message]
+        additionalProperties: false
+        properties:
+          code:
+            enum: [no_capacity, gpu_reserve, strands_gpus, update_headroom, storage_reserve,
+                   ip_reserve, ratio, max_leased, owner_limit, replica_limit, owner_denied,
+                   price_too_low, denom, inventory_stale, source_stale, search_limit, paused]
+          message: {type: string}
+
+    Price:
+      type: object
+      required: [price, usd_per_month]
+      properties:
+        price: {$ref: "#/components/schemas/Decimal", description: Per block}
+        usd_per_month: {$ref: "#/components/schemas/Decimal"}
+
+    Decision:
+      type: object
+      required: [bid, reasons]
+      properties:
+        bid: {type: boolean}
+        price: {$ref: "#/components/schemas/Decimal", description: Per block}
+        denom: {type: string}
+        usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        reasons:
+          $ref: "#/components/schemas/Reasons"
+          description: Every rule that failed. In observe mode a bid can have some.
+        placement:
+          description: Left out on the public listener.
+          type: array
+          items:
+            type: object
+            required: [service, node, replicas]
+            additionalProperties: false
+            properties:
+              service: {type: integer, minimum: 0, description: An index into the order's resources}
+              node: {type: string}
+              replicas: {type: integer, minimum: 1}
+      if: {properties: {bid: {const: true}}}
+      then: {required: [price, denom, usd_per_month]}
+      else: {properties: {reasons: {minItems: 1}}}
+
+    Check:
+      $ref: "#/components/schemas/Decision"
+      required: [notes]
+      properties:
+        price_range:
+          description: Where an SDL leaves the GPU model open, and the models that fit differ in price.
+          type: object
+          required: [min, max]
+          additionalProperties: false
+          properties:
+            min: {$ref: "#/components/schemas/Price", unevaluatedProperties: false}
+            max: {$ref: "#/components/schemas/Price", unevaluatedProperties: false}
+        suggestions:
+          description: For a decline. Each one gets a bid by itself. The smallest change is first.
+          type: array
+          items:
+            $ref: "#/components/schemas/Price"
+            required: [message, order]
+            unevaluatedProperties: false
+            properties:
+              message: {type: string, examples: ["lower `web` from 32 to 22 CPU"]}
+              order: {$ref: "#/components/schemas/Order"}
+              sdl: {type: object, description: "For an SDL: the changed group's resources and prices"}
+        notes: {$ref: "#/components/schemas/Notes"}
+      if: {properties: {bid: {const: false}}}
+      then: {required: [suggestions]}
+
+    SdlCheck:
+      type: object
+      required: [groups, notes]
+      additionalProperties: false
+      properties:
+        groups:
+          type: array
+          minItems: 1
+          items:
+            $ref: "#/components/schemas/Check"
+            required: [name, services, order]
+            unevaluatedProperties: false
+            properties:
+              name: {type: string, description: The placement}
+              services:
+                description: The name of each of the order's resources.
+                type: array
+                items: {type: string}
+              order: {$ref: "#/components/schemas/Order"}
+        notes: {$ref: "#/components/schemas/Notes"}
+
+    Replica:
+      description: >-
+        Amounts that get a bid together, as an SDL would state them. They are 0, with no order and
+        no price, when nothing would get a bid.
+      type: object
+      required: [cpu_millis, memory_bytes, ephemeral_storage_bytes]
+      properties:
+        cpu_millis: {$ref: "#/components/schemas/Amount"}
+        memory_bytes: {$ref: "#/components/schemas/Amount"}
+        ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
+        price: {$ref: "#/components/schemas/Decimal", description: In uact per block}
+        usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        order: {$ref: "#/components/schemas/Order"}
+
+    Offer:
+      description: The replica with the most CPU, then memory, then ephemeral storage.
+      $ref: "#/components/schemas/Replica"
+      required: [reasons]
+      properties:
+        most_memory:
+          description: Only if a replica with less CPU can have more memory.
+          $ref: "#/components/schemas/Replica"
+          unevaluatedProperties: false
+        reasons:
+          $ref: "#/components/schemas/Reasons"
+          description: Why not even the smallest replica would get a bid.
+
+    Capacity:
+      type: object
+      required: [cpu_only, gpus]
+      additionalProperties: false
+      properties:
+        cpu_only: {$ref: "#/components/schemas/Offer", unevaluatedProperties: false}
+        gpus:
+          type: array
+          items:
+            $ref: "#/components/schemas/Offer"
+            required: [vendor, model, idle, available, max_per_replica]
+            unevaluatedProperties: false
+            properties:
+              vendor: {type: string}
+              model: {type: string}
+              idle: {$ref: "#/components/schemas/Amount", description: Used by no pod}
+              available: {$ref: "#/components/schemas/Amount", description: "Idle, healthy and not held"}
+              max_per_replica: {$ref: "#/components/schemas/Amount"}
+
+    Room:
+      type: object
+      required: [allocatable, used, pending, held, reserved, headroom, free, open_to_cpu_orders,
+                 idle_gpus, stranded_gpus]
+      properties:
+        allocatable: {$ref: "#/components/schemas/Resources"}
+        used: {$ref: "#/components/schemas/Resources", description: By bound pods}
+        pending: {$ref: "#/components/schemas/Resources", description: By lease pods not bound yet}
+        held: {$ref: "#/components/schemas/Resources", description: By open bids}
+        reserved:
+          $ref: "#/components/schemas/Resources"
+          description: What the idle GPUs need. It exceeds what is free where GPUs are stranded.
+        headroom: {$ref: "#/components/schemas/Resources", description: Kept for updates}
+        free: {$ref: "#/components/schemas/Resources", description: Allocatable less used}
+        open_to_cpu_orders:
+          $ref: "#/components/schemas/Resources"
+          description: "Free less pending, held, reserved and headroom."
+        idle_gpus: {$ref: "#/components/schemas/Amount"}
+        stranded_gpus: {type: number, minimum: 0, description: Idle GPUs that lack their reserve}
+
+    Inventory:
+      type: object
+      required: [mode, totals, nodes]
+      additionalProperties: false
+      properties:
+        mode: {enum: [enforce, observe, paused]}
+        stale: {type: string, description: Why the figures cannot be trusted. Left out if they can.}
+        totals:
+          description: The amounts are sums over the eligible nodes.
+          $ref: "#/components/schemas/Room"
+          required: [nodes, eligible_nodes]
+          unevaluatedProperties: false
+          properties:
+            nodes: {$ref: "#/components/schemas/Amount"}
+            eligible_nodes: {$ref: "#/components/schemas/Amount"}
+        persistent_storage:
+          description: Only once the provider's status has been read.
+          type: object
+          required: [free_bytes, held_bytes, stale]
+          additionalProperties: false
+          properties:
+            free_bytes:
+              description: By class, with open bids already taken off.
+              type: object
+              additionalProperties: {$ref: "#/components/schemas/Amount"}
+            held_bytes: {$ref: "#/components/schemas/Amount"}
+            stale: {type: boolean}
+        ips:
+          description: Only once the IP operator has answered.
+          type: object
+          required: [free, held, stale]
+          additionalProperties: false
+          properties:
+            free: {$ref: "#/components/schemas/Amount", description: Before holds}
+            held: {$ref: "#/components/schemas/Amount"}
+            stale: {type: boolean}
+        nodes:
+          type: array
+          items:
+            $ref: "#/components/schemas/Room"
+            required: [name, eligible, cards, storage_classes, closed_to_cpu_orders]
+            unevaluatedProperties: false
+            properties:
+              name: {type: string}
+              eligible: {type: boolean}
+              excluded:
+                description: Why it is not eligible. Such a node has no reserve and no idle GPUs.
+                enum: [not_ready, cordoned, not_akash, tainted, unreadable]
+              cards:
+                type: array
+                items:
+                  type: object
+                  required: [vendor, model, ram, interface, count]
+                  additionalProperties: false
+                  properties:
+                    vendor: {type: string}
+                    model: {type: string}
+                    ram: {type: string, description: Empty if not known}
+                    interface: {type: string, description: Empty if not known}
+                    count: {$ref: "#/components/schemas/Amount"}
+              storage_classes: {type: array, items: {type: string}}
+              closed_to_cpu_orders:
+                description: It has room, but the GPU reserve leaves none for an order without GPUs.
+                type: boolean
