@@ -19,6 +19,8 @@ set(BIDGATE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # g++ 12 reports overlaps in std::string that cannot happen.
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options(-Wno-deprecated-declarations) # It reports libstdc++ 12's own stable_sort.
 endif()
 if(BIDGATE_SANITIZE)
   add_compile_options(-fsanitize=${BIDGATE_SANITIZE} -fno-sanitize-recover=all)

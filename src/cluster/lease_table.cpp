@@ -6,6 +6,11 @@ void LeaseTable::put(const Lease& lease) {
   erase(lease.namespace_name);
   by_name_.emplace(lease.namespace_name, lease);
   by_owner_[lease.owner].insert(lease.namespace_name);
+  if (lease.closing) closing_.insert(lease.namespace_name);
+}
+
+void LeaseTable::set_created(const std::string& namespace_name, Time created) {
+  by_name_.at(namespace_name).created = created;
 }
 
 void LeaseTable::erase(const std::string& namespace_name) {
@@ -14,6 +19,7 @@ void LeaseTable::erase(const std::string& namespace_name) {
   const auto owner = by_owner_.find(lease->second.owner);
   owner->second.erase(namespace_name);
   if (owner->second.empty()) by_owner_.erase(owner);
+  closing_.erase(namespace_name);
   by_name_.erase(lease);
 }
 

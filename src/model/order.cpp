@@ -95,6 +95,16 @@ Resources reservation_totals(const Order& order) {
   return total;
 }
 
+std::int64_t total_persistent_bytes(const Order& order) {
+  std::int64_t bytes = 0;
+  for (const Service& service : order.services) {
+    for (const Volume& volume : service.volumes) {
+      if (volume.persistent()) bytes += volume.bytes * service.count;
+    }
+  }
+  return bytes;
+}
+
 std::int64_t total_ips(const Order& order) {
   std::int64_t ips = 0;
   for (const Service& service : order.services) ips += service.ips;

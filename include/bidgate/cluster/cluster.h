@@ -19,7 +19,7 @@ struct Timing {
 
 struct Bid {
   policy::Decision decision;
-  HoldId hold = 0;  // 0 if nothing is held.
+  HoldId hold = 0;  // 0 for a decline, or a bid with no owner.
 };
 
 // What a Cluster has learnt that its nodes, leases and pods do not tell.

@@ -32,7 +32,16 @@ class PodTable {
     std::int64_t ram_volume_bytes = 0;
     std::int64_t starting_pods = 0;
 
-    Resources total() const;
+    Resources total;
+    Resources running_on_gpus;  // Its bound pods that have GPUs.
+
+    // In the form of reservation_totals().
+    Resources reservation() const;
+  };
+
+  struct LeaseCount {
+    std::int64_t leases = 0;
+    std::int64_t starting = 0;  // Those with a pod that is starting.
   };
 
   // Adds or replaces a pod, and says whether anything changed.
@@ -46,6 +55,7 @@ class PodTable {
 
   const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }
   const std::unordered_map<std::string, LeaseLoad>& by_lease() const { return by_lease_; }
+  const std::map<Resources, LeaseCount>& by_reservation() const { return by_reservation_; }
   // Lease pods with no node yet, by "namespace/name".
   const std::map<std::string, Pod>& unbound() const { return unbound_; }
   const DemandTally& demand() const { return demand_; }
@@ -66,11 +76,13 @@ class PodTable {
   static Pod expand(const std::string& key, const BoundPod& pod);
   void count(const Pod& pod, std::int64_t sign);
   void count_in_lease(const Pod& pod, std::int64_t sign);
+  void count_lease(const LeaseLoad& load, std::int64_t sign);
 
   std::unordered_map<std::string, BoundPod> bound_;
   std::map<std::string, Pod> unbound_;
   std::unordered_map<std::string, NodeLoad> by_node_;
   std::unordered_map<std::string, LeaseLoad> by_lease_;
+  std::map<Resources, LeaseCount> by_reservation_;
   DemandTally demand_;
 };
 

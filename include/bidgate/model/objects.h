@@ -65,6 +65,7 @@ struct Lease {
   std::string namespace_name;
   std::string owner;
   Time created;
+  bool closing = false;  // The namespace is being deleted.
 
   bool operator==(const Lease&) const = default;
 };

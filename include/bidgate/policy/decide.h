@@ -23,4 +23,8 @@ struct Request {
 Decision decide(const Order& order, const ClusterView& view, const Settings& settings,
                 const Request& request = {});
 
+// Whether decide() would find that no rule fails. A no is quicker, since it is not explained.
+bool passes(const Order& order, const ClusterView& view, const Settings& settings,
+            const Request& request = {});
+
 }  // namespace bidgate::policy

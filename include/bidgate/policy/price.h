@@ -16,6 +16,9 @@ std::optional<Decimal> listed_gpu_rate(const Card& card, const Pricing& pricing)
 // That, or else the larger of 100 and the highest listed rate.
 Decimal gpu_rate(const Card& card, const Pricing& pricing);
 
+// The card that a replica of the service pays for on this hardware: the dearest that it accepts.
+Card priced_card(const Service& service, const Hardware& hardware, const Pricing& pricing);
+
 enum class Currency : std::uint8_t { Usd, Akt };
 
 // What a denomination is a millionth of. Nothing if bidgate cannot price in it.

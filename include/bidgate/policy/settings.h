@@ -25,7 +25,10 @@ struct Portion {
   std::int64_t value = 0;
   bool millionths = false;  // If set, 5% is a value of 50,000.
 
-  std::int64_t of(std::int64_t whole) const;
+  std::int64_t of(std::int64_t whole) const {
+    // In two parts, to stay within 64 bits.
+    return millionths ? whole / kMillion * value + whole % kMillion * value / kMillion : value;
+  }
   bool operator==(const Portion&) const = default;
 };
 

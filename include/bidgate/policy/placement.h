@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "bidgate/model/order.h"
+#include "bidgate/policy/decision.h"
+#include "bidgate/policy/settings.h"
+
+namespace bidgate::policy {
+
+// Where a lease that is already won should go. It will run somewhere, so if no placement keeps the
+// reserves, this gives the best one that merely fits.
+std::optional<Placement> place_won(const Order& order, const ClusterView& view,
+                                   const Settings& settings);
+
+// How many of the service's replicas fit, with every reserve off.
+std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
+                               const Settings& settings);
+
+// Whether a node with this hardware has the service's storage classes and one of its cards.
+bool suits(const Hardware& hardware, const Service& service);
+
+// Whether the service would take this card.
+bool accepts(const Service& service, const Card& installed);
+
+}  // namespace bidgate::policy

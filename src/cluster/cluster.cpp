@@ -1,0 +1,120 @@
+#include "bidgate/cluster/cluster.h"
+
+#include <utility>
+
+#include "state.h"
+
+namespace bidgate::cluster {
+
+Cluster::Cluster(std::shared_ptr<const policy::Settings> settings, Timing timing)
+    : state_(std::make_unique<State>(std::move(settings), timing)) {}
+
+Cluster::~Cluster() = default;
+Cluster::Cluster(Cluster&&) noexcept = default;
+Cluster& Cluster::operator=(Cluster&&) noexcept = default;
+
+void Cluster::configure(std::shared_ptr<const policy::Settings> settings, Timing timing) {
+  if (settings->overcommit != state_->settings->overcommit) {
+    state_->holds.restore(state_->holds.save(), state_->holds.last_id(), settings->overcommit);
+  }
+  state_->settings = std::move(settings);
+  state_->timing = timing;
+  state_->inventory.unsettle();
+  state_->holds.room_changed();
+}
+
+const std::shared_ptr<const policy::Settings>& Cluster::settings() const {
+  return state_->settings;
+}
+
+bool Cluster::apply(const Event& event, Time now) {
+  const bool expired = state_->holds.expire(now, state_->timing.hold_ttl);
+  return std::visit([&](const auto& which) { return state_->on(which, now); }, event) || expired;
+}
+
+Bid Cluster::bid(const Order& order, Time now) {
+  apply(Tick{}, now);
+  const policy::Settings& settings = *state_->settings;
+  policy::Request request;
+  if (!settings.limits.per_owner.empty()) request.owner_has = owner_has(order.owner);
+
+  Bid result{policy::decide(order, state_->inventory.view(), settings, request)};
+  if (result.decision.bid && !order.owner.empty()) {
+    result.hold = state_->holds.add(order, result.decision.placement, settings, now);
+  }
+  return result;
+}
+
+bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
+  if (open_holds() == 0) return false;
+  view(now);
+  const policy::Settings& settings = *state_->settings;
+  policy::Request request;
+  if (!settings.limits.per_owner.empty()) {
+    request.owner_has = owner_has(order.owner) - state_->holds.held_by(order.owner);
+  }
+  const WithoutHolds unheld(state_->inventory.view());
+  return policy::passes(order, state_->inventory.view(), settings, request);
+}
+
+std::optional<std::string> Cluster::steer(const Pod& pod, bool dry_run, Time now) {
+  if (!dry_run) apply(Tick{}, now);
+  const policy::Settings& settings = *state_->settings;
+  if (!view(now).doubt.empty() || settings.mode == policy::Mode::Observe) return std::nullopt;
+  const std::optional<NodeId> node = state_->steering.steer(pod, dry_run, settings, now);
+  if (!node) return std::nullopt;
+  return state_->inventory.view().nodes[*node].name;
+}
+
+const policy::ClusterView& Cluster::view(Time now) {
+  state_->inventory.settle(*state_->settings);
+  state_->inventory.update_doubt(now, state_->timing.max_staleness);
+  return state_->inventory.view();
+}
+
+Resources Cluster::owner_has(const std::string& owner) const {
+  Resources total = state_->holds.held_by(owner);
+  for (const std::string& name : leases().namespaces_of(owner)) {
+    const auto load = pods().by_lease().find(name);
+    if (load != pods().by_lease().end()) total += load->second.total;
+  }
+  return total;
+}
+
+std::vector<Outcome> Cluster::take_outcomes() {
+  return std::exchange(state_->outcomes, {});
+}
+
+std::size_t Cluster::open_holds() const {
+  return state_->holds.open().size();
+}
+
+std::optional<Time> Cluster::fresh_as_of(Kind kind) const {
+  return state_->inventory.fresh_as_of(kind);
+}
+
+const PodTable& Cluster::pods() const {
+  return state_->inventory.pods();
+}
+
+const LeaseTable& Cluster::leases() const {
+  return state_->inventory.leases();
+}
+
+std::vector<Node> Cluster::nodes() const {
+  return state_->inventory.nodes();
+}
+
+Memory Cluster::memory() const {
+  return {state_->holds.save(), state_->holds.last_id(), state_->provider_back,
+          state_->provider_down};
+}
+
+void Cluster::restore(const Memory& memory) {
+  state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
+  state_->provider_back = memory.provider_back;
+  state_->provider_down = memory.provider_down;
+  state_->match_all_leases();
+}
+
+}  // namespace bidgate::cluster

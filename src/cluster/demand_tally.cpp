@@ -1,0 +1,61 @@
+#include "bidgate/cluster/demand_tally.h"
+
+#include <tuple>
+
+namespace bidgate::cluster {
+namespace {
+
+// Every placement weighs each shape on each node, and rarer ones barely change its choice.
+constexpr std::size_t kMostShapes = 16;
+
+template <typename Key>
+void add(std::map<Key, std::int64_t>& counts, const Key& key, std::int64_t sign) {
+  if ((counts[key] += sign) == 0) counts.erase(key);
+}
+
+std::int64_t median(const std::map<std::int64_t, std::int64_t>& votes, std::int64_t voters) {
+  std::int64_t lower = 0;
+  std::int64_t seen = 0;
+  for (const auto& [amount, count] : votes) {
+    if (seen <= (voters - 1) / 2) lower = amount;
+    seen += count;
+    if (seen > voters / 2) return (lower + amount) / 2;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void DemandTally::count_replica(const Resources& request, std::int64_t sign) {
+  if (request.gpus == 0) {
+    add(cpu_replicas_, request, sign);
+  } else {
+    add(gpu_replicas_, {request.cpu_millis, request.memory_bytes, 0, request.gpus, 1}, sign);
+  }
+}
+
+void DemandTally::count_gpu_lease(const Resources& gpu_replicas_total, std::int64_t sign) {
+  if (gpu_replicas_total.gpus == 0) return;
+  gpu_leases_ += sign;
+  add(cpu_votes_, gpu_replicas_total.cpu_millis / gpu_replicas_total.gpus, sign);
+  add(memory_votes_, gpu_replicas_total.memory_bytes / gpu_replicas_total.gpus, sign);
+}
+
+policy::Demand DemandTally::summary() const {
+  std::vector<policy::GpuShape> shapes;
+  shapes.reserve(gpu_replicas_.size());
+  for (const auto& [request, replicas] : gpu_replicas_) shapes.push_back({request, replicas});
+
+  policy::Demand demand;
+  demand.shapes.resize(std::min(shapes.size(), kMostShapes));
+  std::partial_sort_copy(shapes.begin(), shapes.end(), demand.shapes.begin(), demand.shapes.end(),
+                         [](const policy::GpuShape& a, const policy::GpuShape& b) {
+                           return std::tie(a.replicas, a.request) > std::tie(b.replicas, b.request);
+                         });
+  demand.gpu_leases = gpu_leases_;
+  demand.median_per_gpu = {median(cpu_votes_, gpu_leases_), median(memory_votes_, gpu_leases_)};
+  if (!cpu_replicas_.empty()) demand.largest_cpu_replica = cpu_replicas_.rbegin()->first;
+  return demand;
+}
+
+}  // namespace bidgate::cluster

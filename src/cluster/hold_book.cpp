@@ -1,0 +1,221 @@
+#include "hold_book.h"
+
+#include <utility>
+
+#include "bidgate/policy/price.h"
+
+namespace bidgate::cluster {
+namespace {
+
+// Far above the bids that a provider can fund within a hold's life.
+constexpr std::size_t kMaxHolds = 10'000;
+constexpr std::int64_t kMaxBytes = 16 * kMebibyte;
+
+// Roughly, with the allocator's and the indexes' share.
+std::int64_t bytes_of(const Order& order) {
+  std::size_t bytes = 2 * sizeof(Hold) + order.owner.size() + order.denom.size();
+  for (const Service& service : order.services) {
+    bytes += sizeof(Service) + sizeof(Resources) + service.cards.size() * sizeof(Card) +
+             service.volumes.size() * sizeof(Volume);
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
+// The order with a service for each card that was priced, so that a new plan keeps to those cards.
+std::pair<Order, std::vector<Spot>> pinned(const Order& order, const policy::Placement& placement,
+                                           const policy::ClusterView& view,
+                                           const policy::Pricing& pricing) {
+  Order result = order;
+  std::vector<Spot> spots;
+  spots.reserve(placement.size());
+  std::map<std::pair<std::uint32_t, Card>, std::uint32_t> by_card;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> by_hardware;
+  std::set<std::uint32_t> pinned_services;
+
+  const auto part_for = [&](std::uint32_t index, std::uint32_t hardware) {
+    const Card card = policy::priced_card(order.services[index], view.hardware[hardware], pricing);
+    const auto [part, added] = by_card.try_emplace({index, card}, index);
+    if (!added) return part->second;
+    if (!pinned_services.insert(index).second) {
+      part->second = static_cast<std::uint32_t>(result.services.size());
+      result.services.push_back(order.services[index]);
+      result.services.back().ips = result.services.back().endpoints = 0;
+    }
+    Service& service = result.services[part->second];
+    if (card != Card{}) service.cards = {card};
+    service.count = 0;
+    return part->second;
+  };
+
+  for (const policy::Assignment& assignment : placement) {
+    std::uint32_t part = assignment.service;
+    if (order.services[part].gpus > 0) {
+      const std::uint32_t hardware = view.nodes[assignment.node].hardware;
+      const auto [known, added] = by_hardware.try_emplace({part, hardware});
+      if (added) known->second = part_for(part, hardware);
+      part = known->second;
+      result.services[part].count += assignment.replicas;
+    }
+    spots.push_back({part, assignment.node, assignment.replicas});
+  }
+  return {std::move(result), std::move(spots)};
+}
+
+}  // namespace
+
+HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
+                     const policy::Settings& settings, Time now) {
+  auto [held_order, spots] = pinned(order, placement, inventory_.view(), settings.pricing);
+  set_spots(insert(++last_id_, now, std::move(held_order), settings.overcommit), std::move(spots));
+  keep_within_bounds();
+  return last_id_;
+}
+
+bool HoldBook::expire(Time now, Duration ttl) {
+  bool changed = false;
+  while (!open_.empty() && now - at(*open_.begin()).made >= ttl) {
+    Hold& hold = at(*open_.begin());
+    if (hold.lease.empty()) outcomes_.push_back({Outcome::Kind::Expired, hold.id});
+    set_spots(hold, {});
+    changed = true;
+  }
+  while (!holds_.empty() && now - holds_.begin()->second.made >= 2 * ttl) {
+    erase(holds_.begin()->first);
+    changed = true;
+  }
+  return changed;
+}
+
+void HoldBook::set_spots(Hold& hold, std::vector<Spot> spots) {
+  if (hold.open() == spots.empty()) count_open(hold, spots.empty() ? -1 : 1);
+  // In this order, so that a node which is gone keeps its id if both name it.
+  count_room(hold, spots, 1);
+  count_room(hold, hold.spots, -1);
+  hold.spots = std::move(spots);
+}
+
+void HoldBook::end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas) {
+  Spot& ending = hold.spots[spot];
+  if (ending.replicas == replicas && hold.spots.size() == 1) {
+    set_spots(hold, {});
+    return;
+  }
+  const Spot rest{ending.service, ending.node, ending.replicas - replicas,
+                  std::max<std::int64_t>(ending.steered - replicas, 0)};
+  if (rest.replicas > 0) count_room(hold, {rest}, 1);
+  count_room(hold, {ending}, -1);
+  ending = rest;
+  if (rest.replicas == 0) hold.spots.erase(hold.spots.begin() + static_cast<std::ptrdiff_t>(spot));
+}
+
+void HoldBook::set_lease(Hold& hold, const std::string& lease) {
+  claims_.erase(hold.lease);
+  hold.lease = lease;
+  if (!lease.empty()) claims_[lease] = hold.id;
+}
+
+Hold* HoldBook::claimed_by(const std::string& lease) {
+  const auto claim = claims_.find(lease);
+  return claim == claims_.end() ? nullptr : &at(claim->second);
+}
+
+const std::set<HoldId>& HoldBook::of_owner(const std::string& owner) const {
+  static const std::set<HoldId> kNone;
+  const auto found = owners_.find(owner);
+  return found == owners_.end() ? kNone : found->second.holds;
+}
+
+Resources HoldBook::held_by(const std::string& owner) const {
+  const auto found = owners_.find(owner);
+  return found == owners_.end() ? Resources{} : found->second.held;
+}
+
+std::vector<SavedHold> HoldBook::save() const {
+  std::vector<SavedHold> saved;
+  saved.reserve(holds_.size());
+  for (const auto& [id, hold] : holds_) {
+    saved.push_back({id, hold.made, hold.order, {}, hold.lease, hold.replanned});
+    for (const Spot& spot : hold.spots) {
+      saved.back().spots.push_back(
+          {spot.service, inventory_.view().nodes[spot.node].name, spot.replicas, spot.steered});
+    }
+  }
+  return saved;
+}
+
+void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
+                       const Overcommit& overcommit) {
+  while (!holds_.empty()) erase(holds_.begin()->first);
+  last_id_ = last;
+  for (const SavedHold& from : saved) {
+    if (holds_.contains(from.id)) continue;
+    last_id_ = std::max(last_id_, from.id);
+    Hold& hold = insert(from.id, from.made, from.order, overcommit);
+    hold.replanned = from.replanned;
+    set_lease(hold, from.lease);
+    std::vector<Spot> spots;
+    for (const SavedHold::Spot& spot : from.spots) {
+      if (spot.service >= hold.requests.size() || spot.replicas <= 0) continue;
+      spots.push_back({spot.service, inventory_.id_of(spot.node), spot.replicas, spot.steered});
+    }
+    set_spots(hold, std::move(spots));
+  }
+  room_changed();
+}
+
+Hold& HoldBook::insert(HoldId id, Time made, Order order, const Overcommit& overcommit) {
+  Hold& hold = holds_.emplace_hint(holds_.end(), id, Hold{id, made, std::move(order)})->second;
+  for (const Service& service : hold.order.services) {
+    hold.requests.push_back(replica_request(service, overcommit));
+  }
+  hold.reservation = reservation_totals(hold.order);
+  owners_[hold.order.owner].holds.insert(id);
+  closed_.insert(id);
+  bytes_ += bytes_of(hold.order);
+  return hold;
+}
+
+void HoldBook::erase(HoldId id) {
+  Hold& hold = at(id);
+  set_spots(hold, {});
+  set_lease(hold, "");
+  const auto owner = owners_.find(hold.order.owner);
+  owner->second.holds.erase(id);
+  if (owner->second.holds.empty()) owners_.erase(owner);
+  closed_.erase(id);
+  bytes_ -= bytes_of(hold.order);
+  holds_.erase(id);
+}
+
+void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std::int64_t sign) {
+  if (spots.empty()) return;
+  Resources& owner_held = owners_.at(hold.order.owner).held;
+  for (const Spot& spot : spots) {
+    const Resources amounts = hold.requests[spot.service] * (spot.replicas * sign);
+    inventory_.add_held(spot.node, amounts);
+    owner_held += amounts;
+  }
+  bytes_ += std::ssize(spots) * static_cast<std::int64_t>(sizeof(Spot)) * sign;
+  if (sign < 0 && some_lack_room_) room_changed();
+}
+
+void HoldBook::count_open(const Hold& hold, std::int64_t sign) {
+  (sign > 0 ? open_ : closed_).insert((sign > 0 ? closed_ : open_).extract(hold.id));
+  // Capped, since nothing but the provider has checked that the storage exists.
+  policy::ClusterView& view = inventory_.view();
+  view.held_storage_bytes += std::min(total_persistent_bytes(hold.order), kMaxAmount) * sign;
+  view.held_ips += total_ips(hold.order) * sign;
+}
+
+void HoldBook::keep_within_bounds() {
+  while (holds_.size() > 1 && (holds_.size() > kMaxHolds || bytes_ > kMaxBytes)) {
+    if (!closed_.empty()) {
+      erase(*closed_.begin());
+      continue;
+    }
+    outcomes_.push_back({Outcome::Kind::Evicted, *open_.begin()});
+    erase(*open_.begin());
+  }
+}
+
+}  // namespace bidgate::cluster

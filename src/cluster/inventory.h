@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "bidgate/cluster/events.h"
+
+namespace bidgate::cluster {
+
+using policy::NodeId;
+
+// What Kubernetes says of the nodes, pods and leases, kept in step with the policy's view of them.
+class Inventory {
+ public:
+  // Each says whether anything changed.
+  bool put_node(const Node& node);
+  bool erase_node(const std::string& name);
+  bool put_pod(const Pod& pod);
+  bool erase_pod(const std::string& namespace_name, const std::string& name);
+  bool mark_fresh(Kind kind, Time as_of);
+
+  void replace_nodes(const std::vector<Node>& nodes);
+  // These leave the old table in the argument.
+  void swap_pods(PodTable& table);
+  void swap_leases(LeaseTable& table);
+
+  // Works out what follows from the pods: the demand, and where unbound ones will go.
+  void settle(const policy::Settings& settings);
+  void unsettle() { settled_ = false; }
+  void update_doubt(Time now, Duration max_staleness);
+
+  // A node that does not exist gets an id too, and keeps it for as long as room is held on it.
+  NodeId id_of(const std::string& name);
+  std::optional<NodeId> find_node(const std::string& name) const;
+  void add_held(NodeId id, const Resources& amounts);
+
+  policy::ClusterView& view() { return view_; }
+  const policy::ClusterView& view() const { return view_; }
+  const PodTable& pods() const { return pods_; }
+  LeaseTable& leases() { return leases_; }
+  const LeaseTable& leases() const { return leases_; }
+  std::vector<Node> nodes() const;
+  bool listed(Kind kind) const { return kinds_.at(static_cast<std::size_t>(kind)).listed; }
+  std::optional<Time> fresh_as_of(Kind kind) const;
+
+ private:
+  struct Sync {
+    bool listed = false;
+    std::optional<Time> fresh_as_of;
+  };
+
+  Sync& sync_of(Kind kind) { return kinds_.at(static_cast<std::size_t>(kind)); }
+  Node node_at(NodeId id) const;
+  void load_node(NodeId id);
+  void load_node(const std::string& name);
+  void release_if_unused(NodeId id);
+
+  policy::ClusterView view_;
+  std::unordered_map<std::string, NodeId> ids_;
+  std::vector<NodeId> spare_ids_;
+  std::vector<Exclusion> own_exclusions_;  // By id: before any unreadable pod is considered.
+  PodTable pods_;
+  LeaseTable leases_;
+  std::array<Sync, 3> kinds_;
+  bool settled_ = false;
+  bool has_pending_ = false;
+};
+
+// Shows the view as if no room were held, for as long as it lives.
+class WithoutHolds {
+ public:
+  explicit WithoutHolds(policy::ClusterView& view);
+  ~WithoutHolds();
+  WithoutHolds(const WithoutHolds&) = delete;
+  WithoutHolds& operator=(const WithoutHolds&) = delete;
+
+ private:
+  policy::ClusterView& view_;
+  std::vector<std::pair<NodeId, Resources>> held_;
+};
+
+}  // namespace bidgate::cluster

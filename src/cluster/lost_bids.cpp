@@ -1,0 +1,81 @@
+// A reservation has no id, so those with equal totals are counted. Wherever a count is unsure it
+// errs towards keeping a hold: that costs a bid at worst, where ending one promises room twice.
+
+#include "lost_bids.h"
+
+namespace bidgate::cluster {
+namespace {
+
+// Everything that has one set of totals.
+struct Tally {
+  std::vector<const Hold*> holds;
+  std::int64_t pending = 0;
+  std::int64_t active = 0;
+  PodTable::LeaseCount leases;
+
+  // How many holds the status accounts for.
+  std::int64_t listed() const {
+    // Each lease is listed once: as pending while a pod is starting, and otherwise as active.
+    const std::int64_t leases_pending =
+        std::clamp<std::int64_t>(leases.leases - active, 0, leases.starting);
+    const std::int64_t leases_not_seen_yet = std::max<std::int64_t>(active - leases.leases, 0);
+    return std::max<std::int64_t>(pending - leases_pending, 0) + leases_not_seen_yet;
+  }
+};
+
+// Leases that the status may not list, or lists under the totals of a hold.
+std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inventory,
+                                          const HoldBook& book) {
+  std::set<std::string> leases = inventory.leases().closing();
+  for (const auto& [id, hold] : book.all()) {
+    if (!hold.lease.empty() && (hold.open() || hold.made >= requested)) leases.insert(hold.lease);
+  }
+  return leases;
+}
+
+}  // namespace
+
+std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inventory,
+                              const HoldBook& book) {
+  std::map<Resources, Tally> tallies;
+  for (const HoldId id : book.open()) {
+    const Hold& hold = book.all().at(id);
+    if (hold.made < fetched.requested) tallies[hold.reservation].holds.push_back(&hold);
+  }
+  if (tallies.empty()) return {};
+
+  Tally unrelated;
+  const auto tally_of = [&](const Resources& totals) -> Tally& {
+    const auto found = tallies.find(totals);
+    return found == tallies.end() ? unrelated : found->second;
+  };
+  for (const Resources& totals : fetched.status.pending) ++tally_of(totals).pending;
+  for (const Resources& totals : fetched.deciding) --tally_of(totals).pending;
+  for (const Resources& totals : fetched.status.active) ++tally_of(totals).active;
+
+  const PodTable& pods = inventory.pods();
+  for (auto& [totals, tally] : tallies) {
+    const auto leases = pods.by_reservation().find(totals);
+    if (leases != pods.by_reservation().end()) tally.leases = leases->second;
+  }
+  for (const std::string& lease : leases_to_leave_out(fetched.requested, inventory, book)) {
+    const auto load = pods.by_lease().find(lease);
+    if (load == pods.by_lease().end()) continue;
+    PodTable::LeaseCount& count = tally_of(load->second.reservation()).leases;
+    --count.leases;
+    if (load->second.starting_pods > 0) --count.starting;
+  }
+
+  std::vector<HoldId> lost;
+  for (auto& [totals, tally] : tallies) {
+    // Oldest first, but a hold that a lease has claimed is known to have won.
+    std::stable_partition(tally.holds.begin(), tally.holds.end(),
+                          [](const Hold* hold) { return hold->lease.empty(); });
+    for (std::int64_t index = 0; index < std::ssize(tally.holds) - tally.listed(); ++index) {
+      lost.push_back(tally.holds[index]->id);
+    }
+  }
+  return lost;
+}
+
+}  // namespace bidgate::cluster

@@ -1,0 +1,164 @@
+// What each event does to the state.
+
+#include "state.h"
+
+#include <utility>
+
+#include "claims.h"
+#include "lost_bids.h"
+
+namespace bidgate::cluster {
+namespace {
+
+// A provider that restarts takes a while to list its open bids again.
+constexpr Duration kProviderRecovery = std::chrono::minutes(1);
+
+}  // namespace
+
+bool Cluster::State::on(const NodeSeen& event, Time /*now*/) {
+  return touched(inventory.put_node(event.node));
+}
+
+bool Cluster::State::on(const NodeGone& event, Time /*now*/) {
+  return touched(inventory.erase_node(event.name));
+}
+
+bool Cluster::State::on(const PodSeen& event, Time /*now*/) {
+  const Pod& pod = event.pod;
+  if (!pod.lease) return touched(inventory.put_pod(pod));
+  const std::optional<Pod> before = inventory.pods().find(pod.namespace_name, pod.name);
+  if (!touched(inventory.put_pod(pod))) return false;
+
+  if (!pod.node.empty() && !pod.preferred_node.empty() && (!before || before->node.empty())) {
+    const bool on_plan = pod.node == pod.preferred_node;
+    outcomes.push_back(
+        {on_plan ? Outcome::Kind::OnPlan : Outcome::Kind::OffPlan, 0, pod.namespace_name});
+  }
+  if (!before) {
+    steering.arrived(pod);
+    match_lease(pod.namespace_name, pod.preferred_node.empty() ? pod.node : pod.preferred_node);
+  }
+  return true;
+}
+
+bool Cluster::State::on(const PodGone& event, Time /*now*/) {
+  return touched(inventory.erase_pod(event.namespace_name, event.name));
+}
+
+bool Cluster::State::on(const LeaseSeen& event, Time now) {
+  // By our own clock, since it is compared with the times of holds.
+  Lease lease = event.lease;
+  const Lease* known = inventory.leases().find(lease.namespace_name);
+  lease.created = known == nullptr ? now : known->created;
+  if (known != nullptr && *known == lease) return false;
+  if (known == nullptr) leases_awaiting_pods.insert(lease.namespace_name);
+  inventory.leases().put(lease);
+  match_lease(lease.namespace_name, "");
+  return true;
+}
+
+bool Cluster::State::on(const LeaseGone& event, Time /*now*/) {
+  if (inventory.leases().find(event.namespace_name) == nullptr) return false;
+  inventory.leases().erase(event.namespace_name);
+  end_lease(event.namespace_name);
+  return true;
+}
+
+bool Cluster::State::on(const NodesListed& event, Time /*now*/) {
+  inventory.replace_nodes(event.nodes);
+  return touched(true);
+}
+
+bool Cluster::State::on(const LeasesListed& event, Time now) {
+  const bool first = !inventory.listed(Kind::Namespaces);
+  inventory.swap_leases(*event.table);
+  const LeaseTable& old = *event.table;
+  LeaseTable& leases = inventory.leases();
+  for (const auto& [name, lease] : leases.all()) {
+    if (const Lease* known = old.find(name)) {
+      leases.set_created(name, known->created);
+    } else if (!first || lease.created > now) {
+      leases.set_created(name, now);
+      if (!first) leases_awaiting_pods.insert(name);
+    }
+  }
+  for (const auto& [name, lease] : old.all()) {
+    if (leases.find(name) == nullptr) end_lease(name);
+  }
+  match_all_leases();
+  return true;
+}
+
+bool Cluster::State::on(const PodsListed& event, Time /*now*/) {
+  inventory.swap_pods(*event.table);
+  match_all_leases();
+  return touched(true);
+}
+
+bool Cluster::State::on(const Fresh& event, Time /*now*/) {
+  return inventory.mark_fresh(event.kind, event.as_of);
+}
+
+bool Cluster::State::on(const StatusFetched& event, Time now) {
+  if (std::exchange(provider_down, false)) {
+    provider_back = now;
+    return true;
+  }
+  if (provider_back && event.requested - *provider_back < kProviderRecovery) return false;
+  const std::vector<HoldId> lost = lost_bids(event, inventory, holds);
+  for (const HoldId id : lost) {
+    Hold& hold = holds.at(id);
+    if (hold.lease.empty()) outcomes.push_back({Outcome::Kind::Lost, id});
+    holds.set_spots(hold, {});
+  }
+  return !lost.empty();
+}
+
+bool Cluster::State::on(const StatusFailed& /*event*/, Time /*now*/) {
+  return !std::exchange(provider_down, true);
+}
+
+bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
+  return std::exchange(inventory.view().sources, event.sources) != event.sources;
+}
+
+bool Cluster::State::on(const Tick& /*event*/, Time now) {
+  inventory.settle(*settings);
+  inventory.update_doubt(now, timing.max_staleness);
+  return inventory.view().doubt.empty() && holds.repair(*settings);
+}
+
+bool Cluster::State::touched(bool changed) {
+  if (changed) holds.room_changed();
+  return changed;
+}
+
+void Cluster::State::match_lease(const std::string& name, const std::string& node) {
+  const Lease* lease = inventory.leases().find(name);
+  if (lease == nullptr || !inventory.pods().by_lease().contains(name)) return;
+  const bool ours = count_pods_against_hold(*lease, node, inventory, holds, *settings, outcomes);
+  if (leases_awaiting_pods.erase(name) > 0 && !ours) {
+    outcomes.push_back({Outcome::Kind::ForeignLease, 0, name});
+  }
+}
+
+void Cluster::State::match_all_leases() {
+  std::set<std::string> names = leases_awaiting_pods;
+  std::set<std::string_view> owners;
+  for (const auto& [id, hold] : holds.all()) {
+    if (!owners.insert(hold.order.owner).second) continue;
+    for (const std::string& name : inventory.leases().namespaces_of(hold.order.owner)) {
+      if (inventory.leases().find(name)->created > hold.made) names.insert(name);
+    }
+  }
+  for (const std::string& name : names) match_lease(name, "");
+}
+
+void Cluster::State::end_lease(const std::string& name) {
+  leases_awaiting_pods.erase(name);
+  Hold* const hold = holds.claimed_by(name);
+  if (hold != nullptr) holds.set_spots(*hold, {});
+  outcomes.push_back({Outcome::Kind::LeaseEnded, hold == nullptr ? 0 : hold->id, name});
+}
+
+}  // namespace bidgate::cluster

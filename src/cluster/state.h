@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "bidgate/cluster/cluster.h"
+#include "hold_book.h"
+#include "inventory.h"
+#include "steering.h"
+
+namespace bidgate::cluster {
+
+struct Cluster::State {
+  State(std::shared_ptr<const policy::Settings> first_settings, Timing first_timing)
+      : settings(std::move(first_settings)), timing(first_timing) {}
+
+  // Each says whether anything changed.
+  bool on(const NodeSeen& event, Time now);
+  bool on(const NodeGone& event, Time now);
+  bool on(const PodSeen& event, Time now);
+  bool on(const PodGone& event, Time now);
+  bool on(const LeaseSeen& event, Time now);
+  bool on(const LeaseGone& event, Time now);
+  bool on(const NodesListed& event, Time now);
+  bool on(const LeasesListed& event, Time now);
+  bool on(const PodsListed& event, Time now);
+  bool on(const Fresh& event, Time now);
+  bool on(const StatusFetched& event, Time now);
+  bool on(const StatusFailed& event, Time now);
+  bool on(const SourcesChanged& event, Time now);
+  bool on(const Tick& event, Time now);
+
+  // Passes `changed` through, noting that holds may have lost their room.
+  bool touched(bool changed);
+  void match_lease(const std::string& name, const std::string& node);
+  void match_all_leases();
+  void end_lease(const std::string& name);
+
+  std::shared_ptr<const policy::Settings> settings;
+  Timing timing;
+  std::vector<Outcome> outcomes;
+  Inventory inventory;
+  HoldBook holds{inventory, outcomes};
+  Steering steering{inventory, holds, outcomes};
+  std::set<std::string> leases_awaiting_pods;  // New ones, not yet known as ours or foreign.
+  std::optional<Time> provider_back;
+  bool provider_down = false;
+};
+
+}  // namespace bidgate::cluster

@@ -1,0 +1,43 @@
+#include "unbound_pods.h"
+
+#include "bidgate/policy/placement.h"
+
+namespace bidgate::cluster {
+
+Order order_like(const Resources& request, const Hardware& needs) {
+  Service service{.cpu_millis = request.cpu_millis,
+                  .memory_bytes = request.memory_bytes,
+                  .volumes = {{std::string(kEphemeralClass), request.ephemeral_storage_bytes}},
+                  .gpus = request.gpus};
+  for (const std::string& name : needs.storage_classes) service.volumes.push_back({name, 0});
+  for (const InstalledCards& cards : needs.cards) service.cards.push_back(cards.card);
+  return {.services = {std::move(service)}};
+}
+
+void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings) {
+  policy::ClusterView& view = inventory.view();
+  std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> unsteered;
+  for (const auto& [key, pod] : inventory.pods().unbound()) {
+    const std::optional<NodeId> id = inventory.find_node(pod.preferred_node);
+    if (id && view.nodes[*id].eligible() && pod.request.fits_in(view.nodes[*id].available())) {
+      view.nodes[*id].pending += pod.request;
+    } else {
+      ++unsteered[{pod.request, pod.needs}];
+    }
+  }
+
+  for (const auto& [shape, pods] : unsteered) {
+    const auto& [request, needs] = shape;
+    Order order = order_like(request, needs);
+    order.services.front().count = pods;
+    order.services.front().count =
+        policy::replicas_that_fit(order.services.front(), view, settings);
+    if (order.services.front().count == 0) continue;
+    for (const policy::Assignment& assignment :
+         policy::place_won(order, view, settings).value_or(policy::Placement{})) {
+      view.nodes[assignment.node].pending += request * assignment.replicas;
+    }
+  }
+}
+
+}  // namespace bidgate::cluster

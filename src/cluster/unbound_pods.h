@@ -1,0 +1,15 @@
+#pragma once
+
+#include "bidgate/model/order.h"
+#include "inventory.h"
+
+namespace bidgate::cluster {
+
+// An order for one replica like the pod.
+Order order_like(const Resources& request, const Hardware& needs);
+
+// Adds each unbound lease pod to the `pending` of the node that it will most likely get.
+// One that fits nowhere is left out.
+void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings);
+
+}  // namespace bidgate::cluster

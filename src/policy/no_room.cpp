@@ -1,0 +1,131 @@
+#include "no_room.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace bidgate::policy {
+namespace {
+
+constexpr std::array kRulesInOrder{kReserveRule, kStrandRule, kHeadroomRule, kSurgeRule};
+
+// "8 idle a100 GPUs".
+std::string idle_gpus_on(const NodeView& node, const ClusterView& view) {
+  const std::vector<InstalledCards>& cards = view.hardware[node.hardware].cards;
+  const std::string model = cards.size() == 1 ? cards.front().card.model + " " : "";
+  return fmt::format("{} idle {}GPU{}", node.idle_gpus(), model, node.idle_gpus() == 1 ? "" : "s");
+}
+
+// The bare figure, where the unit follows anyway: "54" or "20Gi".
+std::string figure(Resource resource, std::int64_t amount) {
+  amount = std::max<std::int64_t>(amount, 0);
+  return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
+}
+
+Reason reserve_reason(const Room& room, const Resources& share, const std::string& gpus) {
+  const Resource resource = stranded_gpus(room.after(share)).scarcest;
+  const std::int64_t headroom = room.headroom[resource];
+  std::string message = fmt::format(
+      "{} would leave {} of the {} reserved for {}", describe(resource, share[resource]),
+      figure(resource, room.available[resource] - share[resource] - headroom),
+      describe(resource, room.reserved()[resource]), gpus);
+  if (headroom > 0) message += fmt::format(", after {} of headroom", figure(resource, headroom));
+  return {ReasonCode::GpuReserve, message};
+}
+
+Reason strand_reason(const Room& room, const Resources& share, const std::string& gpus) {
+  const GpuFraction after = stranded_gpus(room.after(share));
+  const double rise = after.approximate() - stranded_gpus(room).approximate();
+  return {ReasonCode::StrandsGpus,
+          fmt::format("{} with {} would strand {:.3g} more of {}, which need {} each",
+                      describe(Resource::Gpu, share.gpus),
+                      describe(after.scarcest, share[after.scarcest]), rise, gpus,
+                      describe(after.scarcest, room.per_gpu[after.scarcest]))};
+}
+
+Reason headroom_reason(const Room& room, const Resources& share) {
+  const Resources left = room.available - share;
+  const Resource resource = *std::find_if(kAllResources.begin(), kAllResources.end(),
+                                          [&](Resource r) { return left[r] < room.headroom[r]; });
+  return {ReasonCode::UpdateHeadroom,
+          fmt::format("{} would leave {} of the {} that a node keeps free for updates",
+                      describe(resource, share[resource]), figure(resource, left[resource]),
+                      describe(resource, room.headroom[resource]))};
+}
+
+Reason surge_reason(const Resources& largest) {
+  return {ReasonCode::UpdateHeadroom,
+          fmt::format("no node would keep room to update the largest running replica, of {} and {}",
+                      describe(Resource::Cpu, largest.cpu_millis),
+                      describe(Resource::Memory, largest.memory_bytes))};
+}
+
+// How a placement that was made without the rule breaks it.
+std::optional<Reason> breach(const Problem& problem, Rules rule, const Solution& solution) {
+  const ClusterView& view = problem.view();
+  if (rule == kSurgeRule) return surge_reason(view.demand.largest_cpu_replica);
+
+  std::map<NodeId, Resources> shares;
+  for (const Assignment& assignment : solution.assignments) {
+    const Piece& piece = problem.pieces()[assignment.service];
+    if (!piece.surge_copy()) shares[assignment.node] += piece.request * assignment.replicas;
+  }
+  for (const Assignment& assignment : solution.assignments) {
+    const NodeView& node = view.nodes[assignment.node];
+    const Room room = problem.rooms().of(node);
+    const Resources& share = shares[assignment.node];
+    if (problem.keeps(rule, room, share)) continue;
+    if (rule == kHeadroomRule) return headroom_reason(room, share);
+    return (rule == kReserveRule ? reserve_reason : strand_reason)(room, share,
+                                                                   idle_gpus_on(node, view));
+  }
+  return std::nullopt;
+}
+
+Reason search_limit_reason() {
+  return {ReasonCode::SearchLimit,
+          "the order may fit, but the search for a placement reached its bound"};
+}
+
+}  // namespace
+
+std::vector<Reason> explain_no_room(const Order& order, const Problem& problem,
+                                    Solution::Status status) {
+  if (status == Solution::Status::GaveUp) return {search_limit_reason()};
+
+  // A rule is to blame if it is in a set of rules that cannot all be kept, while any fewer can.
+  // Counting up meets each set after its subsets.
+  const Rules all = problem.rules();
+  std::map<Rules, Solution> placed;
+  std::map<Rules, Reason> blamed;
+  for (Rules rules = 0; rules <= all; ++rules) {
+    const auto fewer_can_be_kept = [&](Rules rule) {
+      return (rules & rule) == 0 || placed.contains(rules & ~rule);
+    };
+    if ((rules & ~all) != 0 ||
+        !std::all_of(kRulesInOrder.begin(), kRulesInOrder.end(), fewer_can_be_kept)) {
+      continue;
+    }
+    Solution solution = rules == all ? Solution{} : solve(problem, rules, Preference::MostCpu);
+    if (solution.placed()) {
+      placed.emplace(rules, std::move(solution));
+    } else if (solution.status == Solution::Status::Impossible) {
+      if (rules == 0) return {explain_no_fit(order, problem)};
+      for (const Rules rule : kRulesInOrder) {
+        if ((rules & rule) == 0 || blamed.contains(rule)) continue;
+        if (auto reason = breach(problem, rule, placed.at(rules & ~rule))) {
+          blamed.emplace(rule, std::move(*reason));
+        }
+      }
+    }
+  }
+
+  std::vector<Reason> reasons;
+  for (const Rules rule : kRulesInOrder) {
+    if (blamed.contains(rule)) reasons.push_back(std::move(blamed.at(rule)));
+  }
+  if (reasons.empty()) reasons.push_back(search_limit_reason());
+  return reasons;
+}
+
+}  // namespace bidgate::policy

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "problem.h"
+
+namespace bidgate::policy {
+
+// Why an order cannot be placed under the problem's rules: it does not fit, or each rule that
+// stands in its way.
+std::vector<Reason> explain_no_room(const Order& order, const Problem& problem,
+                                    Solution::Status status);
+
+// Which service lacks room even with every rule off, and what its nodes lack.
+Reason explain_no_fit(const Order& order, const Problem& problem);
+
+}  // namespace bidgate::policy

@@ -1,0 +1,54 @@
+#include "bidgate/policy/placement.h"
+
+#include "problem.h"
+
+namespace bidgate::policy {
+
+bool accepts(const Service& service, const Card& installed) {
+  return service.cards.empty() ||
+         std::any_of(service.cards.begin(), service.cards.end(),
+                     [&](const Card& wanted) { return satisfies(installed, wanted); });
+}
+
+bool suits(const Hardware& hardware, const Service& service) {
+  const auto& classes = hardware.storage_classes;
+  for (const Volume& volume : service.volumes) {
+    if (volume.persistent() &&
+        std::find(classes.begin(), classes.end(), volume.storage_class) == classes.end()) {
+      return false;
+    }
+  }
+  return service.gpus == 0 || service.cards.empty() ||
+         std::any_of(hardware.cards.begin(), hardware.cards.end(),
+                     [&](const InstalledCards& cards) { return accepts(service, cards.card); });
+}
+
+Solution solve(const Problem& problem, Rules rules, Preference preference) {
+  Solution greedy = place_greedily(problem, rules, preference);
+  const bool one_replica = problem.piece_count(rules) == 1 && problem.pieces().front().count == 1;
+  return greedy.placed() || one_replica ? greedy : search(problem, rules);
+}
+
+std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
+                               const Settings& settings) {
+  const Order order{.services = {service}};
+  const Problem problem(order, view, settings);
+  std::int64_t left = service.count;
+  for (const NodeView& node : view.nodes) {
+    if (left == 0) break;
+    left -= Problem::room_for(problem.pieces().front(), node, {}, left);
+  }
+  return service.count - left;
+}
+
+std::optional<Placement> place_won(const Order& order, const ClusterView& view,
+                                   const Settings& settings) {
+  const Problem problem(order, view, settings);
+  const Rules rules = problem.rules() & ~kSurgeRule;
+  Solution solution = solve(problem, rules, Preference::LeastGpuLoss);
+  if (!solution.placed() && rules != 0) solution = solve(problem, 0, Preference::LeastGpuLoss);
+  if (!solution.placed()) return std::nullopt;
+  return problem.by_service(solution);
+}
+
+}  // namespace bidgate::policy

@@ -1,0 +1,155 @@
+#include "problem.h"
+
+#include <tuple>
+
+#include "bidgate/policy/placement.h"
+
+namespace bidgate::policy {
+namespace {
+
+std::int64_t other_cards_of(const Hardware& hardware, const Service& service) {
+  if (!suits(hardware, service)) return Piece::kUnsuited;
+  std::int64_t others = 0;
+  for (const InstalledCards& cards : hardware.cards) {
+    if (service.gpus > 0 && !accepts(service, cards.card)) others += cards.count;
+  }
+  return others;
+}
+
+// Cards and classes break ties, since the numbering of hardware is an accident of history.
+bool goes_before(const Piece& a, const Piece& b, const Order& order) {
+  const Service& of_a = order.services[a.services.front()];
+  const Service& of_b = order.services[b.services.front()];
+  return std::tie(a.request.gpus, a.request, of_a.cards, of_a.volumes) >
+         std::tie(b.request.gpus, b.request, of_b.cards, of_b.volumes);
+}
+
+std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
+                             const Overcommit& overcommit) {
+  std::vector<Piece> singles;
+  singles.reserve(order.services.size());
+  for (std::uint32_t index = 0; index < order.services.size(); ++index) {
+    const Service& service = order.services[index];
+    Piece piece{replica_request(service, overcommit), service.count, {}, {index}};
+    piece.other_cards.reserve(view.hardware.size());
+    for (const Hardware& hardware : view.hardware) {
+      piece.other_cards.push_back(other_cards_of(hardware, service));
+    }
+    singles.push_back(std::move(piece));
+  }
+  if (singles.size() == 1) return singles;
+
+  std::stable_sort(singles.begin(), singles.end(),
+                   [&](const Piece& a, const Piece& b) { return goes_before(a, b, order); });
+  std::vector<Piece> merged;
+  for (Piece& piece : singles) {
+    if (merged.empty() || goes_before(merged.back(), piece, order)) {
+      merged.push_back(std::move(piece));
+    } else {
+      merged.back().count += piece.count;
+      merged.back().services.push_back(piece.services.front());
+    }
+  }
+  return merged;
+}
+
+}  // namespace
+
+Problem::Problem(const Order& order, const ClusterView& view, const Settings& settings)
+    : order_(order),
+      view_(view),
+      rooms_(view, settings.reserve),
+      max_stranded_per_gpu_(settings.reserve.per_idle_gpu.max_stranded_per_gpu),
+      pieces_(pieces_of(order, view, settings.overcommit)) {
+  const GpuReserve& reserve = settings.reserve.per_idle_gpu;
+  const UpdateHeadroom& headroom = settings.reserve.update_headroom;
+  const bool reserve_on =
+      reserve.each != Resources{} || reserve.adaptive || !reserve.models.empty();
+  const bool headroom_on =
+      headroom.cpu.value > 0 || headroom.memory.value > 0 || headroom.ephemeral_storage.value > 0;
+  const bool has_cpu_only_piece = pieces_.back().request.gpus == 0;
+
+  if (headroom_on && has_cpu_only_piece) rules_ |= kHeadroomRule;
+  if (reserve_on && has_cpu_only_piece) rules_ |= kReserveRule;
+  if (reserve_on && has_gpus()) rules_ |= kStrandRule;
+  const Resources& largest = view.demand.largest_cpu_replica;
+  if (headroom.largest_replica && !has_gpus() && largest != Resources{}) {
+    rules_ |= kSurgeRule;
+    pieces_.push_back({largest, 1, std::vector<std::int64_t>(view.hardware.size()), {}});
+  }
+}
+
+std::size_t Problem::piece_count(Rules rules) const {
+  const bool drop_surge_copy = pieces_.back().surge_copy() && (rules & kSurgeRule) == 0;
+  return pieces_.size() - (drop_surge_copy ? 1 : 0);
+}
+
+Share Problem::with(const Share& share, const Piece& piece, const NodeView& node,
+                    std::int64_t replicas) {
+  Share result = share;
+  if (replicas == 0) return result;
+  (piece.surge_copy() ? result.surge : result.taken) += piece.request * replicas;
+  result.other_cards = std::max(result.other_cards, piece.other_cards[node.hardware]);
+  return result;
+}
+
+bool Problem::keeps(Rules rules, const Room& room, const Resources& share) const {
+  if (share.pods == 0) return true;
+  return ((rules & kHeadroomRule) == 0 || keeps_headroom(room, share)) &&
+         ((rules & kReserveRule) == 0 || keeps_gpu_reserve(room, share)) &&
+         ((rules & kStrandRule) == 0 || strands_few_gpus(room, share, max_stranded_per_gpu_));
+}
+
+std::int64_t Problem::most_allowed(Rules rules, const Piece& piece, const NodeView& node,
+                                   const Share& share, std::int64_t most) const {
+  most = room_for(piece, node, share, most);
+  if (most == 0 || rules == 0 || piece.surge_copy()) return most;
+  const Room room = rooms_.of(node);
+  const auto allowed = [&](std::int64_t replicas) {
+    return keeps(rules, room, share.taken + piece.request * replicas);
+  };
+  if (piece.request.gpus > 0) {
+    // More GPUs can strand fewer, so no count rules out another.
+    while (most > 0 && !allowed(most)) --most;
+    return most;
+  }
+  if (allowed(most)) return most;
+  std::int64_t good = 0;
+  std::int64_t bad = most;
+  while (bad - good > 1) {
+    const std::int64_t middle = good + (bad - good) / 2;
+    (allowed(middle) ? good : bad) = middle;
+  }
+  return good;
+}
+
+Placement Problem::by_service(const Solution& solution) const {
+  struct Cursor {
+    std::size_t member = 0;
+    std::int64_t placed = 0;
+  };
+  std::vector<Cursor> cursors(pieces_.size());
+  Placement placement;
+  placement.reserve(solution.assignments.size());
+  for (const Assignment& assignment : solution.assignments) {
+    const Piece& piece = pieces_[assignment.service];
+    Cursor& cursor = cursors[assignment.service];
+    for (std::int64_t left = assignment.replicas; left > 0 && !piece.surge_copy();) {
+      const std::uint32_t service = piece.services[cursor.member];
+      const std::int64_t count = order_.services[service].count;
+      const std::int64_t replicas = std::min(left, count - cursor.placed);
+      placement.push_back({service, assignment.node, replicas});
+      left -= replicas;
+      cursor.placed += replicas;
+      if (cursor.placed == count) cursor = {cursor.member + 1, 0};
+    }
+  }
+  if (order_.services.size() > 1) {
+    std::stable_sort(
+        placement.begin(), placement.end(),
+        [](const Assignment& a, const Assignment& b) { return a.service < b.service; });
+  }
+  return placement;
+}
+
+}  // namespace bidgate::policy

@@ -1,0 +1,113 @@
+#pragma once
+
+// An order as the placement algorithms see it.
+
+#include <cstdint>
+#include <vector>
+
+#include "bidgate/model/order.h"
+#include "bidgate/policy/decision.h"
+#include "bidgate/policy/reserve.h"
+
+namespace bidgate::policy {
+
+// The rules that a placement must keep, besides fitting.
+using Rules = unsigned;
+inline constexpr Rules kHeadroomRule = 1U;
+inline constexpr Rules kReserveRule = 2U;
+inline constexpr Rules kStrandRule = 4U;
+inline constexpr Rules kSurgeRule = 8U;  // Room stays for one more of the largest replica.
+
+// Replicas that are interchangeable, from one service or several.
+struct Piece {
+  static constexpr std::int64_t kUnsuited = -1;
+
+  Resources request;
+  std::int64_t count = 0;
+  // By hardware: how many of its cards this piece would not take, or kUnsuited.
+  std::vector<std::int64_t> other_cards;
+  std::vector<std::uint32_t> services;  // None for the surge copy.
+
+  bool surge_copy() const { return services.empty(); }
+};
+
+// All that the order puts on one node.
+struct Share {
+  Resources taken;
+  Resources surge;  // Kept free for the surge copy. It must fit, but no rule judges it.
+  // A pod cannot choose among a node's models, so the cards that it would not take count as the
+  // first to be free.
+  std::int64_t other_cards = 0;
+};
+
+// A placement of pieces: Assignment::service is an index into Problem::pieces().
+struct Solution {
+  enum class Status : std::uint8_t { Placed, Impossible, GaveUp };
+
+  Status status = Status::Impossible;
+  Placement assignments;
+
+  bool placed() const { return status == Status::Placed; }
+};
+
+class Problem {
+ public:
+  Problem(const Order& order, const ClusterView& view, const Settings& settings);
+
+  const ClusterView& view() const { return view_; }
+  const Rooms& rooms() const { return rooms_; }
+  bool has_gpus() const { return pieces_.front().request.gpus > 0; }
+
+  // The rules that are on, and could refuse this order.
+  Rules rules() const { return rules_; }
+
+  // Largest first, so the order of the services never matters. Any surge copy is last.
+  const std::vector<Piece>& pieces() const { return pieces_; }
+  std::size_t piece_count(Rules rules) const;
+
+  // How many more of the piece fit beside the share, up to `most`.
+  static std::int64_t room_for(const Piece& piece, const NodeView& node, const Share& share,
+                               std::int64_t most) {
+    const std::int64_t other_cards = piece.other_cards[node.hardware];
+    if (!node.eligible() || other_cards == Piece::kUnsuited) return 0;
+    Resources room = node.available() - share.taken - share.surge;
+    if (piece.request.gpus > 0) room.gpus -= std::max(other_cards, share.other_cards);
+    if (!piece.request.fits_in(room)) return 0;
+    return most == 1 ? 1 : copies_that_fit(piece.request, room, most);
+  }
+
+  static Share with(const Share& share, const Piece& piece, const NodeView& node,
+                    std::int64_t replicas);
+
+  bool keeps(Rules rules, const Room& room, const Resources& share) const;
+
+  // The most of the piece, up to `most`, that can join the share and keep the rules.
+  std::int64_t most_allowed(Rules rules, const Piece& piece, const NodeView& node,
+                            const Share& share, std::int64_t most) const;
+
+  Placement by_service(const Solution& solution) const;
+
+ private:
+  const Order& order_;
+  const ClusterView& view_;
+  Rooms rooms_;
+  Decimal max_stranded_per_gpu_;
+  std::vector<Piece> pieces_;
+  Rules rules_ = 0;
+};
+
+// Which of the nodes that keep the rules to take.
+enum class Preference : std::uint8_t {
+  LeastGpuLoss,
+  MostCpu,  // Cheaper, and the nearest miss when a decline is being explained.
+};
+
+Solution place_greedily(const Problem& problem, Rules rules, Preference preference);
+
+// Finds a placement if there is one, unless it gives up at its bound.
+Solution search(const Problem& problem, Rules rules);
+
+// The greedy pass, and then the search if it is needed.
+Solution solve(const Problem& problem, Rules rules, Preference preference);
+
+}  // namespace bidgate::policy

@@ -1,0 +1,96 @@
+#include "bidgate/policy/reserve.h"
+
+namespace bidgate::policy {
+namespace {
+
+constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
+
+// Fewer leases would let one tenant set the reserve.
+constexpr std::int64_t kLeasesToAdapt = 5;
+
+void raise_to(Resources& amounts, const Resources& floor) {
+  for (const Resource resource : kReservable) {
+    amounts[resource] = std::max(amounts[resource], floor[resource]);
+  }
+}
+
+Resources reserve_for(const Hardware& hardware, const GpuReserve& reserve, const Demand& demand) {
+  Resources amounts = hardware.cards.empty() ? reserve.each : Resources{};
+  for (const InstalledCards& cards : hardware.cards) {
+    const auto model = reserve.models.find(cards.card.model);
+    raise_to(amounts, model == reserve.models.end() ? reserve.each : model->second);
+  }
+  if (reserve.adaptive && demand.gpu_leases >= kLeasesToAdapt) {
+    raise_to(amounts, demand.median_per_gpu);
+  }
+  return amounts;
+}
+
+std::int64_t capped(std::int64_t reserve, std::int64_t allocatable, std::int64_t gpus) {
+  return Int128{reserve} * gpus <= allocatable ? reserve : allocatable / gpus;
+}
+
+}  // namespace
+
+Rooms::Rooms(const ClusterView& view, const Reserves& reserves)
+    : headroom_(reserves.update_headroom) {
+  per_gpu_by_hardware_.reserve(view.hardware.size());
+  for (const Hardware& hardware : view.hardware) {
+    per_gpu_by_hardware_.push_back(reserve_for(hardware, reserves.per_idle_gpu, view.demand));
+  }
+}
+
+Room Rooms::of(const NodeView& node) const {
+  const Resources& whole = node.allocatable;
+  Room room{node.available(),
+            {headroom_.cpu.of(whole.cpu_millis), headroom_.memory.of(whole.memory_bytes),
+             headroom_.ephemeral_storage.of(whole.ephemeral_storage_bytes)},
+            {},
+            node.idle_gpus()};
+  if (const std::int64_t gpus = node.installed_gpus; gpus > 0) {
+    const Resources& wanted = per_gpu_by_hardware_[node.hardware];
+    room.per_gpu = {capped(wanted.cpu_millis, whole.cpu_millis, gpus),
+                    capped(wanted.memory_bytes, whole.memory_bytes, gpus),
+                    capped(wanted.ephemeral_storage_bytes, whole.ephemeral_storage_bytes, gpus)};
+  }
+  return room;
+}
+
+GpuFraction stranded_gpus(const Room& room) {
+  GpuFraction worst;
+  for (const Resource resource : kReservable) {
+    const std::int64_t each = room.per_gpu[resource];
+    const std::int64_t spare = room.available[resource] - room.headroom[resource];
+    const std::int64_t lacking = each * room.idle_gpus - std::max<std::int64_t>(spare, 0);
+    if (Int128{lacking} * worst.denominator > Int128{worst.numerator} * each && lacking > 0) {
+      worst = {lacking, each, resource};
+    }
+  }
+  return worst;
+}
+
+bool keeps_headroom(const Room& room, const Resources& share) {
+  return share.gpus > 0 || (share + room.headroom).fits_in(room.available);
+}
+
+bool keeps_gpu_reserve(const Room& room, const Resources& share) {
+  return share.gpus > 0 || room.idle_gpus == 0 || stranded_gpus(room.after(share)).numerator == 0;
+}
+
+bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stranded_per_gpu) {
+  if (share.gpus == 0) return true;
+  const GpuFraction after = stranded_gpus(room.after(share));
+  if (after.numerator == 0) return true;
+  const GpuFraction before = stranded_gpus(room);
+
+  // Cross-multiplied, so that a rise exactly at the limit passes.
+  constexpr std::int64_t kThousand = 1000;
+  const auto thousandths =
+      static_cast<std::int64_t>(max_stranded_per_gpu.attos() / (Decimal::kOne / kThousand));
+  const Int128 rise =
+      Int128{after.numerator} * before.denominator - Int128{before.numerator} * after.denominator;
+  return rise * kThousand <=
+         Int128{after.denominator} * before.denominator * share.gpus * thousandths;
+}
+
+}  // namespace bidgate::policy
