@@ -97,9 +97,11 @@ Node read_node(const text::Value& object) {
 
 std::optional<Lease> read_lease(const text::Value& name_space) {
   const Field root(name_space);
-  const auto owner = akash::lease_owner(labels_in(root["metadata"]["labels"]));
+  const Field metadata = root["metadata"];
+  const auto owner = akash::lease_owner(labels_in(metadata["labels"]));
   if (!owner) return std::nullopt;
-  return Lease{name_in(root), std::string(*owner), time_in(root["metadata"]["creationTimestamp"])};
+  return Lease{name_in(root), std::string(*owner), time_in(metadata["creationTimestamp"]),
+               static_cast<bool>(metadata["deletionTimestamp"])};
 }
 
 Reading read_seen(Kind kind, const text::Value& object) {
