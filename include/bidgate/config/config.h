@@ -152,6 +152,9 @@ struct Config {
 // Reads the file, and the token and secret that it names.
 Config load_config(const std::string& file);
 
+// For commands that serve nothing, and may run where those two files are not.
+Config load_config_without_secrets(const std::string& file);
+
 // Touches no file, so the token and the secret stay empty. Relative paths start at `folder`.
 Config parse_config(std::string_view yaml, const std::string& folder);
 
@@ -163,5 +166,8 @@ std::string config_yaml(const Config& config);
 
 // The rules and prices alone, with no path or URL. Equal settings give equal text.
 std::string settings_yaml(const policy::Settings& settings);
+
+// Those, with cluster.max_staleness and holds.ttl: all that decisions depend on. For parse_config.
+std::string decision_yaml(const Config& config);
 
 }  // namespace bidgate::config

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bidgate::config {
+
+// The trimmed text. Throws InputError, without quoting it, unless it is an http or https URL.
+std::string parse_url(std::string_view text);
+
+// For printing: a password, and any query value whose name suggests a credential, are hidden.
+std::string redacted_url(std::string_view url);
+
+}  // namespace bidgate::config

@@ -1,0 +1,100 @@
+#include "bidgate/config/fetched.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "bidgate/model/input_error.h"
+#include "bidgate/text/strings.h"
+#include "bidgate/text/value.h"
+
+namespace bidgate::config {
+namespace {
+
+constexpr std::string_view kAddressPrefix = "akash1";
+
+bool is_word_letter(unsigned char c) {
+  return std::isalnum(c) != 0 || c == '_' || c == '-';
+}
+
+// Removes the next word, and whatever stands before it, from the line. Empty at its end.
+std::string take_word(std::string_view& line) {
+  const auto* start = std::find_if(line.begin(), line.end(), is_word_letter);
+  const auto* end = std::find_if_not(start, line.end(), is_word_letter);
+  line = {end, line.end()};
+  return text::lower({start, end});
+}
+
+bool is_address(std::string_view word) {
+  return word.size() > kAddressPrefix.size() && word.starts_with(kAddressPrefix);
+}
+
+bool starts_with_address(std::string_view line) {
+  // A bullet or a quote may come first, but not the bracket of an error page.
+  line.remove_prefix(std::min(line.find_first_not_of("-*\"' \t"), line.size()));
+  return !line.empty() && is_word_letter(line.front()) && is_address(take_word(line));
+}
+
+const text::Value* step_into(const text::Value& value, std::string_view step) {
+  if (value.is_list()) {
+    std::size_t index = value.items.size();
+    const auto [end, error] = std::from_chars(step.data(), step.data() + step.size(), index);
+    const bool found = end == step.data() + step.size() && index < value.items.size();
+    return found ? &value.items[index] : nullptr;
+  }
+  std::string key(step);
+  for (std::size_t at = 0; (at = key.find('~', at)) != std::string::npos; ++at) {
+    key.replace(at, 2, key[at + 1] == '1' ? "/" : "~");
+  }
+  return value.find(key);
+}
+
+}  // namespace
+
+policy::Addresses parse_address_list(std::string_view text) {
+  policy::Addresses addresses;
+  text = text::without_byte_order_mark(text);
+  for (int number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line = text::trim(line.substr(0, line.find('#')));
+    if (!line.empty() && !starts_with_address(line)) {
+      throw InputError(fmt::format(
+          "it is no list of addresses: line {} starts with neither akash1 nor #", number));
+    }
+    while (!line.empty()) {
+      if (std::string word = take_word(line); is_address(word)) addresses.insert(std::move(word));
+    }
+  }
+  return addresses;
+}
+
+Decimal parse_feed(std::string_view json, std::string_view pointer) {
+  const text::Value root = text::parse_json(json, {.max_bytes = kMaxFeedBytes});
+  const text::Value* value = &root;
+  const std::vector<std::string_view> steps = text::split(pointer, '/');
+  for (std::size_t index = 1; value != nullptr && index < steps.size(); ++index) {
+    value = step_into(*value, steps[index]);
+  }
+  if (value == nullptr || !value->is_scalar()) {
+    throw InputError(fmt::format("it has no price at {}", text::in_quotes(pointer)));
+  }
+  try {
+    return parse_akt_usd(value->text);
+  } catch (const InputError&) {
+    throw InputError(
+        fmt::format("its {} is not a price above 0 and up to 1000000", text::in_quotes(pointer)));
+  }
+}
+
+Decimal parse_akt_usd(std::string_view text) {
+  const Decimal usd = Decimal::parse(text::trim(text));
+  if (usd.is_zero() || usd > Decimal(1'000'000)) {
+    throw InputError("must be above 0 and at most 1000000");
+  }
+  return usd;
+}
+
+}  // namespace bidgate::config

@@ -1,0 +1,62 @@
+#include "bidgate/config/url.h"
+
+#include <algorithm>
+#include <array>
+#include <boost/url/parse.hpp>
+#include <utility>
+
+#include "bidgate/model/input_error.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::config {
+namespace {
+
+constexpr std::string_view kHidden = "REDACTED";
+
+bool suggests_credential(std::string_view name) {
+  constexpr std::array kWords{"key", "token", "secret", "sig", "pass", "auth", "credential"};
+  const std::string word = text::lower(name);
+  return std::ranges::any_of(kWords,
+                             [&](const char* part) { return word.find(part) != word.npos; });
+}
+
+}  // namespace
+
+std::string parse_url(std::string_view text) {
+  std::string url(text::trim(text));
+  if (!url.starts_with("http://") && !url.starts_with("https://")) {
+    throw InputError("must be a URL that starts with http:// or https://");
+  }
+  const auto parsed = boost::urls::parse_uri(url);
+  if (!parsed || parsed->encoded_host().empty()) {
+    throw InputError("is not a valid URL: it needs a host, and a space must be written as %20");
+  }
+  if (parsed->has_port() && parsed->port_number() == 0) {
+    throw InputError("is not a valid URL: its port must be between 1 and 65535");
+  }
+  return url;
+}
+
+std::string redacted_url(std::string_view url) {
+  const std::size_t query = url.find('?');
+  std::string shown(url.substr(0, query));
+  const std::size_t host = shown.find("//") + 2;
+  if (const std::size_t at = shown.find('@'); at < shown.find('/', host)) {
+    shown.replace(host, at - host, kHidden);
+  }
+  if (query == std::string_view::npos) return shown;
+
+  char separator = '?';
+  for (const std::string_view parameter : text::split(url.substr(query + 1), '&')) {
+    const std::size_t equals = parameter.find('=');
+    shown += std::exchange(separator, '&');
+    if (equals != std::string_view::npos && suggests_credential(parameter.substr(0, equals))) {
+      shown.append(parameter.substr(0, equals + 1)).append(kHidden);
+    } else {
+      shown += parameter;
+    }
+  }
+  return shown;
+}
+
+}  // namespace bidgate::config
