@@ -1,5 +1,7 @@
 #include "bidgate/policy/draft.h"
 
+#include <set>
+
 namespace bidgate::policy {
 namespace {
 
@@ -9,6 +11,25 @@ void divide(std::int64_t& amount, std::int64_t factor) {
 }
 
 }  // namespace
+
+std::string service_name(const Draft& draft, std::size_t service) {
+  if (!draft.from_sdl()) return "resources[" + std::to_string(service) + "]";
+  std::string name;
+  for (const std::string& part : draft.entries[service].services) {
+    name += (name.empty() ? "" : "+") + part;
+  }
+  return name;
+}
+
+std::int64_t distinct_ips(const Draft& draft) {
+  if (!draft.from_sdl()) return total_ips(draft.order);
+  std::set<std::string_view> names;
+  for (std::size_t i = 0; i < draft.entries.size(); ++i) {
+    const auto first = draft.entries[i].ips.begin();
+    names.insert(first, first + draft.order.services[i].ips);
+  }
+  return std::ssize(names);
+}
 
 Decimal sdl_max_price(const Draft& draft) {
   Decimal sum;

@@ -9,10 +9,12 @@
 #include "bidgate/policy/draft.h"
 
 namespace bidgate::text {
-class Value;
+struct Value;
 }
 
 namespace bidgate::akash {
+
+inline constexpr std::size_t kMaxSdlGroups = 100;
 
 // A placement, which becomes one order. policy::order_for_hook() divides it by an overcommit.
 struct SdlGroup {
@@ -24,7 +26,6 @@ struct SdlGroup {
 
 // Only resources, prices and their names: no image, command, `env` or `credentials` is kept.
 struct Sdl {
-  bool merges_services = false;    // From version 2.1.
   std::vector<SdlGroup> groups;    // In name order.
   std::vector<std::string> notes;  // What a check cannot judge, and what may surprise the author.
 };
@@ -36,7 +37,8 @@ bool looks_like_sdl(const text::Value& document);
 Sdl read_sdl(const text::Value& document);
 Sdl parse_sdl(std::string_view yaml);
 
-// The smallest SDL that gives the same groups, as JSON. It is what `bidgate check` sends.
-std::string write_sdl(const Sdl& sdl);
+// The least JSON that read_sdl() makes the same orders of. It is what `bidgate check` sends.
+// A service or profile name must mean the same thing in every group that has it.
+std::string write_sdl(const std::vector<SdlGroup>& groups);
 
 }  // namespace bidgate::akash

@@ -14,6 +14,7 @@ struct SdlEntry {
   std::string profile;                // Entries of one profile share their size and their amount.
   Decimal amount;                     // The most that one replica may cost, per block.
   std::vector<std::string> volumes;   // The names of Service::volumes.
+  std::vector<std::string> ips;       // At least Service::ips names. The first ones count.
 
   bool operator==(const SdlEntry&) const = default;
 };
@@ -22,12 +23,16 @@ struct SdlEntry {
 struct Draft {
   Order order;                    // An SDL's amounts are not divided by any overcommit yet.
   std::vector<SdlEntry> entries;  // One for each service. None for the hook's JSON.
-  // The hook counts an IP once for each entry that names it, but only one is leased.
-  std::int64_t ips_counted_again = 0;
 
   bool from_sdl() const { return !entries.empty(); }
   bool operator==(const Draft&) const = default;
 };
+
+// "web", or "api+web" for merged services. The hook's JSON has no names: "resources[0]".
+std::string service_name(const Draft& draft, std::size_t service);
+
+// The hook counts an IP once for each entry that names it, but only one is leased.
+std::int64_t distinct_ips(const Draft& draft);
 
 // The sum of each entry's amount times its count.
 Decimal sdl_max_price(const Draft& draft);
