@@ -35,3 +35,8 @@ export function clock(time) {
   const day = today ? "" : `${time.toLocaleDateString("en", {month: "short", day: "numeric"})} `;
   return day + time.toLocaleTimeString("en-GB");
 }
+
+/** @param {string} amount A decimal, as the daemon writes it. */
+export function dollars(amount) {
+  return Number(amount).toLocaleString("en", {style: "currency", currency: "USD"});
+}

@@ -1,8 +1,13 @@
 // Signs in, and keeps the panels fresh.
 
 import {ApiError, explain, hasToken, setToken} from "./api.js";
+import {refreshCapacity} from "./capacity.js";
+import "./check.js";
+import {refreshDecisions} from "./decisions.js";
 import {byId, control} from "./dom.js";
 import {clock} from "./format.js";
+import {refreshHealth} from "./health.js";
+import {refreshInventory} from "./inventory.js";
 
 const REFRESH_MS = 5000;
 
@@ -11,6 +16,10 @@ const REFRESH_MS = 5000;
  * @type {(() => Promise<void>)[]}
  */
 const PANELS = [
+  refreshHealth,
+  refreshInventory,
+  refreshCapacity,
+  refreshDecisions,
 ];
 
 /** @param {string} problem */
@@ -43,9 +52,13 @@ async function refresh() {
   if (!failed) byId("updated").textContent = `Updated ${clock(new Date())}`;
 }
 
+async function refreshIfSeen() {
+  if (!document.hidden && byId("sign-in").hidden) await refresh();
+}
+
 /** The next refresh waits for this one, so a slow daemon never has a queue of them. */
 async function keepFresh() {
-  if (!document.hidden && byId("sign-in").hidden) await refresh();
+  await refreshIfSeen();
   setTimeout(keepFresh, REFRESH_MS);
 }
 
@@ -67,4 +80,5 @@ byId("sign-out").addEventListener("click", () => {
   location.reload();
 });
 
+document.addEventListener("visibilitychange", refreshIfSeen);
 keepFresh();
