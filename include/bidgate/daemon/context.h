@@ -40,7 +40,7 @@ class Feature {
 using StatusRefresher = std::function<void(const Resources& totals, net::Task done)>;
 
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use
-// only loop().post(), clock() and worker().
+// only loop().post(), clock(), worker() and list_built().
 class Context {
  public:
   Context(std::string config_path, std::shared_ptr<const config::Config> config);
@@ -74,12 +74,23 @@ class Context {
   const StatusRefresher& status_refresher() const { return status_refresher_; }
   void set_status_refresher(StatusRefresher refresher) { status_refresher_ = std::move(refresher); }
 
+  // A finished list is shown to these listeners on the thread that built it, before it is posted.
+  // They are added at the start, by a feature that comes before the cluster's.
+  void on_list_built(std::function<void(const cluster::Event&)> listener);
+  void list_built(const cluster::Event& event) const;
+
+  // For the decisions of quick checks, which do not pass through the gate.
+  void on_check(std::function<void(const Order&, const policy::Decision&)> listener);
+  void checked(const Order& order, const policy::Decision& decision) const;
+
  private:
   net::Loop loop_;
   Clock clock_;
   std::string config_path_;
   std::shared_ptr<const config::Config> config_;
   std::vector<std::function<void(const config::Config&)>> config_listeners_;
+  std::vector<std::function<void(const cluster::Event&)>> list_listeners_;
+  std::vector<std::function<void(const Order&, const policy::Decision&)>> check_listeners_;
   Gate gate_;
   Routes routes_;
   Health health_;

@@ -19,6 +19,9 @@ namespace bidgate::daemon {
 void write_decision(text::JsonWriter& json, const Order& order, const policy::Decision& decision,
                     const policy::ClusterView* view);
 
+// "gpu_reserve: 16 CPU would leave ...; ratio: ...", on one line.
+std::string describe_reasons(const policy::Decision& decision);
+
 // The X-Akash-Owner header, or empty. Throws InputError if it cannot be an address.
 std::string owner_of(const net::Request& request);
 

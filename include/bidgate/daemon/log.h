@@ -13,6 +13,9 @@ namespace bidgate::daemon::log {
 
 enum class Level : std::uint8_t { Info, Warning, Error };
 
+// Lines below it are left out.
+void set_level(Level least);
+
 void write(Level level, std::string_view message);
 
 template <typename... Args>

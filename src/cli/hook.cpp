@@ -1,0 +1,117 @@
+#include "bidgate/cli/hook.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bidgate/config/config.h"
+#include "bidgate/net/url.h"
+#include "bidgate/text/base64.h"
+#include "bidgate/text/file.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::cli {
+namespace {
+
+constexpr std::string_view kScript =
+#include "price_script.sh.inc"
+    ;
+
+// The hook ends up in a ConfigMap, which holds 1 MiB.
+constexpr std::size_t kMaxFallbackBytes = std::size_t{512} << 10;
+
+std::string shell_quoted(std::string_view word) {
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+void replace_line(std::string& script, const std::string& start, const std::string& text) {
+  const std::size_t from = script.find('\n' + start) + 1;
+  script.replace(from, script.find('\n', from) - from, text);
+}
+
+std::string url_of(const HookOptions& options, const config::Server& server) {
+  if (options.url.empty()) {
+    if (server.listen.host == "0.0.0.0" || server.listen.host == "::" || server.listen.port == 0) {
+      throw InputError("server.listen does not say where the provider finds bidgate: give --url");
+    }
+    return "http://" + server.listen.str();
+  }
+  const bool has_scheme = options.url.find("://") != std::string::npos;
+  const net::Url url = net::parse_url(has_scheme ? options.url : "http://" + options.url);
+  if (url.tls) throw InputError("--url must start with http://, since bash has no TLS");
+  return url.under("").str();
+}
+
+std::string token_of(const HookOptions& options, const config::Server& server) {
+  const std::string given = !options.token_file.empty() ? text::read_file(options.token_file)
+                            : !options.token.empty()    ? options.token
+                                                        : server.token;
+  std::string token(text::trim(text::without_byte_order_mark(given)));
+  if (token.empty() && !options.token_file.empty()) {
+    throw InputError(options.token_file + " is empty");
+  }
+  if (!std::ranges::all_of(token, [](char c) { return c >= ' ' && c <= '~'; })) {
+    throw InputError("the token must be one line of ASCII");
+  }
+  return token;
+}
+
+// As the provider's chart would install it: YAML drops carriage returns.
+std::string clean_script(std::string_view saved) {
+  std::string script(text::without_byte_order_mark(saved));
+  // "#!" as `helm get values` shows it.
+  if (script.starts_with("IyE")) script = text::base64_decode(script);
+  std::erase(script, '\r');
+  if (text::trim(script).empty()) throw InputError("the script is empty");
+  if (std::ranges::any_of(script,
+                          [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; })) {
+    throw InputError("this is not a script in plain text");
+  }
+  if (script.find("\ndefault_token=") != std::string::npos) {
+    throw InputError("this is bidgate's own hook: give the script that it replaced");
+  }
+  if (!script.ends_with('\n')) script += '\n';
+  return script;
+}
+
+// What the kernel would run the script with: a program, and at most one argument.
+std::string interpreter_of(std::string_view script) {
+  if (!script.starts_with("#!")) return "\"$BASH\"";
+  const std::string_view line = text::trim(script.substr(2, script.find('\n') - 2));
+  const std::size_t gap = line.find_first_of(" \t");
+  if (gap == std::string_view::npos) return shell_quoted(line);
+  return shell_quoted(line.substr(0, gap)) + ' ' + shell_quoted(text::trim(line.substr(gap)));
+}
+
+// Bash reads a script as it goes, so text after the last exit costs the usual run nothing.
+std::string fallback_command(const std::string& script) {
+  std::string end = "END_OF_FALLBACK";
+  while (script.find(end) != std::string::npos) end += "_";
+  return fmt::format(
+      "# The daemon cannot be reached, so the old script answers.\n"
+      "exec {} /dev/fd/9 <<< \"${{order%$'\\n'}}\" 9<< '{}'\n{}{}",
+      interpreter_of(script), end, script, end);
+}
+
+}  // namespace
+
+int run_hook(const HookOptions& options) {
+  const config::Server server =
+      options.config.empty() ? config::Server{} : config::load_config(options.config).server;
+  std::string script(kScript);
+  replace_line(script, "default_url=", "default_url=" + shell_quoted(url_of(options, server)));
+  replace_line(script,
+               "default_token=", "default_token=" + shell_quoted(token_of(options, server)));
+  if (!options.fallback.empty()) {
+    replace_line(
+        script, "decline \"bidgate is unreachable",
+        fallback_command(text::parse_file(options.fallback, clean_script, kMaxFallbackBytes)));
+  }
+  fmt::print("{}",
+             options.values ? "bidpricescript: " + text::base64_encode(script) + '\n' : script);
+  return 0;
+}
+
+}  // namespace bidgate::cli

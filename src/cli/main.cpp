@@ -1,0 +1,76 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "bidgate/cli/hook.h"
+#include "bidgate/cli/serve.h"
+
+namespace bidgate::cli {
+namespace {
+
+constexpr int kCouldNotAnswer = 2;
+
+// The command that the arguments chose, with its options. It returns the exit code.
+using Chosen = std::function<int()>;
+
+// Has `command` run `run`, and returns the options for its flags to fill in.
+template <typename Options>
+Options& options_for(CLI::App& command, int (*run)(const Options&), Chosen& chosen) {
+  const auto options = std::make_shared<Options>();
+  command.callback([&chosen, run, options] { chosen = [run, options] { return run(*options); }; });
+  return *options;
+}
+
+void add_serve(CLI::App& app, Chosen& chosen) {
+  CLI::App& command = *app.add_subcommand("serve", "Run the daemon");
+  ServeOptions& options = options_for(command, run_serve, chosen);
+  command.add_option("-c,--config", options.config, "The config file")->required();
+}
+
+void add_hook(CLI::App& app, Chosen& chosen) {
+  CLI::App& command =
+      *app.add_subcommand("hook", "Print the provider's hook, with an address and token filled in");
+  HookOptions& options = options_for(command, run_hook, chosen);
+  command.add_option("--url", options.url, "Where the provider finds the daemon")
+      ->envname("BIDGATE_URL");
+  command.add_option("--token-file", options.token_file, "A file with the daemon's token");
+  command.add_option("--token", options.token, "The token itself")->envname("BIDGATE_TOKEN");
+  command.add_option("-c,--config", options.config, "Take the address and token from this config");
+  command.add_option("--fallback", options.fallback,
+                     "The old price script, to run when the daemon cannot be reached");
+  command.add_flag("--values", options.values, "Print it as the line for provider.yaml");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Decides and prices an Akash provider's bids, from the room in its cluster.",
+               "bidgate");
+  app.set_version_flag("--version", "bidgate " BIDGATE_VERSION);
+  Chosen chosen;
+  add_serve(app, chosen);
+  add_hook(app, chosen);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kCouldNotAnswer;
+  }
+  if (chosen) return chosen();
+  std::fputs(app.help().c_str(), stderr);
+  return kCouldNotAnswer;
+}
+
+}  // namespace
+}  // namespace bidgate::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int code = bidgate::cli::run(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
+    std::perror("bidgate: cannot write the output");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bidgate: %s\n", error.what());
+  }
+  return bidgate::cli::kCouldNotAnswer;
+}

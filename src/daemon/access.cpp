@@ -1,0 +1,56 @@
+#include "access.h"
+
+#include "bidgate/net/url.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::daemon {
+namespace {
+
+net::Response unauthorized(std::string_view detail) {
+  net::Response response = net::problem(401, detail);
+  response.headers.add("WWW-Authenticate", "Bearer realm=\"bidgate\"");
+  return response;
+}
+
+std::optional<net::Response> check_token(std::string_view authorization, std::string_view token) {
+  constexpr std::string_view kScheme = "Bearer ";
+  if (!net::equal_ignoring_case(authorization.substr(0, kScheme.size()), kScheme)) {
+    return unauthorized("this needs the token, as Authorization: Bearer TOKEN");
+  }
+  if (!net::equal_in_constant_time(text::trim(authorization.substr(kScheme.size())), token)) {
+    return unauthorized("the token is wrong");
+  }
+  return std::nullopt;
+}
+
+std::string_view without_port(std::string_view host) {
+  if (host.starts_with('[')) return host.substr(1, host.find(']') - 1);
+  return host.substr(0, host.rfind(':'));
+}
+
+std::optional<net::Response> check_local(const net::Request& request) {
+  // A reload can take the token away from a listener that stays open to the network.
+  if (!net::is_loopback(request.peer)) {
+    return net::problem(403, "with no server.token_file, only this machine may connect");
+  }
+  // A page can point a name of its own at 127.0.0.1, but its requests still carry that name.
+  const auto host = request.headers.find("Host");
+  if (host && !net::is_loopback(without_port(*host))) {
+    return net::problem(403, "with no server.token_file, Host must be a loopback address");
+  }
+  const auto origin = request.headers.find("Origin");
+  if (origin && !net::equal_ignoring_case(*origin, "http://" + std::string(host.value_or("")))) {
+    return net::problem(403, "with no server.token_file, a foreign Origin is refused");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<net::Response> refuse_access(const net::Request& request, std::string_view token) {
+  if (token.empty()) return check_local(request);
+  if (!request.path.starts_with("/v1/")) return std::nullopt;
+  return check_token(request.headers.get("Authorization"), token);
+}
+
+}  // namespace bidgate::daemon

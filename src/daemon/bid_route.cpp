@@ -1,0 +1,76 @@
+// POST /v1/bid, which the hook calls for each order.
+
+#include "bidgate/akash/order_json.h"
+#include "bidgate/daemon/context.h"
+#include "bidgate/daemon/decision_json.h"
+#include "bidgate/text/json_writer.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::daemon {
+namespace {
+
+struct Asked {
+  Order order;
+  bool one_line = false;
+  Time received;
+};
+
+// Many HTTP libraries accept both by default, and their users expect JSON.
+bool wants_one_line(const net::Request& request) {
+  const std::string accept = text::lower(request.headers.get("Accept"));
+  return accept.find("text/plain") < accept.find("application/json");
+}
+
+net::Response one_line(const Order& order, const policy::Decision& decision) {
+  if (decision.bid) {
+    return net::text_response("bid " + decision.price->per_block.fixed(order.price_precision) +
+                              '\n');
+  }
+  net::Response response = net::text_response("decline " + describe_reasons(decision) + '\n');
+  // For callers that may not see the figures. The hook cannot safely cut them out of the line.
+  std::string codes;
+  for (const policy::Reason& reason : decision.reasons) {
+    codes.append(codes.empty() ? "" : " ").append(policy::name_of(reason.code));
+  }
+  response.headers.add("X-Decline-Codes", std::move(codes));
+  return response;
+}
+
+net::Response answer(Gate& gate, const Asked& asked, const cluster::Bid& bid) {
+  if (asked.one_line) return one_line(asked.order, bid.decision);
+  text::JsonWriter json;
+  write_decision(json.begin_object(), asked.order, bid.decision, &gate.view());
+  return net::json_response(json.end_object().take() + '\n');
+}
+
+void handle_bid(Context& context, const net::Request& request, const net::Responder& respond) {
+  const Time received = context.now();
+  Asked asked{akash::parse_order(request.body), wants_one_line(request), received};
+  asked.order.owner = owner_of(request);
+
+  Gate& gate = context.gate();
+  const StatusRefresher& refresh = context.status_refresher();
+  if (!refresh) return respond(answer(gate, asked, gate.bid(asked.order, received)));
+  if (const auto bid = gate.bid_unless_held_out(asked.order, received)) {
+    return respond(answer(gate, asked, *bid));
+  }
+
+  // Most bids lose, so the holds in the way may be gone already. The provider knows.
+  const Resources totals = reservation_totals(asked.order);
+  refresh(totals, [&gate, asked = std::move(asked), respond] {
+    respond(net::answer_or_problem(
+        [&] { return answer(gate, asked, gate.bid(asked.order, asked.received)); }));
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Feature> start_bid_route(Context& context) {
+  context.routes().post("/v1/bid",
+                        [&context](const net::Request& request, const net::Responder& respond) {
+                          handle_bid(context, request, respond);
+                        });
+  return nullptr;
+}
+
+}  // namespace bidgate::daemon

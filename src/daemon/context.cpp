@@ -1,0 +1,65 @@
+#include "bidgate/daemon/context.h"
+
+#include <utility>
+
+#include "bidgate/config/config.h"
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr std::size_t kMaxQueuedReports = 64;
+
+cluster::Timing timing_of(const config::Config& config) {
+  return {.max_staleness = config.cluster.max_staleness, .hold_ttl = config.holds.ttl};
+}
+
+}  // namespace
+
+Context::Context(std::string config_path, std::shared_ptr<const config::Config> config)
+    : config_path_(std::move(config_path)),
+      config_(std::move(config)),
+      gate_(clock_, config_->settings, timing_of(*config_)),
+      worker_("reports", kMaxQueuedReports) {}
+
+void Context::set_config(std::shared_ptr<const config::Config> config) {
+  const auto old = std::exchange(config_, std::move(config));
+  gate_.configure(config_->settings, timing_of(*config_));
+  for (const auto& listener : config_listeners_) listener(*old);
+}
+
+void Context::on_config(std::function<void(const config::Config&)> listener) {
+  config_listeners_.push_back(std::move(listener));
+}
+
+void Context::answer_on_worker(const net::Responder& respond, std::function<net::Response()> work) {
+  if (worker_.submit(
+          [respond, work = std::move(work)] { respond(net::answer_or_problem(work)); })) {
+    return;
+  }
+  net::Response busy = net::problem(503, "too many reports are waiting");
+  busy.headers.add("Retry-After", "1");
+  respond(std::move(busy));
+}
+
+void Context::answer_from_view(const net::Responder& respond,
+                               std::function<net::Response(const ViewCopy&)> work) {
+  answer_on_worker(respond, [copy = gate_.copy(), work = std::move(work)] { return work(*copy); });
+}
+
+void Context::on_list_built(std::function<void(const cluster::Event&)> listener) {
+  list_listeners_.push_back(std::move(listener));
+}
+
+void Context::list_built(const cluster::Event& event) const {
+  for (const auto& listener : list_listeners_) listener(event);
+}
+
+void Context::on_check(std::function<void(const Order&, const policy::Decision&)> listener) {
+  check_listeners_.push_back(std::move(listener));
+}
+
+void Context::checked(const Order& order, const policy::Decision& decision) const {
+  for (const auto& listener : check_listeners_) listener(order, decision);
+}
+
+}  // namespace bidgate::daemon

@@ -1,0 +1,36 @@
+#include "feature_list.h"
+
+namespace bidgate::daemon {
+
+using Start = std::unique_ptr<Feature>(Context&);
+
+Start start_bid_route;
+Start start_decisions;
+Start start_health_routes;
+
+namespace {
+
+// In the order that they start. One that must see every event comes before the cluster's.
+constexpr Start* kFeatures[] = {
+    start_health_routes,
+    start_decisions,
+    start_bid_route,
+};
+
+}  // namespace
+
+Features::Features(Context& context) : context_(context) {
+  try {
+    for (Start* start : kFeatures) started_.push_back(start(context));
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+void Features::stop() {
+  context_.worker().stop();
+  while (!started_.empty()) started_.pop_back();
+}
+
+}  // namespace bidgate::daemon

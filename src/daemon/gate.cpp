@@ -1,0 +1,114 @@
+#include "bidgate/daemon/gate.h"
+
+#include <utility>
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr std::size_t kMaxTablesToFree = 64;
+
+bool is_list(const cluster::Event& event) {
+  return std::holds_alternative<cluster::NodesListed>(event) ||
+         std::holds_alternative<cluster::LeasesListed>(event) ||
+         std::holds_alternative<cluster::PodsListed>(event);
+}
+
+}  // namespace
+
+Gate::Gate(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
+           cluster::Timing timing)
+    : clock_(clock),
+      cluster_(std::move(settings), timing),
+      disposal_("disposal", kMaxTablesToFree) {}
+
+bool Gate::apply(cluster::Event event) {
+  const Time now = clock_.now();
+  for (Observer* observer : observers_) observer->applying(event, now);
+  const bool changed = cluster_.apply(event, now);
+  changed_since_copy_ |= changed;
+  for (Observer* observer : observers_) observer->applied(event, changed, now);
+  announce_outcomes(now);
+  if (is_list(event)) disposal_.submit([old = std::move(event)] {});
+  return changed;
+}
+
+cluster::Bid Gate::bid(const Order& order, Time received) {
+  const Time now = clock_.now();
+  cluster::Bid bid = cluster_.bid(order, now);
+  announce(order, bid, received, now);
+  return bid;
+}
+
+std::optional<cluster::Bid> Gate::bid_unless_held_out(const Order& order, Time received) {
+  const Time now = clock_.now();
+  cluster::Bid bid = cluster_.bid(order, now);
+  if (!bid.decision.reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
+    announce_outcomes(now);
+    return std::nullopt;
+  }
+  announce(order, bid, received, now);
+  return bid;
+}
+
+std::optional<std::string> Gate::steer(const Pod& pod, bool dry_run) {
+  const Time now = clock_.now();
+  std::optional<std::string> node = cluster_.steer(pod, dry_run, now);
+  changed_since_copy_ |= !dry_run;
+  for (Observer* observer : observers_) observer->steered(pod, dry_run, node, now);
+  announce_outcomes(now);
+  return node;
+}
+
+void Gate::configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing) {
+  const Time now = clock_.now();
+  cluster_.configure(std::move(settings), timing);
+  copy_.reset();
+  for (Observer* observer : observers_) observer->configured(now);
+  announce_outcomes(now);
+}
+
+void Gate::restore(const cluster::Memory& memory) {
+  cluster_.restore(memory);
+  copy_.reset();
+}
+
+void Gate::set_sources(policy::Sources sources) {
+  if (sources == sources_) return;
+  sources_ = std::move(sources);
+  apply(cluster::SourcesChanged{sources_});
+  changed_since_copy_ = true;
+}
+
+const policy::ClusterView& Gate::view() {
+  return cluster_.view(clock_.now());
+}
+
+std::shared_ptr<const ViewCopy> Gate::copy(Duration max_age) {
+  const Time now = clock_.now();
+  const policy::ClusterView& current = cluster_.view(now);
+  // Doubt comes with time alone, and no answer may hide it.
+  const bool reusable = copy_ && copy_->view.doubt == current.doubt &&
+                        (!changed_since_copy_ || now - copy_->taken < max_age);
+  if (!reusable) {
+    auto fresh = std::make_shared<const ViewCopy>(ViewCopy{current, cluster_.settings(), now});
+    disposal_.submit([old = std::exchange(copy_, std::move(fresh))] {});
+    changed_since_copy_ = false;
+  }
+  return copy_;
+}
+
+void Gate::announce(const Order& order, const cluster::Bid& bid, Time received, Time now) {
+  changed_since_copy_ |= bid.hold != 0;
+  const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};
+  for (Observer* observer : observers_) observer->decided(decided);
+  announce_outcomes(now);
+}
+
+void Gate::announce_outcomes(Time now) {
+  for (const cluster::Outcome& outcome : cluster_.take_outcomes()) {
+    changed_since_copy_ = true;
+    for (Observer* observer : observers_) observer->outcome(outcome, now);
+  }
+}
+
+}  // namespace bidgate::daemon
