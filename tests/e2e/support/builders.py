@@ -1,66 +1,7 @@
-"""Kubernetes objects as kubectl prints them, and orders as the provider writes them."""
+"""Orders as the provider writes them to the hook."""
 
 GI = 1 << 30
 OWNER = "akash1tenant"
-CAPABILITIES = "akash.network/capabilities"
-
-
-def node(name, cpu=16, memory="64Gi", gpus=0, model="a100", ram="80Gi", interface="sxm",
-         storage="1000Gi", pods=110, classes=(), labels=None):
-    all_labels = {"akash.network": "true", "kubernetes.io/hostname": name}
-    room = {"cpu": str(cpu), "memory": memory, "ephemeral-storage": storage, "pods": str(pods)}
-    if gpus:
-        card = f"{CAPABILITIES}.gpu.vendor.nvidia.model.{model}"
-        for key in (card, f"{card}.ram.{ram}", f"{card}.interface.{interface}"):
-            all_labels[key] = str(gpus)
-        room["nvidia.com/gpu"] = str(gpus)
-    for storage_class in classes:
-        all_labels[f"{CAPABILITIES}.storage.class.{storage_class}"] = "1"
-    return {
-        "apiVersion": "v1",
-        "kind": "Node",
-        "metadata": {"name": name, "labels": all_labels | (labels or {})},
-        "spec": {},
-        "status": {
-            "capacity": dict(room),
-            "allocatable": room,
-            "conditions": [{"type": "Ready", "status": "True"}],
-        },
-    }
-
-
-def pod(name, node_name, cpu=1, memory="1Gi", gpus=0, namespace="default", lease=False):
-    """With `lease`, it is labelled as a tenant's pod. With no node, it is not bound yet."""
-    requests = {"cpu": str(cpu), "memory": memory}
-    if gpus:
-        requests["nvidia.com/gpu"] = str(gpus)
-    labels = {}
-    if lease:
-        labels = {
-            "akash.network": "true",
-            "akash.network/namespace": namespace,
-            "akash.network/manifest-service": "web",
-        }
-    resources = {"requests": requests, "limits": dict(requests)}
-    spec = {"containers": [{"name": "web", "image": "web", "resources": resources}]}
-    status = {"phase": "Pending"}
-    if node_name:
-        spec["nodeName"] = node_name
-        status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
-    metadata = {"name": name, "namespace": namespace, "labels": labels}
-    return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": status}
-
-
-def lease_namespace(name, owner=OWNER, created="2025-01-01T00:00:00Z"):
-    lease = {"owner": owner, "dseq": "1", "gseq": "1", "oseq": "1", "provider": "akash1provider"}
-    labels = {f"akash.network/lease.id.{key}": value for key, value in lease.items()}
-    labels["akash.network"] = "true"
-    metadata = {"name": name, "labels": labels, "creationTimestamp": created}
-    return {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
-
-
-def snapshot(objects):
-    return {"apiVersion": "v1", "kind": "List", "items": list(objects)}
 
 
 def service(cpu=1, memory_gi=1, storage_gi=1, gpus=0, model="a100", count=1, endpoints=1, ips=0,

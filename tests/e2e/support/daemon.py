@@ -11,7 +11,8 @@ import subprocess
 import pytest
 import yaml
 
-from support.builders import OWNER, snapshot
+from support.builders import OWNER
+from support.kube_objects import write_snapshot
 from support.waiting import free_port, wait_until
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
@@ -93,7 +94,7 @@ class Daemon:
             files["token"] = token + "\n"
             self._base["server"]["token_file"] = "token"
         if objects is not None:
-            files["cluster.json"] = json.dumps(snapshot(objects))
+            write_snapshot(self.folder / "cluster.json", objects)
             self._base["cluster"] = {"snapshot": "cluster.json"}
         for name, text in files.items():
             (self.folder / name).write_text(text)
