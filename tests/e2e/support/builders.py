@@ -1,7 +1,40 @@
-"""Orders as the provider writes them to the hook."""
+"""The objects of a running cluster, and orders as the provider writes them."""
+
+from support import kube_objects
 
 GI = 1 << 30
 OWNER = "akash1tenant"
+CAPABILITIES = "akash.network/capabilities"
+
+
+def node(name, cpu=16, memory="64Gi", gpus=0, model="a100", ram="80Gi", interface="sxm",
+         storage="1000Gi", pods=110, classes=(), labels=None):
+    """With all the labels that Akash's inventory operator gives it."""
+    card = kube_objects.GPU_LABEL + model
+    more = {f"{CAPABILITIES}.storage.class.{storage_class}": "1" for storage_class in classes}
+    if gpus:
+        more |= {f"{card}.ram.{ram}": str(gpus), f"{card}.interface.{interface}": str(gpus)}
+    return kube_objects.node(name, cpu, memory, gpus, model, storage, pods, more | (labels or {}))
+
+
+def pod(name, node_name, cpu=1, memory="1Gi", gpus=0, namespace="default", lease=False):
+    """Running and ready, or pending if it has no node."""
+    made = kube_objects.pod(name, node_name or "", cpu, memory, gpus, namespace, lease)
+    resources = made["spec"]["containers"][0]["resources"]
+    resources["requests"] |= resources.get("limits", {})
+    resources["limits"] = dict(resources["requests"])
+    running = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+    return made | {"status": running if node_name else {"phase": "Pending"}}
+
+
+def lease_namespace(name, owner=OWNER, created="2025-01-01T00:00:00Z"):
+    made = kube_objects.lease_namespace(name, owner)
+    made["metadata"]["creationTimestamp"] = created
+    return made
+
+
+def snapshot(objects):
+    return {"apiVersion": "v1", "kind": "List", "items": list(objects)}
 
 
 def service(cpu=1, memory_gi=1, storage_gi=1, gpus=0, model="a100", count=1, endpoints=1, ips=0,
