@@ -1,3 +1,6 @@
+find_package(prometheus-cpp CONFIG REQUIRED)
+
 bidgate_part(daemon USES model text policy cluster config akash net kube
   PUBLIC fmt::fmt
-  PRIVATE spdlog::spdlog)
+  PRIVATE prometheus-cpp::core spdlog::spdlog)
+include(dashboard/embed.cmake)

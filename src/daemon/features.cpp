@@ -5,8 +5,11 @@ namespace bidgate::daemon {
 using Start = std::unique_ptr<Feature>(Context&);
 
 Start start_bid_route;
+Start start_dashboard;
 Start start_decisions;
 Start start_health_routes;
+Start start_income_checks;
+Start start_metrics;
 
 namespace {
 
@@ -14,6 +17,9 @@ namespace {
 constexpr Start* kFeatures[] = {
     start_health_routes,
     start_decisions,
+    start_metrics,
+    start_income_checks,
+    start_dashboard,
     start_bid_route,
 };
 
