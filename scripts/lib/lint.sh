@@ -3,7 +3,7 @@
 
 # lint [FILE...] checks the named files, or all of them.
 lint() {
-  local file files=("$@") cpp=() units=() shell=() python=() typed=()
+  local file files=("$@") cpp=() units=() shell=() python=() typed=() scripts=()
   if (($# == 0)); then
     mapfile -t files < <(git ls-files --cached --others --exclude-standard)
   fi
@@ -14,13 +14,19 @@ lint() {
       *.h) cpp+=("$file") ;;
       tests/e2e/*.py) python+=("$file") ;;
       *.py) python+=("$file") typed+=("$file") ;;
-      *.sh | scripts/* | .ci/run) shell+=("$file") ;;
+      *.js) scripts+=("$file") ;;
+      *.sh | scripts/* | .ci/run | cmake/debian/p*) shell+=("$file") ;;
     esac
   done
   ((${#cpp[@]} == 0)) || clang-format-19 --dry-run --Werror "${cpp[@]}"
   ((${#shell[@]} == 0)) || shellcheck --external-sources "${shell[@]}"
   ((${#python[@]} == 0)) || /usr/bin/python3 -m flake8 "${python[@]}"
   ((${#typed[@]} == 0)) || /usr/bin/python3 -m mypy "${typed[@]}"
+  if ((${#scripts[@]} > 0)); then
+    # A Node.js from elsewhere does not look for Debian's modules.
+    NODE_PATH=/usr/share/nodejs eslint --format unix "${scripts[@]}"
+    tsc --project src/daemon/dashboard
+  fi
   if ((${#units[@]} > 0)); then
     sanitized_build build/test address,undefined build.ninja > /dev/null
     /usr/bin/python3 scripts/lib/tidy.py build/test "${units[@]}"
