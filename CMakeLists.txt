@@ -45,6 +45,8 @@ foreach(part IN ITEMS model text policy cluster config akash net kube history da
   endif()
 endforeach()
 
+include(cmake/install.cmake)
+
 if(BIDGATE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,8 +6,6 @@ metadata: {{- include "bidgate.metadata" . | nindent 2 }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  # The alerts expect job="bidgate".
-  jobLabel: app.kubernetes.io/name
   selector:
     matchLabels: {{- include "bidgate.selector" . | nindent 6 }}
   endpoints:
