@@ -6,6 +6,7 @@ using Start = std::unique_ptr<Feature>(Context&);
 
 Start start_bid_route;
 Start start_dashboard;
+Start start_cluster_source;
 Start start_decisions;
 Start start_health_routes;
 Start start_income_checks;
@@ -21,6 +22,7 @@ constexpr Start* kFeatures[] = {
     start_income_checks,
     start_dashboard,
     start_bid_route,
+    start_cluster_source,
 };
 
 }  // namespace
