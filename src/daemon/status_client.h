@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "bidgate/daemon/context.h"
+#include "remote.h"
+
+namespace bidgate::daemon {
+
+// Brings the provider's /status to the Cluster: at each poll, and for orders that only holds keep
+// out. One request is under way at a time, and all the orders that were waiting share it.
+class StatusClient {
+ public:
+  explicit StatusClient(Context& context);
+
+  // Whether there is a status URL, and its last fetch did not fail.
+  bool usable() const { return remote_.configured() && remote_.error().empty(); }
+  // Fetches a status that is requested after this call.
+  void ask();
+
+ private:
+  struct Waiter {
+    Resources totals;  // Zero if the provider has reserved nothing for it.
+    net::Task done;
+    Time deadline;
+    // Only an order that came before the request is sure to be in the answer's `pending`.
+    bool asked_for = false;
+  };
+
+  void configure();
+  void poll();
+  void wait_for_status(const Resources& totals, net::Task done);
+  void fetch(bool on_demand);
+  void finish(std::optional<ProviderStatus> status, Time requested);
+  void answer_first_waiter();
+  void time_out_waiters();
+  void publish_storage();
+  Finding health() const;
+
+  Context& context_;
+  Remote remote_;
+  std::deque<Waiter> waiters_;  // Oldest first.
+  bool on_demand_ = false;      // Of the fetch under way.
+  bool ask_again_ = false;
+  std::optional<policy::StorageByClass> storage_;
+  net::Timer poll_timer_;
+  net::Timer deadline_timer_;
+};
+
+}  // namespace bidgate::daemon
