@@ -9,6 +9,9 @@ Start start_dashboard;
 Start start_cluster_source;
 Start start_decisions;
 Start start_health_routes;
+Start start_ip_operator;
+Start start_provider;
+Start start_webhook;
 Start start_income_checks;
 Start start_metrics;
 
@@ -21,6 +24,9 @@ constexpr Start* kFeatures[] = {
     start_metrics,
     start_income_checks,
     start_dashboard,
+    start_provider,
+    start_ip_operator,
+    start_webhook,
     start_bid_route,
     start_cluster_source,
 };
