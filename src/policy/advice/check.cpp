@@ -1,0 +1,65 @@
+#include "bidgate/policy/check.h"
+
+#include <fmt/core.h>
+
+#include "bidgate/policy/placement.h"
+#include "judge.h"
+#include "stock.h"
+
+namespace bidgate::policy {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+void note_scattered_gpus(const Draft& draft, const ClusterView& view, Notes& notes) {
+  const auto largest = std::ranges::max_element(draft.order.services, {}, &Service::gpus);
+  if (largest->gpus == 0) return;
+  const Stock stock = stock_of(view, [&](const Card& card) { return accepts(*largest, card); });
+  if (stock.most_on_a_node == 0 || stock.most_on_a_node >= largest->gpus ||
+      stock.idle == stock.most_on_a_node) {
+    return;
+  }
+  const std::string card = largest->cards.size() == 1 ? describe(largest->cards[0]) : "suitable";
+  notes.push_back(fmt::format(
+      "{} {} GPUs are idle, but one replica can get at most {}, since its GPUs must be on one node",
+      stock.idle, card, stock.most_on_a_node));
+}
+
+void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
+  const Sources& sources = inquiry.view.sources;
+  if (total_persistent_bytes(order) > 0 && !sources.storage_bytes.configured) {
+    notes.emplace_back("not checked: how much persistent storage is free");
+  }
+  if (total_ips(order) > 0 && !sources.ips.configured) {
+    notes.emplace_back("not checked: how many IPs are free");
+  }
+  if (order.owner.empty() &&
+      (!inquiry.settings.owners.allow.empty() || sources.allow_list.configured)) {
+    notes.emplace_back("not checked: this provider bids only for the owners on its allow list");
+  }
+}
+
+}  // namespace
+
+Verdict check(const Draft& draft, const Inquiry& inquiry) {
+  Verdict verdict = Judge(inquiry).verdict(draft);
+  const Decision& decision = verdict.decision;
+  if (decision.has(ReasonCode::NoCapacity)) note_scattered_gpus(draft, inquiry.view, verdict.notes);
+  if (decision.bid && verdict.dearest && verdict.dearest->per_block > verdict.order.max_price) {
+    verdict.notes.push_back(fmt::format(
+        "the provider picks the GPU model, and its dearest, at {}, would be above the maximum of "
+        "{}: name a model, or raise the amount, to be sure of a bid",
+        verdict.dearest->per_block.str(), verdict.order.max_price.str()));
+  }
+  const Overcommit& overcommit = inquiry.settings.overcommit;
+  if (!decision.reasons.empty() && draft.from_sdl() && overcommit != Overcommit{}) {
+    verdict.notes.push_back(
+        fmt::format("this provider overcommits, so the reasons show CPU divided by {}, memory by "
+                    "{} and storage by {}. Suggestions are in the SDL's own amounts",
+                    overcommit.cpu, overcommit.memory, overcommit.storage));
+  }
+  note_unchecked(verdict.order, inquiry, verdict.notes);
+  return verdict;
+}
+
+}  // namespace bidgate::policy
