@@ -55,23 +55,30 @@ Config parse(std::string_view yaml, const Origin& origin) {
   return config;
 }
 
-Config load(const std::string& file, bool read_secrets) {
+Config load(const std::string& file, std::string_view yaml, bool read_secrets) {
   const Origin origin{text::folder_of(file), read_secrets};
-  Config config =
-      text::parse_file(file, [&](std::string_view yaml) { return parse(yaml, origin); });
-  if (file != "-")
-    config.file = text::resolve_path(origin.folder, file.substr(file.rfind('/') + 1));
-  return config;
+  try {
+    Config config = parse(yaml, origin);
+    const std::string name = file.substr(file.rfind('/') + 1);
+    if (file != "-") config.file = text::resolve_path(origin.folder, name);
+    return config;
+  } catch (const InputError& error) {
+    throw InputError(file + ": " + error.what());
+  }
 }
 
 }  // namespace
 
 Config load_config(const std::string& file) {
-  return load(file, true);
+  return load(file, text::read_file(file), true);
+}
+
+Config load_config(const std::string& file, std::string_view yaml) {
+  return load(file, yaml, true);
 }
 
 Config load_config_without_secrets(const std::string& file) {
-  return load(file, false);
+  return load(file, text::read_file(file), false);
 }
 
 Config parse_config(std::string_view yaml, const std::string& folder) {

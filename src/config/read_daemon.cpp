@@ -28,6 +28,12 @@ std::string read_url(const Field& field) {
   return read_text(field).empty() ? "" : field.parse(parse_url);
 }
 
+std::string read_url_without_login(const Field& field) {
+  std::string url = read_url(field);
+  if (!split_login(url).login.empty()) field.fail("is sent no credentials: remove them");
+  return url;
+}
+
 PodName parse_pod_name(std::string_view text) {
   const auto is_name = [](std::string_view name) {
     return !name.empty() && name.size() <= 253 && !name.starts_with('.') &&
@@ -82,7 +88,8 @@ Cluster read_cluster(const Field& cluster, const Origin& origin) {
 Provider read_provider(const Field& provider) {
   allow_keys(provider,
              {"status_url", "ip_operator_url", "poll_interval", "overcommit_pct", "refresh_pod"});
-  Provider all{read_url(provider["status_url"]), read_url(provider["ip_operator_url"])};
+  Provider all{read_url_without_login(provider["status_url"]),
+               read_url_without_login(provider["ip_operator_url"])};
   read_duration(all.poll_interval, provider["poll_interval"], 10ms, 1h);
   if (const Field pod = provider["refresh_pod"]; !read_text(pod).empty()) {
     all.refresh_pod = pod.parse(parse_pod_name);

@@ -37,6 +37,16 @@ std::string parse_url(std::string_view text) {
   return url;
 }
 
+UrlAndLogin split_login(std::string_view url) {
+  const auto parsed = boost::urls::parse_uri(url);
+  UrlAndLogin parts{std::string(url)};
+  if (parsed && parsed->has_userinfo()) {
+    parts.login = parsed->user() + ":" + parsed->password();
+    parts.url.erase(url.find("//") + 2, parsed->encoded_userinfo().size() + 1);
+  }
+  return parts;
+}
+
 std::string redacted_url(std::string_view url) {
   const std::size_t query = url.find('?');
   std::string shown(url.substr(0, query));

@@ -151,6 +151,8 @@ struct Config {
 
 // Reads the file, and the token and secret that it names.
 Config load_config(const std::string& file);
+// Likewise, when the file's own text has been read already.
+Config load_config(const std::string& file, std::string_view yaml);
 
 // For commands that serve nothing, and may run where those two files are not.
 Config load_config_without_secrets(const std::string& file);

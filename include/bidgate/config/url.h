@@ -8,6 +8,14 @@ namespace bidgate::config {
 // The trimmed text. Throws InputError, without quoting it, unless it is an http or https URL.
 std::string parse_url(std::string_view text);
 
+struct UrlAndLogin {
+  std::string url;
+  std::string login;  // "user:password", decoded, or empty.
+};
+
+// Of a URL that parse_url accepted.
+UrlAndLogin split_login(std::string_view url);
+
 // For printing: a password, and any query value whose name suggests a credential, are hidden.
 std::string redacted_url(std::string_view url);
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bidgate/text/field.h"
+
+namespace bidgate::config {
+
+// A provider's values as Helm sees them, and the warnings that reading them gives.
+class HelmValues {
+ public:
+  // `keys` are those that matter. A misspelt, indented or repeated one gets a warning.
+  // Throws InputError if the text is no provider's values.
+  HelmValues(std::string_view yaml, std::span<const std::string_view> keys);
+
+  // The last one of that name.
+  text::Field operator[](std::string_view key) const;
+
+  void warn(const text::Field& field, std::string_view problem);
+  std::vector<std::string> take_warnings() { return std::move(warnings_); }
+
+ private:
+  void warn_if_lost(const text::Field& member, std::span<const std::string_view> keys);
+
+  text::Value root_;
+  std::vector<std::string> warnings_;
+};
+
+// Whether the chart's `if` passes the value on to the script. To Helm, a bare 0 is not set.
+bool reaches_script(const text::Field& field);
+
+}  // namespace bidgate::config
