@@ -1,4 +1,4 @@
-"""Finds Kubernetes' programs, etcd and Helm, installing them from conda-forge if need be."""
+"""Finds Kubernetes' programs, etcd, Helm and promtool, from conda-forge if need be."""
 
 import fcntl
 import os
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-PACKAGES = ["kubernetes-server", "kubernetes-client", "kubernetes-helm", "etcd"]
+PACKAGES = ["kubernetes-server", "kubernetes-client", "kubernetes-helm", "etcd", "prometheus"]
 
 
 class Missing(Exception):
