@@ -37,6 +37,10 @@ policy::Rates read_rates(const Field& map, std::string (*parse_name)(std::string
   if (map.value().is_scalar()) map.fail(fmt::format("must list prices, as in {}", example));
   policy::Rates rates;
   for (const Field& member : map.members()) {
+    // Between braces, YAML reads "h100: 1,350" as a price of 1, and a key 350.
+    if (!member && member.key().find_first_not_of("0123456789.") == std::string_view::npos) {
+      member.fail("the price before this has a comma: write it without");
+    }
     const std::string name = parse_key(member, parse_name);
     if (!rates.emplace(name, member.parse(parse_rate)).second) {
       member.fail("duplicate key: another one also means " + name);

@@ -4,7 +4,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <sstream>
+#include <istream>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -12,6 +12,7 @@
 #include "bidgate/text/value.h"
 #include "number_syntax.h"
 #include "tree_builder.h"
+#include "yaml_input.h"
 
 namespace bidgate::text {
 namespace {
@@ -58,7 +59,7 @@ void resolve_merge_keys(Value& map) {
 
 class YamlEvents final : public YAML::EventHandler {
  public:
-  explicit YamlEvents(const ParseLimits& limits) : tree_(limits) {}
+  YamlEvents(YamlInput& input, const ParseLimits& limits) : input_(input), tree_(limits) {}
 
   Value take_root() { return tree_.take_root(); }
 
@@ -112,6 +113,7 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   void add(Value value, YAML::anchor_t anchor) {
+    if (value.is_scalar()) input_.caught_up(value.position);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = tree_.copy(value, value.position);
     if (!tree_.wants_key()) {
       tree_.add(std::move(value));
@@ -122,34 +124,12 @@ class YamlEvents final : public YAML::EventHandler {
     }
   }
 
+  YamlInput& input_;
   TreeBuilder tree_;
   std::unordered_map<YAML::anchor_t, Value> anchors_;
   std::vector<YAML::anchor_t> open_anchors_;
   int document_start_ = -1;
 };
-
-// yaml-cpp reads to the end of a bracket before it reports anything inside, at some 200 bytes of
-// memory a character. So hopeless text is refused first. Brackets in strings count too, which is
-// why the bound on depth is loose.
-void refuse_runaway_brackets(std::string_view text, const ParseLimits& limits) {
-  constexpr std::size_t kBracketsInStrings = 1000;
-  Position at{1, 1};
-  std::size_t depth = 0;
-  std::size_t entries = 0;
-  for (const char c : text) {
-    if (c == '\n') ++at.line;
-    if (c == '[' || c == '{') ++depth;
-    if (depth == 0) continue;
-    if (c == ']' || c == '}') --depth;
-    if (c == ',' || c == '[' || c == '{') ++entries;
-    if (depth > limits.max_depth + kBracketsInStrings) {
-      fail_at(at, fmt::format("nesting is too deep: the limit is {} levels", limits.max_depth));
-    }
-    if (entries > limits.max_values) {
-      fail_at(at, fmt::format("too many values: the limit is {}", limits.max_values));
-    }
-  }
-}
 
 // What follows a colon in yaml-cpp's message is quoted from the input, and may be a secret.
 std::string explain(const YAML::Exception& error, std::string_view text) {
@@ -175,9 +155,9 @@ std::string explain(const YAML::Exception& error, std::string_view text) {
 
 std::vector<Value> parse_yaml_documents(std::string_view text, const ParseLimits& limits) {
   check_size(text, limits);
-  refuse_runaway_brackets(text, limits);
-  std::istringstream stream{std::string(text)};
-  YamlEvents events(limits);
+  YamlInput input(text, limits);
+  std::istream stream(&input);
+  YamlEvents events(input, limits);
   std::vector<Value> documents;
   try {
     YAML::Parser parser(stream);
@@ -185,6 +165,9 @@ std::vector<Value> parse_yaml_documents(std::string_view text, const ParseLimits
       if (Value root = events.take_root(); !root.is_null()) documents.push_back(std::move(root));
     }
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      fail_at(input.last_position(), "malformed YAML: a quote on or after this line is not closed");
+    }
     fail_at(position_of(error.mark), explain(error, text));
   }
   return documents;

@@ -32,7 +32,7 @@ policy::Rates read_pairs(HelmValues& values, const Field& field) {
     }
     const std::string name(pair.substr(0, equals));
     try {
-      if (!pairs.insert_or_assign(name, parse_rate(pair.substr(equals + 1))).second) {
+      if (!pairs.insert_or_assign(name, parse_rate(digits_only(pair.substr(equals + 1)))).second) {
         values.warn(field, text::in_quotes(name) + " is listed twice, and the last one counts.");
       }
     } catch (const InputError& error) {

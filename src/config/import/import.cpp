@@ -7,6 +7,7 @@
 #include "../read_settings.h"
 #include "../write_settings.h"
 #include "bidgate/config/url.h"
+#include "bidgate/text/strings.h"
 #include "gpu_mappings.h"
 #include "price_script.h"
 
@@ -42,7 +43,7 @@ void import_rate(Decimal& rate, const Field& field, const ScriptRates& script, H
     if (own->second.fixed) return;
   }
   if (reaches_script(field)) {
-    rate = field.parse(parse_rate);
+    rate = field.parse([](std::string_view text) { return parse_rate(digits_only(text)); });
   } else if (field.value().kind == text::Value::Kind::Number && !rate.is_zero()) {
     values.warn(field, fmt::format("to Helm a bare 0 is not set, so the script charges {0}, and so "
                                    "does this config. To charge nothing, change that {0} to 0.",
@@ -75,7 +76,9 @@ policy::Reserves default_reserves() {
 }
 
 void import_overcommit(Outline& percentage, const Field& field, HelmValues& values) {
-  const std::int64_t percent = reaches_script(field) ? field.integer(0, kMaxOvercommitPercent) : 0;
+  if (!reaches_script(field)) return;
+  field.parse(digits_only);
+  const std::int64_t percent = field.integer(0, kMaxOvercommitPercent);
   percentage.set(std::to_string(percent));
   if (percent % 100 == 0) return;
   values.warn(field, fmt::format("the provider counts whole hundreds only, so {} acts as {}, for "
@@ -126,7 +129,8 @@ Imported import_helm_values(std::string_view yaml) {
   import_overcommit(overcommit["cpu"], values["overcommit_pct_cpu"], values);
   import_overcommit(overcommit["memory"], values["overcommit_pct_mem"], values);
   import_overcommit(overcommit["storage"], values["overcommit_pct_storage"], values);
-  if (const Field enabled = values["ipoperator"]; reaches_script(enabled) && enabled.boolean()) {
+  if (const std::string flag = text::lower(values["ipoperator"].string_or(""));
+      flag == "true" || flag == "yes" || flag == "on") {
     root["provider"]["ip_operator_url"].set("http://operator-ip.akash-services:8080/usage");
   }
   if (const Field url = values["whitelist_url"]; reaches_script(url) && !read_text(url).empty()) {
