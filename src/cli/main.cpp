@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "bidgate/cli/config.h"
 #include "bidgate/cli/hook.h"
 #include "bidgate/cli/serve.h"
 
@@ -29,6 +30,20 @@ void add_serve(CLI::App& app, Chosen& chosen) {
   command.add_option("-c,--config", options.config, "The config file")->required();
 }
 
+void add_config(CLI::App& app, Chosen& chosen) {
+  CLI::App& group = *app.add_subcommand("config", "Check a config, or make one from Helm values");
+  group.require_subcommand(1);
+  const auto add = [&](CLI::App* command, int (*run)(const ConfigOptions&), const char* file) {
+    ConfigOptions& options = options_for(*command, run, chosen);
+    command->add_option("file", options.file, file)->required();
+    command->add_flag("--json", options.json, "Print JSON instead of YAML");
+  };
+  add(group.add_subcommand("check", "Validate a config, and print its effective values"),
+      run_config_check, "The config file, or - for standard input");
+  add(group.add_subcommand("import", "Print the config that matches a provider's Helm values"),
+      run_config_import, "provider.yaml, or - for the output of `helm get values`");
+}
+
 void add_hook(CLI::App& app, Chosen& chosen) {
   CLI::App& command =
       *app.add_subcommand("hook", "Print the provider's hook, with an address and token filled in");
@@ -49,6 +64,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "bidgate " BIDGATE_VERSION);
   Chosen chosen;
   add_serve(app, chosen);
+  add_config(app, chosen);
   add_hook(app, chosen);
 
   try {

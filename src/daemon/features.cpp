@@ -5,6 +5,8 @@ namespace bidgate::daemon {
 using Start = std::unique_ptr<Feature>(Context&);
 
 Start start_bid_route;
+Start start_lists_and_feeds;
+Start start_reload;
 Start start_dashboard;
 Start start_cluster_source;
 Start start_decisions;
@@ -19,16 +21,9 @@ namespace {
 
 // In the order that they start. One that must see every event comes before the cluster's.
 constexpr Start* kFeatures[] = {
-    start_health_routes,
-    start_decisions,
-    start_metrics,
-    start_income_checks,
-    start_dashboard,
-    start_provider,
-    start_ip_operator,
-    start_webhook,
-    start_bid_route,
-    start_cluster_source,
+    start_health_routes,   start_decisions, start_metrics,     start_income_checks,
+    start_dashboard,       start_provider,  start_ip_operator, start_webhook,
+    start_lists_and_feeds, start_reload,    start_bid_route,   start_cluster_source,
 };
 
 }  // namespace
