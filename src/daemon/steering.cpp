@@ -97,10 +97,12 @@ void Steering::answer(const Admission& admission, const std::optional<std::strin
   admission.respond(net::json_response(kube::answer_review(admission.review, node)));
 }
 
-void Steering::applied(const cluster::Event& event, bool changed, Time now) {
+void Steering::applying(const cluster::Event& event, Time now) {
   const auto* seen = std::get_if<cluster::PodSeen>(&event);
-  if (seen != nullptr && changed && seen->pod.lease && seen->pod.node.empty() &&
-      seen->pod.preferred_node.empty() && now - last_review_ > kReviewToEvent) {
+  if (seen == nullptr || now - last_review_ < kReviewToEvent) return;
+  const Pod& pod = seen->pod;
+  if (pod.lease && pod.node.empty() && pod.preferred_node.empty() &&
+      !context_.gate().cluster().pods().find(pod.namespace_name, pod.name)) {
     ++unreviewed_pods_;
   }
 }

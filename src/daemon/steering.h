@@ -20,7 +20,7 @@ class Steering final : public Observer {
   // Answers every review, soon.
   void admit(kube::Review review, net::Responder respond);
 
-  void applied(const cluster::Event& event, bool changed, Time now) override;
+  void applying(const cluster::Event& event, Time now) override;
   void outcome(const cluster::Outcome& outcome, Time now) override;
 
  private:
