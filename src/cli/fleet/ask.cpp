@@ -1,0 +1,121 @@
+#include "ask.h"
+
+#include <chrono>
+
+#include "bidgate/akash/provider_status.h"
+#include "bidgate/model/input_error.h"
+#include "bidgate/net/client.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::cli {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+// Well within the usual limit of 1,024 descriptors.
+constexpr std::size_t kMostAtOnce = 500;
+
+std::optional<text::Value> json_with(const std::string& key, const std::string& body) {
+  try {
+    text::Value value =
+        text::parse_json(body, {body.size(), 32, body.size() / 8 + 100, 2 * body.size()});
+    if (value.find(key) != nullptr) return value;
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+class Survey {
+ public:
+  Survey(const std::vector<Provider>& providers, const Question& question)
+      : providers_(providers),
+        question_(question),
+        replies_(providers.size()),
+        calls_(providers.size()) {}
+
+  std::vector<Reply> run() {
+    while (started_ < std::min(providers_.size(), kMostAtOnce)) start_next();
+    if (!providers_.empty()) loop_.run();
+    return std::move(replies_);
+  }
+
+ private:
+  void start_next() {
+    const std::size_t index = started_++;
+    const Provider& provider = providers_[index];
+    const Steady::time_point deadline = Steady::now() + question_.timeout;
+    if (question_.or_status && provider.url.target.ends_with("/status")) {
+      return fetch_status(index, provider.url, deadline);
+    }
+    net::ClientRequest request{.method = question_.body.empty() ? "GET" : "POST",
+                               .url = provider.url.under(question_.path),
+                               .body = question_.body,
+                               .timeout = question_.timeout,
+                               .max_body_bytes = question_.max_bytes};
+    if (!question_.body.empty()) request.headers.add("Content-Type", "application/json");
+    if (!provider.token.empty()) request.headers.add("Authorization", "Bearer " + provider.token);
+    calls_[index] = verifying_.fetch(std::move(request), [=, this](const net::Fetched& fetched) {
+      if (take_answer(replies_[index], fetched) || !question_.or_status) return finish();
+      fetch_status(index, providers_[index].url.under("/status"), deadline);
+    });
+  }
+
+  // False if something other than bidgate may be listening there.
+  bool take_answer(Reply& reply, const net::Fetched& fetched) const {
+    using Kind = net::Failure::Kind;
+    if (fetched.ok()) {
+      reply.answer = json_with(question_.expected_key, fetched.response.body);
+      if (!reply.answer) reply.error = "the answer is not bidgate's";
+      return reply.answer.has_value();
+    }
+    reply.error = fetched.error();
+    if (fetched.failure) {
+      return fetched.failure->kind == Kind::Timeout || fetched.failure->kind == Kind::Unreachable;
+    }
+    const std::optional<text::Value> problem = json_with("detail", fetched.response.body);
+    if (problem) reply.error += ": " + text::printable(problem->find("detail")->text, 500);
+    return problem && fetched.response.status != 404;
+  }
+
+  // A provider's certificate is self-signed, so this one request is not verified. It carries no
+  // token, and nothing of the SDL.
+  void fetch_status(std::size_t index, const net::Url& url, Steady::time_point deadline) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Steady::now());
+    net::ClientRequest request{.url = url,
+                               .timeout = std::max(left, std::chrono::milliseconds(1)),
+                               .max_body_bytes = akash::kMaxStatusBytes};
+    calls_[index] = trusting_.fetch(std::move(request), [index, this](net::Fetched fetched) {
+      Reply& reply = replies_[index];
+      if (fetched.ok()) {
+        reply = {.status = std::move(fetched.response.body)};
+      } else {
+        reply.error += (reply.error.empty() ? "" : "; /status: ") + fetched.error();
+      }
+      finish();
+    });
+  }
+
+  void finish() {
+    if (started_ < providers_.size()) start_next();
+    if (++finished_ == providers_.size()) loop_.stop();
+  }
+
+  const std::vector<Provider>& providers_;
+  const Question& question_;
+  net::Loop loop_;
+  net::Client verifying_{loop_};
+  net::Client trusting_{loop_, {.insecure = true}};
+  std::vector<Reply> replies_;
+  std::vector<net::Call> calls_;
+  std::size_t started_ = 0;
+  std::size_t finished_ = 0;
+};
+
+}  // namespace
+
+std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& question) {
+  return Survey(providers, question).run();
+}
+
+}  // namespace bidgate::cli

@@ -1,0 +1,78 @@
+#include "room_only.h"
+
+#include <chrono>
+
+#include "bidgate/akash/provider_status.h"
+#include "bidgate/policy/suggest.h"
+
+namespace bidgate::cli {
+namespace {
+
+// Any GPU will do, and any price.
+policy::Draft room_of(policy::Draft draft) {
+  for (Service& service : draft.order.services) service.cards.clear();
+  for (policy::SdlEntry& entry : draft.entries) entry.amount = Decimal{1};
+  draft.order.max_price = policy::sdl_max_price(draft);
+  draft.order.denom = "uact";
+  return draft;
+}
+
+}  // namespace
+
+RoomOnly::RoomOnly(std::string_view status) {
+  const akash::StatusReport report = akash::parse_provider_status(status);
+  Hardware hardware;
+  for (const auto& [name, bytes] : report.status.available_storage_bytes) {
+    hardware.storage_classes.push_back(name);
+  }
+  view_.sources.storage_bytes = {true, false, report.status.available_storage_bytes};
+  const std::uint32_t without_gpus = policy::intern(view_, hardware);
+  hardware.cards = {{{"", "unknown"}, 1}};
+  const std::uint32_t with_gpus = policy::intern(view_, hardware);
+
+  for (const akash::ProviderNode& node : report.nodes) {
+    policy::NodeView& added = view_.nodes.emplace_back();
+    added.exclusion = Exclusion::None;
+    added.hardware =
+        std::max(node.allocatable.gpus, node.available.gpus) > 0 ? with_gpus : without_gpus;
+    added.installed_gpus = node.available.gpus;
+    added.allocatable = node.available;
+    added.allocatable.pods = kMaxReplicas;
+  }
+  settings_.pricing = {{}, {}, {}, {}, {}, {}, {{"unknown", Decimal{}}}};
+}
+
+std::vector<policy::Reason> RoomOnly::reasons(const policy::Draft& draft) const {
+  std::vector<policy::Reason> reasons =
+      policy::check(room_of(draft), {view_, settings_}).decision.reasons;
+  // An order for GPUs where there are none is priced at a default rate.
+  std::erase_if(reasons, [](const policy::Reason& reason) {
+    return reason.code == policy::ReasonCode::PriceTooLow;
+  });
+  return reasons;
+}
+
+std::vector<policy::Draft> RoomOnly::changes_that_fit(const policy::Draft& draft) const {
+  using Clock = std::chrono::steady_clock;
+  const auto in_time = [end = Clock::now() + std::chrono::seconds(2)] {
+    return Clock::now() < end;
+  };
+  std::vector<policy::Draft> drafts;
+  for (policy::Suggestion& one :
+       policy::suggest(room_of(draft), {view_, settings_, {}, in_time}).found) {
+    policy::Draft& changed = drafts.emplace_back(std::move(one.draft));
+    changed.entries = draft.entries;
+    changed.order.denom = draft.order.denom;
+    changed.order.max_price = policy::sdl_max_price(changed);
+    for (std::size_t i = 0; i < draft.order.services.size(); ++i) {
+      changed.order.services[i].cards = draft.order.services[i].cards;
+    }
+  }
+  return drafts;
+}
+
+policy::Capacity RoomOnly::capacity() const {
+  return policy::capacity({view_, settings_});
+}
+
+}  // namespace bidgate::cli

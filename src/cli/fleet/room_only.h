@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "bidgate/policy/capacity.h"
+#include "bidgate/policy/draft.h"
+
+namespace bidgate::cli {
+
+// A provider without bidgate, as far as its /status shows it. That is room and nothing else: no
+// GPU models, pod slots, overcommit, rules or prices.
+class RoomOnly {
+ public:
+  static constexpr std::string_view kCaveat =
+      "room only: the provider runs no bidgate, and its /status tells neither GPU models nor "
+      "prices";
+
+  // Throws InputError if it is no provider's status.
+  explicit RoomOnly(std::string_view status);
+
+  // None if it fits.
+  std::vector<policy::Reason> reasons(const policy::Draft& draft) const;
+  std::vector<policy::Draft> changes_that_fit(const policy::Draft& draft) const;
+  policy::Capacity capacity() const;
+
+ private:
+  policy::ClusterView view_;
+  policy::Settings settings_;
+};
+
+}  // namespace bidgate::cli

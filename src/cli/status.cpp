@@ -1,0 +1,138 @@
+#include "bidgate/cli/status.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "bidgate/cli/table.h"
+#include "bidgate/model/resources.h"
+#include "bidgate/text/field.h"
+#include "bidgate/text/json_writer.h"
+#include "bidgate/text/strings.h"
+#include "fleet/ask.h"
+
+namespace bidgate::cli {
+namespace {
+
+using text::Field;
+
+constexpr std::size_t kBarWidth = 16;
+
+struct Segment {
+  char mark;
+  Colour colour;
+  std::string_view meaning;
+  std::array<std::string_view, 2> parts;  // The inventory's keys that add up to it.
+};
+
+constexpr std::array kSegments{Segment{'#', Colour::Blue, "used", {"used", "pending"}},
+                               Segment{'+', Colour::Yellow, "held", {"held"}},
+                               Segment{'~', Colour::Green, "reserved", {"reserved", "headroom"}}};
+
+double amount_of(const Field& room, std::string_view part, std::string_view resource) {
+  return part.empty() ? 0 : static_cast<double>(room[part][resource].integer());
+}
+
+Cell bar(const Field& room, std::string_view resource) {
+  const double whole = amount_of(room, "allocatable", resource);
+  if (whole == 0) return {};
+  Cell cell("[");
+  double sum = 0;
+  std::size_t drawn = 0;
+  for (const Segment& segment : kSegments) {
+    for (const std::string_view part : segment.parts) sum += amount_of(room, part, resource);
+    const auto end = static_cast<std::size_t>(std::round(std::min(sum / whole, 1.0) * kBarWidth));
+    cell.append(std::string(end - drawn, segment.mark), segment.colour);
+    drawn = end;
+  }
+  return cell.append(std::string(kBarWidth - drawn, '.'), Colour::Dim).append("] ");
+}
+
+// "[####+~~~~.......] 16/64"
+Cell usage(const Field& room, std::string_view resource, std::string (*format)(std::int64_t)) {
+  const std::int64_t whole = room["allocatable"][resource].integer();
+  if (whole == 0) return {};
+  return bar(room, resource).append(format(room["used"][resource].integer()) + "/" + format(whole));
+}
+
+std::string format_count(std::int64_t count) {
+  return std::to_string(count);
+}
+
+std::vector<Cell> row_of(const Cell& name, const Field& room) {
+  Cell gpus = usage(room, "gpus", format_count);
+  for (const Field& card : room["cards"].items()) gpus.append(" " + card["model"].string());
+  Cell remarks;
+  const auto remark = [&](const std::string& words, Colour colour) {
+    remarks.append(remarks.width() > 0 ? ", " : "").append(words, colour);
+  };
+  if (const Field why = room["excluded"]) remark("excluded: " + why.string(), Colour::Red);
+  if (room["idle_gpus"].integer() > 0) remark(room["idle_gpus"].string() + " idle", Colour::None);
+  if (const Decimal stranded = room["stranded_gpus"].decimal(); !stranded.is_zero()) {
+    remark(stranded.str() + " stranded", Colour::Red);
+  }
+  return {name, usage(room, "cpu_millis", format_cpus), usage(room, "memory_bytes", format_bytes),
+          gpus, remarks};
+}
+
+void print_closed(const std::vector<Field>& nodes) {
+  constexpr std::size_t kLineWidth = 100;
+  Cell line("Closed to CPU-only orders by the GPU reserve:", Colour::Yellow);
+  bool any = false;
+  for (const Field& node : nodes) {
+    if (!node["closed_to_cpu_orders"].boolean()) continue;
+    const std::string& name = node["name"].string();
+    if (any && line.width() + name.size() >= kLineWidth) print_line(std::exchange(line, " "));
+    line.append(" " + name);
+    any = true;
+  }
+  if (any) print_line(line);
+}
+
+void print_inventory(const Field& inventory) {
+  const std::vector<Field> nodes = inventory["nodes"].items();
+  const Field totals = inventory["totals"];
+  Table table({{"NODE"}, {"CPU"}, {"MEMORY"}, {"GPUS"}, {}});
+  table.add(
+      row_of({fmt::format("* {} of {} eligible", totals["eligible_nodes"].integer(), nodes.size()),
+              Colour::Bold},
+             totals));
+  for (const Field& node : nodes) table.add(row_of(node["name"].string(), node));
+  table.print();
+
+  print_line();
+  Cell legend;
+  for (const Segment& segment : kSegments) {
+    legend.append({segment.mark}, segment.colour).append(fmt::format(" {}  ", segment.meaning));
+  }
+  print_line(legend.append(".", Colour::Dim).append(" free"));
+  print_closed(nodes);
+  if (const std::string& mode = inventory["mode"].string(); mode != "enforce") {
+    print_line({"The mode is " + mode + ".", Colour::Yellow});
+  }
+}
+
+}  // namespace
+
+int run_status(const StatusOptions& options) {
+  const std::vector<Provider> daemons = list_providers(options.daemon, EnvironmentToken::ForAnyUrl);
+  if (daemons.size() > 1) throw InputError("status is for one daemon: give --url or --config");
+  const Question question{"/v1/inventory",      "", "nodes", timeout_of(options.daemon), false,
+                          std::size_t{64} << 20};
+  const Reply reply = std::move(ask(daemons, question).front());
+  if (!reply.answer) throw InputError(text::printable(daemons[0].name() + ": " + reply.error));
+
+  const Field inventory(*reply.answer);
+  if (options.json) {
+    fmt::print("{}\n", text::JsonWriter().tree(*reply.answer).str());
+  } else {
+    print_inventory(inventory);
+  }
+  if (const Field stale = inventory["stale"]) {
+    throw InputError("these figures cannot be trusted: " + text::printable(stale.string()));
+  }
+  return 0;
+}
+
+}  // namespace bidgate::cli
