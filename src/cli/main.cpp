@@ -4,9 +4,12 @@
 #include <functional>
 #include <memory>
 
+#include "bidgate/cli/capacity.h"
+#include "bidgate/cli/check.h"
 #include "bidgate/cli/config.h"
 #include "bidgate/cli/hook.h"
 #include "bidgate/cli/serve.h"
+#include "bidgate/cli/status.h"
 
 namespace bidgate::cli {
 namespace {
@@ -58,6 +61,50 @@ void add_hook(CLI::App& app, Chosen& chosen) {
   command.add_flag("--values", options.values, "Print it as the line for provider.yaml");
 }
 
+void add_access_options(CLI::App& command, ProviderOptions& options) {
+  command.add_option("-c,--config", options.config, "Take the address and token from this config");
+  command.add_option("--token-file", options.token_file, "A file with that one daemon's token");
+  command.add_option("--token", options.token, "The token itself");
+  command.add_option("--timeout", options.timeout, "How long to wait")->capture_default_str();
+}
+
+void add_provider_options(CLI::App& command, ProviderOptions& options) {
+  command.add_option("--url", options.urls,
+                     "Providers to ask: bidgate, or the provider's own port");
+  command.add_option("-f,--providers,--file", options.file,
+                     "A file of providers: a URL on each line, and optionally its token");
+  add_access_options(command, options);
+}
+
+void add_check(CLI::App& app, Chosen& chosen) {
+  CLI::App& command =
+      *app.add_subcommand("check", "Which providers would bid on an SDL, and what to change");
+  CheckOptions& options = options_for(command, run_check, chosen);
+  command.add_option("sdl", options.sdl, "The deployment's file, or - for standard input")
+      ->required();
+  add_provider_options(command, options.providers);
+  command.add_flag("--json", options.json, "Print JSON instead of tables");
+}
+
+void add_capacity(CLI::App& app, Chosen& chosen) {
+  CLI::App& command =
+      *app.add_subcommand("capacity", "The most that each provider could lease to one replica");
+  CapacityOptions& options = options_for(command, run_capacity, chosen);
+  add_provider_options(command, options.providers);
+  command.add_option("--gpus", options.gpus, "Only where one replica can get this many GPUs")
+      ->check(CLI::Range(0, 1000));
+  command.add_option("--model", options.model, "Only this GPU model");
+  command.add_flag("--json", options.json, "Print JSON instead of a table");
+}
+
+void add_status(CLI::App& app, Chosen& chosen) {
+  CLI::App& command = *app.add_subcommand("status", "The cluster's room, node by node");
+  StatusOptions& options = options_for(command, run_status, chosen);
+  command.add_option("--url", options.daemon.urls, "The daemon");
+  add_access_options(command, options.daemon);
+  command.add_flag("--json", options.json, "Print JSON instead of a table");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Decides and prices an Akash provider's bids, from the room in its cluster.",
                "bidgate");
@@ -66,6 +113,9 @@ int run(int argc, char** argv) {
   add_serve(app, chosen);
   add_config(app, chosen);
   add_hook(app, chosen);
+  add_status(app, chosen);
+  add_check(app, chosen);
+  add_capacity(app, chosen);
 
   try {
     app.parse(argc, argv);

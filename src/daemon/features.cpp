@@ -5,6 +5,9 @@ namespace bidgate::daemon {
 using Start = std::unique_ptr<Feature>(Context&);
 
 Start start_bid_route;
+Start start_check_routes;
+Start start_inventory_route;
+Start start_public_listener;
 Start start_lists_and_feeds;
 Start start_reload;
 Start start_dashboard;
@@ -23,7 +26,10 @@ namespace {
 constexpr Start* kFeatures[] = {
     start_health_routes,   start_decisions, start_metrics,     start_income_checks,
     start_dashboard,       start_provider,  start_ip_operator, start_webhook,
-    start_lists_and_feeds, start_reload,    start_bid_route,   start_cluster_source,
+    start_lists_and_feeds, start_reload,    start_inventory_route,
+    start_check_routes,
+    start_public_listener,
+    start_bid_route,   start_cluster_source,
 };
 
 }  // namespace
