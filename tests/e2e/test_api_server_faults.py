@@ -216,8 +216,8 @@ def test_429(mock_api, mocked):
     mock_api.put(HOG)
     heal(mock_api)
     follower.recovers_without_a_wrong_bid()
-    retries = [seen.time for seen in mock_api.requests("pods", "watch") if seen.time > refused_at[0]]
-    assert retries[0] - refused_at[0] >= 2
+    asked_at = [seen.time for seen in mock_api.requests("pods", "watch")]
+    assert not [at for at in asked_at if 0 < at - refused_at[0] < 2]
     assert len(mock_api.requests("pods", "list")) == 1
 
 

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from support.builders import OWNER, codes, lease_namespace, node, order, pod
+from support.churn import Churn
+from support.fresh_count import count_in, fresh_count
 from support.kube_api import path_of
 from support.kube_objects import write_kubeconfig
 from support.waiting import wait_until
@@ -150,3 +152,17 @@ def test_inside_a_pod_the_service_account_is_used(control_plane, start_daemon, t
         env={"KUBERNETES_SERVICE_HOST": "127.0.0.1",
              "KUBERNETES_SERVICE_PORT": str(control_plane.port)})
     expect(daemon, 1)
+
+
+def test_after_churn_and_relists_the_inventory_equals_a_fresh_count(mock_api, start_daemon,
+                                                                    tmp_path):
+    churn = Churn(mock_api, nodes=10, pods=200)
+    daemon = start_daemon({"cluster": {"kubeconfig": str(mock_api.kubeconfig(tmp_path / "kube"))}})
+    for upset in (mock_api.force_relist, mock_api.end_watches, mock_api.force_relist):
+        for step in range(100):
+            churn.step(daemon)
+            if step == 20:
+                upset()
+        wait_until(lambda: count_in(daemon.json("/v1/inventory")) == fresh_count(mock_api),
+                   "a fresh count")
+    assert churn.bids > 50 and churn.stale == 0
