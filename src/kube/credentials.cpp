@@ -53,10 +53,15 @@ struct Entry {
   }
 
   std::optional<std::string> file(std::string_view key) const {
-    if (field[key].string_or("").empty()) return std::nullopt;
-    return field[key].parse([&](const std::string& name) {
+    const std::string name = field[key].string_or("");
+    if (name.empty()) return std::nullopt;
+    try {
       return text::read_file(text::resolve_path(text::folder_of(path), name));
-    });
+    } catch (const InputError& error) {
+      // Only the cause, without the name: that may be the key or token itself, put here by mistake.
+      const std::string_view message = error.what();
+      field[key].fail(fmt::format("cannot read this file{}", message.substr(message.rfind(':'))));
+    }
   }
 };
 

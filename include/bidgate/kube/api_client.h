@@ -10,8 +10,8 @@
 
 namespace bidgate::kube {
 
-// Calls the API server. It reads its credentials again each minute, and after a refusal or a
-// failure, so it follows a rotated token or CA. That touches the disk: give it a loop other than
+// Calls the API server. It reads its credentials again each minute, and after a refusal or a failed
+// connection, so it follows a rotated token or CA. That touches the disk: give it a loop other than
 // the state thread's. Its calls must not outlive it.
 //
 //   ApiClient api(loop, find_credentials(config.cluster.kubeconfig));

@@ -63,7 +63,7 @@ def main() -> int:
         fill(plane, pods)
         kubeconfig = plane.kubeconfig(Path(name, "kubeconfig"))
         rounds = [(time_kubectl(kubeconfig), time_bidgate(kubeconfig, pods)) for _ in range(ROUNDS)]
-    kubectl, bidgate = map(statistics.median, zip(*rounds))
+    kubectl, bidgate = (statistics.median(times[side] for times in rounds) for side in (0, 1))
     met = bidgate < kubectl
     print(f"first sync: {bidgate:.2f} s, kubectl: {kubectl:.2f} s, ratio {bidgate / kubectl:.2f} "
           f"(target: below 1) {'ok' if met else 'MISSED'}")

@@ -61,7 +61,7 @@ TEST_CASE("a bad kubeconfig is refused with the cause, and no secret") {
       {kubeconfig(kServer, "client-key-data: 'SECRET!'"), "client-key-data"},
       {kubeconfig(kServer, "client-key-data: a2V5"), "both"},
       {kubeconfig(kServer, R"(token: "SECRET\r\nHost: x")"), "not printable"},
-      {kubeconfig(kServer, "tokenFile: absent"), "absent"},
+      {kubeconfig(kServer, "client-key: SECRET"), "client-key: cannot read this file: No such"},
       {kubeconfig("server: 'http://api.invalid'", "token: SECRET"), "unencrypted"},
       {kubeconfig("", ""), "server: is missing"},
       {"current-context: gone", "no context named \"gone\""},
