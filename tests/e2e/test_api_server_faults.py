@@ -183,14 +183,18 @@ def test_a_kubeconfig_that_is_half_written_leaves_the_old_credentials(mock_api, 
     follower.wait(lambda: follower.codes(3) == ["no_capacity"], "the pod")
 
 
+def follows_by_listing(api, follower, cause):
+    follower.health_names(cause)
+    api.put(HOG)
+    follower.wait(lambda: follower.codes(3) == ["no_capacity"], "a list with the pod in it")
+    heal(api)
+    follower.has_free(2)
+
+
 def test_410_as_a_status(mock_api, mocked):
     follower = mocked()
     on_pods(mock_api, "watch", lambda exchange: exchange.refuse(410))
-    follower.health_names("410")
-    mock_api.put(HOG)
-    follower.wait(lambda: follower.codes(3) == ["no_capacity"], "a list with the pod in it")
-    heal(mock_api)
-    follower.has_free(2)
+    follows_by_listing(mock_api, follower, "410")
 
 
 def test_410_in_the_middle_of_a_list(mock_api, mocked):
@@ -294,11 +298,7 @@ def test_a_replay_of_old_events_is_no_fresh_view(mock_api, mocked):
 def test_watches_that_end_at_once_give_way_to_lists(mock_api, mocked):
     follower = mocked()
     on_pods(mock_api, "watch", lambda exchange: exchange.answer(b""))
-    follower.health_names("at once")
-    mock_api.put(HOG)
-    follower.wait(lambda: follower.codes(3) == ["no_capacity"], "a list with the pod in it")
-    heal(mock_api)
-    follower.has_free(2)
+    follows_by_listing(mock_api, follower, "at once")
 
 
 def test_a_quiet_cluster_with_no_bookmarks_is_not_stale(mock_api, mocked):

@@ -31,7 +31,7 @@ def measure(api: MockApiServer, daemon: Daemon) -> float:
               f"{memory_mb(pid, 'VmHWM'):5.1f} MB at the peak")
     if count_in(daemon.json("/v1/inventory")) != fresh_count(api):
         sys.exit("the inventory differs from a fresh count")
-    return memory_mb(pid, "VmHWM")
+    return float(memory_mb(pid, "VmHWM"))
 
 
 def main() -> int:
