@@ -5,6 +5,7 @@ info:
   description: >-
     The daemon's HTTP interface. A decline is a 200. A request that cannot be answered gets an
     RFC 9457 problem. The public listener serves only /v1/check and /v1/capacity, with no token.
+    The webhook has a listener of its own, and speaks Kubernetes' AdmissionReview v1.
 servers:
   - {url: "http://127.0.0.1:8480", description: The main listener}
 security: [{token: []}, {}]
@@ -84,11 +85,26 @@ paths:
     get:
       operationId: decisions
       summary: Recent answers of /v1/bid
+      parameters:
+        - {name: bid, in: query, schema: {type: boolean}}
+        - {name: would_decline, in: query, schema: {type: boolean}}
+        - {name: gpu, in: query, schema: {type: boolean}}
+        - {name: owner, in: query, schema: {type: string}}
+        - {name: code, in: query, schema: {$ref: "#/components/schemas/ReasonCode"}}
+        - {name: reason, in: query, description: Another name for code, schema: {type: string}}
+        - {name: since, in: query, schema: {type: string, examples: [15m]}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}}
       responses:
         "200":
           description: Newest first.
           content:
-            application/json: {schema: {type: object}}
+            application/json:
+              schema:
+                type: object
+                required: [decisions]
+                additionalProperties: false
+                properties:
+                  decisions: {type: array, items: {$ref: "#/components/schemas/PastDecision"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /health:
@@ -100,7 +116,47 @@ paths:
         "200":
           description: Able to bid.
           content:
-            application/json: {schema: {type: object}}
+            application/json: {schema: {$ref: "#/components/schemas/Health"}}
+        "503":
+          description: No order can get a bid.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Health"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /livez:
+    get:
+      operationId: livez
+      summary: Whether the bidding thread runs
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            text/plain: {schema: {const: "ok\n"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200":
+          description: In the text format.
+          content:
+            text/plain: {schema: {type: string, pattern: "# TYPE bidgate_"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /:
+    get:
+      operationId: dashboard
+      summary: The dashboard, whose scripts and styles are under /dashboard/
+      security: []
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html: {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
 
 components:
@@ -132,6 +188,8 @@ components:
   schemas:
     Amount: {type: integer, minimum: 0}
     Decimal: {type: string, pattern: "^[0-9]+(\\.[0-9]{1,18})?$"}
+    Time: {type: string, format: date-time}
+    Mode: {enum: [enforce, observe, paused]}
     Notes: {type: array, items: {type: string}}
 
     Resources:
@@ -186,6 +244,11 @@ components:
             amount: {$ref: "#/components/schemas/Decimal"}
         price_precision: {type: integer, minimum: 0, maximum: 18, default: 6}
 
+    ReasonCode:
+      enum: [no_capacity, gpu_reserve, strands_gpus, update_headroom, storage_reserve, ip_reserve,
+             ratio, max_leased, owner_limit, replica_limit, owner_denied, price_too_low, denom,
+             inventory_stale, source_stale, search_limit, paused]
+
     Reasons:
       type: array
       items:
@@ -193,10 +256,7 @@ components:
         required: [code, message]
         additionalProperties: false
         properties:
-          code:
-            enum: [no_capacity, gpu_reserve, strands_gpus, update_headroom, storage_reserve,
-                   ip_reserve, ratio, max_leased, owner_limit, replica_limit, owner_denied,
-                   price_too_low, denom, inventory_stale, source_stale, search_limit, paused]
+          code: {$ref: "#/components/schemas/ReasonCode"}
           message: {type: string}
 
     Price:
@@ -231,6 +291,55 @@ components:
       if: {properties: {bid: {const: true}}}
       then: {required: [price, denom, usd_per_month]}
       else: {properties: {reasons: {minItems: 1}}}
+
+    PastDecision:
+      $ref: "#/components/schemas/Decision"
+      required: [time, owner, would_decline, held, placement, placement_omitted, request, took_ms]
+      unevaluatedProperties: false
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        owner: {type: string}
+        would_decline: {type: boolean, description: A bid in observe mode that a rule would refuse}
+        held: {type: boolean}
+        placement_omitted: {$ref: "#/components/schemas/Amount"}
+        took_ms: {type: number, minimum: 0}
+        request:
+          description: The order's totals.
+          type: object
+          required: [services, replicas, cpu_millis, memory_bytes, ephemeral_storage_bytes, gpus,
+                     card, max_price, denom]
+          additionalProperties: false
+          properties:
+            services: {$ref: "#/components/schemas/Amount"}
+            replicas: {$ref: "#/components/schemas/Amount"}
+            cpu_millis: {$ref: "#/components/schemas/Amount"}
+            memory_bytes: {$ref: "#/components/schemas/Amount"}
+            ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
+            gpus: {$ref: "#/components/schemas/Amount"}
+            card: {type: string}
+            max_price: {$ref: "#/components/schemas/Decimal"}
+            denom: {type: string}
+
+    Health:
+      type: object
+      required: [status, mode, cluster, last_order, checks]
+      additionalProperties: false
+      properties:
+        status: {enum: [ok, warn, fail], description: The worst of the checks}
+        mode: {$ref: "#/components/schemas/Mode"}
+        cluster: {enum: [live, snapshot]}
+        last_order: {type: [string, "null"], format: date-time}
+        checks:
+          type: array
+          items:
+            type: object
+            required: [name, status, ok, message]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              status: {enum: [ok, warn, fail]}
+              ok: {type: boolean}
+              message: {type: string}
 
     Check:
       $ref: "#/components/schemas/Decision"
@@ -351,7 +460,7 @@ components:
       required: [mode, totals, nodes]
       additionalProperties: false
       properties:
-        mode: {enum: [enforce, observe, paused]}
+        mode: {$ref: "#/components/schemas/Mode"}
         stale: {type: string, description: Why the figures cannot be trusted. Left out if they can.}
         totals:
           description: The amounts are sums over the eligible nodes.
