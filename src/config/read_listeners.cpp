@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -13,6 +14,7 @@ namespace bidgate::config {
 namespace {
 
 constexpr std::size_t kMaxSecretBytes = 4096;
+constexpr std::size_t kShortestSecret = 16;
 constexpr std::int64_t kMaxRate = 1'000'000;
 
 bool fits_in_header(unsigned char c) {
@@ -26,7 +28,12 @@ bool fits_in_path(unsigned char c) {
 
 std::string read_secret(const Field& field, const std::string& path, bool (*fits)(unsigned char),
                         std::string_view what_fits) {
-  return field.parse([&](std::string_view) {
+  return field.parse([&](std::string_view name) {
+    // A long word that names no file is likely the secret itself, which no message may repeat.
+    if (name.size() >= kShortestSecret && name.find_first_of("./") == name.npos &&
+        access(path.c_str(), F_OK) != 0) {
+      throw InputError("cannot read this file. Write its name here, and not what it holds");
+    }
     const std::string saved = text::read_file(path, kMaxSecretBytes);
     const std::string_view secret = text::trim(text::without_byte_order_mark(saved));
     if (secret.empty()) {

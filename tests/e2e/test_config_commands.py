@@ -71,6 +71,11 @@ def test_check_reads_the_token_and_prints_no_secret(tmp_path):
     assert yaml.safe_load(result.stdout)["server"]["token_file"] == str(tmp_path / "token")
 
 
+def test_a_token_in_place_of_its_file_is_not_repeated():
+    result = run_bidgate("config", "check", "-", stdin=f"server: {{token_file: {'5e' * 32}}}")
+    assert result.returncode == 1 and "5e5e" not in result.stderr
+
+
 def test_check_warns_of_what_is_valid_but_unlikely():
     result = run_bidgate("config", "check", "-", stdin="cluster: {snapshot: /nonexistent}\n"
                                                        "owners: {deny: [cosmos1abc]}\n")

@@ -24,6 +24,14 @@ policy::Rates read_pairs(HelmValues& values, const Field& field) {
 
   policy::Rates pairs;
   for (const std::string_view pair : text::split(line, ',')) {
+    if (pair.empty() || pair.starts_with('=')) {
+      const std::string_view rest = std::string_view(line).substr(pair.data() - line.data());
+      if (rest.find('=') == std::string_view::npos) break;
+      values.warn(field, text::in_quotes(rest) +
+                             " can never match: the stock script stops at an entry with no name, "
+                             "and so did this import.");
+      break;
+    }
     if (text::trim(pair).empty()) continue;
     const std::size_t equals = pair.find('=');
     if (equals == std::string_view::npos || text::trim(pair.substr(equals + 1)).empty()) {

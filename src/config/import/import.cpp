@@ -96,6 +96,11 @@ std::vector<std::string> differences_from_stock(const policy::Pricing& pricing) 
                   "unless you list it under pricing.usd_per_month.storage.",
                   dearest->second.str()),
       "An order in which no service has a volume was priced at 0. It is now priced as usual."};
+  if (!pricing.gpu.empty()) {
+    differences.emplace_back(
+        "An order for any model paid the `*` price, or else the highest. It now pays the price of "
+        "the card that it gets.");
+  }
   const auto names_a_variant = [](const auto& entry) {
     return entry.first.find('.') != std::string::npos;
   };

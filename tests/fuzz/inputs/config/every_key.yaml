@@ -1,0 +1,1 @@
+../../../data/every_key.yaml

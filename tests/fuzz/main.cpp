@@ -1,0 +1,55 @@
+// One program for every target: fuzzer --target=NAME, then libFuzzer's own arguments.
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "targets.h"
+
+namespace bidgate::fuzz {
+namespace {
+
+Target* chosen = nullptr;
+
+Target* target_named(std::string_view name) {
+  const std::map<std::string_view, Target*> targets{{"admission", admission},
+                                                    {"config", config},
+                                                    {"fetched", fetched},
+                                                    {"helm_values", helm_values},
+                                                    {"kubeconfig", kubeconfig},
+                                                    {"order", order},
+                                                    {"provider_status", provider_status},
+                                                    {"quantity", quantity},
+                                                    {"sdl", sdl},
+                                                    {"watch", watch}};
+  const auto found = targets.find(name);
+  return found == targets.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw std::logic_error("expected that " + std::string(what));
+}
+
+// libFuzzer ignores arguments that start with two dashes.
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
+  constexpr std::string_view kFlag = "--target=";
+  for (const std::string_view argument : std::span(*argv, *argc)) {
+    if (argument.starts_with(kFlag)) chosen = target_named(argument.substr(kFlag.size()));
+  }
+  require(chosen != nullptr, "--target names a folder of tests/fuzz/inputs");
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  attempt([&] {
+    chosen({reinterpret_cast<const char*>(data), size});
+    return true;
+  });
+  return 0;
+}
+
+}  // namespace bidgate::fuzz
