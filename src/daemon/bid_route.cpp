@@ -56,7 +56,6 @@ void handle_bid(Context& context, const net::Request& request, const net::Respon
   }
 
   // Most bids lose, so the holds in the way may be gone already. The provider knows.
-  // It has reserved nothing for an order with no owner.
   const Resources totals =
       asked.order.owner.empty() ? Resources{} : reservation_totals(asked.order);
   refresh(totals, [&gate, asked = std::move(asked), respond] {

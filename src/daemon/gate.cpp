@@ -22,7 +22,18 @@ Gate::Gate(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
       disposal_("disposal", kMaxTablesToFree) {}
 
 bool Gate::apply(cluster::Event event) {
+  return apply_at(std::move(event), clock_.now());
+}
+
+// A bid lets holds expire and move first. As an event of its own, observers hear of that even if
+// they do not hear of the bid.
+Time Gate::catch_up() {
   const Time now = clock_.now();
+  apply_at(cluster::Tick{}, now);
+  return now;
+}
+
+bool Gate::apply_at(cluster::Event event, Time now) {
   for (Observer* observer : observers_) observer->applying(event, now);
   const bool changed = cluster_.apply(event, now);
   changed_since_copy_ |= changed;
@@ -33,17 +44,16 @@ bool Gate::apply(cluster::Event event) {
 }
 
 cluster::Bid Gate::bid(const Order& order, Time received) {
-  const Time now = clock_.now();
+  const Time now = catch_up();
   cluster::Bid bid = cluster_.bid(order, now);
   announce(order, bid, received, now);
   return bid;
 }
 
 std::optional<cluster::Bid> Gate::bid_unless_held_out(const Order& order, Time received) {
-  const Time now = clock_.now();
+  const Time now = catch_up();
   cluster::Bid bid = cluster_.bid(order, now);
   if (!bid.decision.reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
-    announce_outcomes(now);
     return std::nullopt;
   }
   announce(order, bid, received, now);

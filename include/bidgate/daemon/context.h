@@ -36,7 +36,8 @@ class Feature {
 };
 
 // Fetches the provider's status and applies it, then calls `done` on the state thread: once,
-// within a second, whatever happens. `totals` are the reservation_totals() of the waiting order.
+// within a second, whatever happens. `totals` are the reservation_totals() of the waiting order,
+// or zero if it has no owner, since the provider has then reserved nothing.
 using StatusRefresher = std::function<void(const Resources& totals, net::Task done)>;
 
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use

@@ -78,6 +78,8 @@ class Gate {
   std::shared_ptr<const ViewCopy> copy(Duration max_age = {});
 
  private:
+  Time catch_up();
+  bool apply_at(cluster::Event event, Time now);
   void announce(const Order& order, const cluster::Bid& bid, Time received, Time now);
   void announce_outcomes(Time now);
 

@@ -1,0 +1,152 @@
+"""The hook's time, the rate of bids, and their 99th percentile while the daemon is busy."""
+
+import argparse
+import contextlib
+import os
+import re
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Iterator
+
+import timed_orders
+import yaml
+from clients import hook_and_bare_bash, p99_during, rate_of, start_wrk
+from support.daemon import ROOT, Daemon
+from support.large_cluster import large_cluster
+from support.mock_api_server import KINDS, MockApiServer
+from support.raw_http import head
+from support.waiting import free_port, wait_until
+from timed_orders import as_requests
+
+PODS_PER_NODE = 30
+# Whoever disturbs the daemon would be on another machine, so here it gives way to the client.
+BYSTANDER_NICENESS = 19
+DASHBOARD = ["/health", "/v1/inventory", "/v1/capacity", "/v1/decisions?limit=50"]
+
+
+class Site:
+    """A daemon on a mock API server, and the measures taken of it."""
+
+    def __init__(self, api: MockApiServer, daemon: Daemon, public_port: int, seconds: int) -> None:
+        self.api, self.daemon, self.public_port, self.seconds = api, daemon, public_port, seconds
+
+    def counters(self) -> dict[str, float]:
+        pattern = r'^bidgate_(?:decisions|decline_reasons)_total\{\w+="(\w+)"\} (\S+)$'
+        time.sleep(1.1)  # /metrics may be a second old.
+        found = re.findall(pattern, self.daemon.get("/metrics").text, re.MULTILINE)
+        return {name: float(count) for name, count in found}
+
+    def rate(self, requests: list[bytes], never: tuple[str, ...] = ()) -> float:
+        before = self.counters()
+        rate = rate_of(start_wrk(self.daemon.port, requests, self.daemon.folder, self.seconds))
+        after = self.counters()
+        for name in ("inventory_stale", *never):
+            if after[name] > before[name]:
+                raise RuntimeError(f"{after[name] - before[name]:.0f} answers were {name}")
+        return rate
+
+    def relist(self) -> None:
+        lists = dict(self.api.finished_lists)
+        self.api.force_relist()
+        wait_until(lambda: all(self.api.finished_lists[kind] > lists[kind] for kind in KINDS),
+                   "the relist", timeout=600)
+        time.sleep(1)  # The new tables have yet to be applied, and the old ones freed.
+
+    def refresh_dashboard(self) -> None:
+        requests = [head("GET", path) for path in DASHBOARD]
+        rate_of(start_wrk(self.daemon.port, requests, self.daemon.folder, self.seconds,
+                          len(DASHBOARD), BYSTANDER_NICENESS))
+
+    def flood_checks(self) -> None:
+        requests = as_requests(timed_orders.mixed() + timed_orders.declines(), "/v1/check")
+        rate_of(start_wrk(self.public_port, requests, self.daemon.folder, self.seconds, 64,
+                          BYSTANDER_NICENESS), refusals_count=True)
+
+
+@contextlib.contextmanager
+def serving(nodes: int, seconds: int) -> Iterator[Site]:
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        api = MockApiServer(folder)
+        # Threads inherit the niceness of the one that starts them.
+        with ThreadPoolExecutor(1, initializer=os.nice, initargs=(BYSTANDER_NICENESS,)) as nice:
+            nice.submit(stack.enter_context, api).result()
+        for item in large_cluster(nodes, nodes * PODS_PER_NODE):
+            if isinstance(item, dict) and item["kind"] == "Node":
+                item["status"]["allocatable"]["pods"] = "2000"  # Slots for all the holds.
+            api.put(item)
+
+        public_port = free_port()
+        daemon = Daemon(folder, {
+            "cluster": {"kubeconfig": str(api.kubeconfig(folder / "kubeconfig"))},
+            "reserve": yaml.safe_load((ROOT / "config/bidgate.yaml").read_text())["reserve"],
+            "journal": {"path": "journal.db"},
+            "public": {"listen": f"127.0.0.1:{public_port}"}})
+        stack.callback(daemon.stop)
+        daemon.start(wait="/livez")
+        wait_until(lambda: daemon.get("/health").status == 200, "the first sync", timeout=600)
+        yield Site(api, daemon, public_port, seconds)
+
+
+class Report:
+    def __init__(self) -> None:
+        self.missed = False
+
+    def row(self, measure: str, ours: float, base: float, unit: str, least: float = 0,
+            most: float = float("inf")) -> None:
+        ratio = ours / base
+        met = least <= ratio <= most
+        self.missed |= not met
+        target = f"at least {least}" if least else f"at most {most}"
+        print(f"{measure:52}{ours:9.0f} /{base:7.0f} {unit:3} ={ratio:6.2f}   {target:14}"
+              f"{'ok' if met else 'MISSED'}")
+
+
+def time_hook(site: Site, nodes: int, report: Report) -> None:
+    hook, bare = hook_and_bare_bash(site.daemon.url, timed_orders.bids(), site.daemon.folder)
+    report.row(f"hook / bare bash, {nodes} nodes", hook * 1e6, bare * 1e6, "us", most=2)
+
+
+def rates(site: Site) -> dict[str, float]:
+    """The mixed orders come last, since their holds would keep the others out."""
+    return {"bids": site.rate(as_requests(timed_orders.bids()), never=("decline",)),
+            "declines": site.rate(as_requests(timed_orders.declines()), never=("bid",)),
+            "mixed orders": site.rate(as_requests(timed_orders.mixed()))}
+
+
+def time_disturbances(site: Site, report: Report) -> None:
+    port, bids = site.daemon.port, as_requests(timed_orders.bids())
+    quiet = p99_during(port, bids, lambda: time.sleep(site.seconds))
+    for name, disturbance in [("a relist", site.relist), ("the dashboard", site.refresh_dashboard),
+                              ("public checks", site.flood_checks)]:
+        busy = p99_during(port, bids, disturbance)
+        report.row(f"p99 of bids, during {name} / quiet", busy * 1e6, quiet * 1e6, "us", most=10)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=5000, help="of the large cluster")
+    parser.add_argument("--seconds", type=int, default=5, help="of each timed load")
+    options = parser.parse_args()
+    report = Report()
+
+    with serving(50, options.seconds) as site:
+        time_hook(site, 50, report)
+        livez = site.rate([head("GET", "/livez")])
+        small = rates(site)
+    report.row("bids / livez, 50 nodes", small["bids"], livez, "/s", least=0.25)
+
+    with serving(options.nodes, options.seconds) as site:
+        time_hook(site, options.nodes, report)
+        time_disturbances(site, report)
+        for name, rate in rates(site).items():
+            report.row(f"{name}, {options.nodes} nodes / 50 nodes", rate, small[name], "/s",
+                       least=0.1)
+    return int(report.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
