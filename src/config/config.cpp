@@ -34,6 +34,9 @@ void refuse_shared_ports(const Config& config, const Field& root) {
 
 Config parse(std::string_view yaml, const Origin& origin) {
   const text::Value document = text::parse_yaml(yaml);
+  // `command > bidgate.yaml` leaves this behind if it fails, and it would reset every price.
+  if (document.is_null())
+    throw InputError("the file is empty. For the defaults alone, write `mode: enforce`");
   const Field root(document);
   allow_keys(root, {"mode", "log_level", "server", "cluster", "provider", "holds", "webhook",
                     "public", "journal", "reserve", "ratios", "limits", "owners", "pricing"});

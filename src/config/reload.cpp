@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "bidgate/text/file.h"
-#include "bidgate/text/value.h"
 
 namespace bidgate::config {
 namespace {
@@ -109,10 +108,6 @@ Reload FileWatcher::load(const Files& files) {
   if (!files.error.empty()) return {files.error};
   try {
     Config next = load_config(running_->file, files.yaml);
-    // `command > bidgate.yaml` leaves this behind if it fails. It would reset every price.
-    if (!same(next, *running_) && text::parse_yaml(files.yaml).is_null()) {
-      return {running_->file + ": the file is empty"};
-    }
     Reload reload{.awaiting_restart = keep_what_needs_restart(next, *running_)};
     if (!same(next, *running_)) {
       reload.config = running_ = std::make_shared<const Config>(std::move(next));

@@ -141,6 +141,10 @@ std::string explain(const YAML::Exception& error, std::string_view text) {
   std::string_view advice;
   if (line < lines.size() && lines[line].find('\t') < lines[line].find_first_not_of(" \t")) {
     advice = ". Indent with spaces, not tabs";
+  } else if (text.find("\xC2\xA0") != std::string_view::npos) {
+    advice = ". The text has a no-break space, as copied from a web page: make it a plain one";
+  } else if (mentions("unknown token")) {
+    advice = ". Text that starts with ` or @ needs quotes, and a Markdown fence must go";
   } else if (mentions("alias") || mentions("anchor")) {
     advice = ". Text that starts with * or & needs quotes";
   } else if (mentions("flow")) {

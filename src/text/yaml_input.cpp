@@ -21,8 +21,14 @@ bool is_mark(char c) {
 
 YamlInput::YamlInput(std::string_view text, const ParseLimits& limits)
     : text_(text), limits_(limits) {
+  // Text with a NUL is UTF-16, whose bytes are not characters.
+  if (text.find('\0') == std::string_view::npos) {
+    for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
+      if (text_[at + 1] != '\n') text_[at] = '\n';
+    }
+  }
   if (!text.empty() && trim(text.substr(text.size() - 1)).empty()) {
-    text_ += text.ends_with('\n') ? "#" : "\n#";
+    text_ += text_.ends_with('\n') ? "#" : "\n#";
   }
   setg(text_.data(), text_.data(), text_.data() + std::min(std::ssize(text_), kChunkBytes));
 }

@@ -108,12 +108,16 @@ TEST_CASE("what the journal stores has no path or URL") {
 }
 
 TEST_CASE("a key that is left out is off") {
-  const std::string yaml = GENERATE(as<std::string>(), "", "owners:\nwebhook: {}\nreserve:\n",
+  const std::string yaml = GENERATE(as<std::string>(), "{}", "owners:\nwebhook: {}\nreserve:\n",
                                     "owners: {allow: [], allow_url: '', discounts: {}}");
   const std::string effective = config_yaml(parse_config(yaml, "/"));
   for (const char* absent : {"http", "reserve", "limits", "owners", "webhook", "journal"}) {
     CHECK_THAT(effective, !ContainsSubstring(absent));
   }
+}
+
+TEST_CASE("an empty file is not taken for the defaults") {
+  CHECK_THROWS_WITH(parse_config("# Nothing\n", "/"), ContainsSubstring("the file is empty"));
 }
 
 TEST_CASE("the shipped config and an import of no prices have the same rules") {

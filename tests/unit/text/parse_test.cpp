@@ -31,11 +31,11 @@ std::string alias_bomb(const std::string& seed, int levels) {
 }
 
 TEST_CASE("YAML gives the same tree however it was saved") {
-  const std::string yaml = GENERATE(as<std::string>(), "a: 1\nb: [x, y]\n", "a: 1\nb:\n- x\n- y",
-                                    "\xEF\xBB\xBF# note\na: 1\nb: [x, y]\n",
-                                    "---\r\na: 1 # note\r\n\r\nb:\r\n  - x\r\n  - 'y'\r\n",
-                                    "---\n---\na: 1\nb: [x, y]\n---\n", "a: 1\nb: [x, y]\n...\n",
-                                    R"({"a": 1, "b": ["x", "y"]})");
+  const std::string yaml = GENERATE(
+      as<std::string>(), "a: 1\nb: [x, y]\n", "a: 1\nb:\n- x\n- y", "# note\ra: 1\rb: [x, y]\r",
+      "\xEF\xBB\xBF# note\na: 1\nb: [x, y]\n",
+      "---\r\na: 1 # note\r\n\r\nb:\r\n  - x\r\n  - 'y'\r\n", "---\n---\na: 1\nb: [x, y]\n---\n",
+      "a: 1\nb: [x, y]\n...\n", R"({"a": 1, "b": ["x", "y"]})");
   CHECK(json_of(parse_yaml(yaml)) == R"({"a":1,"b":["x","y"]})");
 }
 
@@ -64,6 +64,8 @@ TEST_CASE("bad YAML is refused with its line") {
            {"a: \"open\nb: 2\n", "quote"},
            {"a: 'open\nb: 2\n", "quote"},
            {"a: 1\r\nb: 'open\r\nc: 2\r\n  ", "line 2: malformed YAML: a quote"},
+           {"a:\xC2\xA0x\nb: 1", "no-break space"},
+           {"```yaml\na: 1\n```", "Markdown"},
            {"*: 1", "needs quotes"},
            {"a: &x [*x]", "inside its own anchor"},
            {"<<: 5", "<< takes a map"},
