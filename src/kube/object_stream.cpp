@@ -180,8 +180,8 @@ void ObjectStream::feed(std::string_view bytes) {
   while (!bytes.empty()) {
     if (parser.done()) parser.reset();
     boost::system::error_code error;
-    const std::size_t read =
-        parser.write_some(true, bytes.data(), std::min(bytes.size(), kSliceBytes), error);
+    const std::string_view slice = bytes.substr(0, kSliceBytes);
+    const std::size_t read = parser.write_some(true, slice.data(), slice.size(), error);
     state_->offset += read;
     if (error == json::error::too_deep) {
       throw InputError(fmt::format("nested more than {} deep", kMaxObjectDepth));

@@ -21,7 +21,7 @@ constexpr Duration kFreshPeriod = 100ms;
 constexpr Duration kSilenceBeforeList = 5min;
 
 std::string describe_status(int status) {
-  const std::string answer = fmt::format("HTTP {} {}", status, net::reason_phrase(status));
+  std::string answer = fmt::format("HTTP {} {}", status, net::reason_phrase(status));
   if (status == 401) return answer + ": the API server does not accept the token or certificate";
   if (status == 403) return answer + ": the role must allow list and watch";
   return answer;
