@@ -42,7 +42,7 @@ export async function refreshDecisions() {
   fill("decisions", ...decisions.map(entry), decisions.length === 0 && empty(nothing));
 }
 
-fill("decision-filter", ...FILTERS.map(([title, query]) => new Option(title, query)));
+byId("decision-filter").append(...FILTERS.map(([title, query]) => new Option(title, query)));
 byId("decision-filter").addEventListener("change", () => {
   refreshDecisions().catch((error) => fill("decisions", empty(explain(error))));
 });

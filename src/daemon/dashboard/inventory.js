@@ -112,7 +112,7 @@ export async function refreshInventory() {
 }
 
 fill("legend", ...legend());
-fill("node-filter", ...FILTERS.map(([title], index) => new Option(title, String(index))));
+byId("node-filter").append(...FILTERS.map(([title], index) => new Option(title, String(index))));
 byId("node-search").addEventListener("input", () => turnTo(0));
 byId("node-filter").addEventListener("change", () => turnTo(0));
 byId("page-back").addEventListener("click", () => turnTo(page - 1));
