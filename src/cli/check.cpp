@@ -188,7 +188,12 @@ int run_check(const CheckOptions& options) {
   const std::vector<ProviderAnswer> answers = check_everywhere(
       sdl.groups, list_providers(options.providers, EnvironmentToken::ForOwnDaemon), timeout,
       Suggest::Yes);
-  const auto changes = rank_changes(sdl.groups, answers, timeout);
+  const Ranking ranking = rank_changes(sdl.groups, answers, timeout);
+  if (ranking.silent > 0) {
+    sdl.notes.push_back(fmt::format(
+        "{} did not answer when asked about the changes, and count only for their own suggestions",
+        ranking.silent));
+  }
   if (std::ranges::any_of(answers, [](const auto& one) { return one.room_only.has_value(); })) {
     sdl.notes.emplace_back(RoomOnly::kCaveat);
   }
@@ -197,7 +202,7 @@ int run_check(const CheckOptions& options) {
   json.begin_object().begin_array("groups");
   bool all_placed = true;
   for (std::size_t i = 0; i < sdl.groups.size(); ++i) {
-    const GroupReport report{sdl.groups[i], i, answers, changes[i]};
+    const GroupReport report{sdl.groups[i], i, answers, ranking.by_group[i]};
     options.json ? write_group(json, report) : print_group(report);
     all_placed = all_placed && report.count_yes(false) + report.count_yes(true) > 0;
   }

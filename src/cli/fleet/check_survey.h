@@ -52,10 +52,14 @@ struct RankedChange {
   std::ptrdiff_t more_bids() const { return std::ssize(gained) - std::ssize(lost); }
 };
 
-// For each placement, the changes that bring more bids, the most first. A change that one provider
-// suggests may suit others, or put them off, so those that answered are asked about each.
-std::vector<std::vector<RankedChange>> rank_changes(const std::vector<akash::SdlGroup>& groups,
-                                                    const std::vector<ProviderAnswer>& answers,
-                                                    Duration timeout);
+struct Ranking {
+  std::vector<std::vector<RankedChange>> by_group;  // Those that bring more bids, the most first.
+  std::size_t silent = 0;  // Providers that answered once, and not about the changes.
+};
+
+// A change that one provider suggests may suit others, or put them off, so those that answered
+// are asked about each.
+Ranking rank_changes(const std::vector<akash::SdlGroup>& groups,
+                     const std::vector<ProviderAnswer>& answers, Duration timeout);
 
 }  // namespace bidgate::cli

@@ -65,8 +65,9 @@ akash::SdlGroup as_placement(policy::Draft draft, std::size_t number) {
   return {name, std::move(draft)};
 }
 
-void ask_about(const std::vector<Candidate*>& candidates,
-               const std::vector<ProviderAnswer>& answers, Duration timeout) {
+// Returns how many did not answer.
+std::size_t ask_about(const std::vector<Candidate*>& candidates,
+                      const std::vector<ProviderAnswer>& answers, Duration timeout) {
   std::vector<Provider> providers;
   std::vector<std::size_t> indexes;
   for (std::size_t i = 0; i < answers.size(); ++i) {
@@ -79,27 +80,29 @@ void ask_about(const std::vector<Candidate*>& candidates,
       indexes.push_back(i);
     }
   }
-  if (providers.empty()) return;
+  if (providers.empty()) return 0;
   std::vector<akash::SdlGroup> placements;
   placements.reserve(candidates.size());
   for (const Candidate* one : candidates)
     placements.push_back(as_placement(one->draft, placements.size()));
   const std::vector<ProviderAnswer> again =
       check_everywhere(placements, providers, timeout, Suggest::No);
+  std::size_t silent = 0;
   for (std::size_t i = 0; i < again.size(); ++i) {
+    if (!again[i].error.empty()) ++silent;
     for (std::size_t j = 0; j < again[i].groups.size(); ++j) {
       candidates[j]->yes[indexes[i]] = again[i].groups[j].yes;
     }
   }
+  return silent;
 }
 
 }  // namespace
 
-std::vector<std::vector<RankedChange>> rank_changes(const std::vector<akash::SdlGroup>& groups,
-                                                    const std::vector<ProviderAnswer>& answers,
-                                                    Duration timeout) {
+Ranking rank_changes(const std::vector<akash::SdlGroup>& groups,
+                     const std::vector<ProviderAnswer>& answers, Duration timeout) {
   std::vector<Candidate> candidates = gather(groups, answers);
-  ask_about(sample(candidates), answers, timeout);
+  const std::size_t silent = ask_about(sample(candidates), answers, timeout);
 
   std::vector<std::vector<RankedChange>> ranked(groups.size());
   std::map<std::pair<std::size_t, std::string>, std::ptrdiff_t> most_of_kind;
@@ -121,7 +124,7 @@ std::vector<std::vector<RankedChange>> rank_changes(const std::vector<akash::Sdl
     });
     changes.resize(std::min(changes.size(), kMostShown));
   }
-  return ranked;
+  return {std::move(ranked), silent};
 }
 
 }  // namespace bidgate::cli
