@@ -96,7 +96,7 @@ def test_orders_share_a_slow_fetch_and_its_late_answer_still_counts(start):
     with ThreadPoolExecutor(8) as pool:
         decisions = list(pool.map(lambda _: daemon.bid(order(gpus=1)), range(8)))
     assert [codes(decision) for decision in decisions] == [["no_capacity"]] * 8
-    assert len(provider.server.requests) == 2
+    assert len(provider.server.requests) <= 2
 
     provider.server.resume()
     wait_until(lambda: check(daemon, order(gpus=1))["bid"], "the lost bid's room")

@@ -83,15 +83,15 @@ def test_the_refresh_waits_until_a_declined_order_has_gone(start, control_plane)
 
 
 def test_a_lost_bid_is_refreshed_and_an_open_one_is_not(start, control_plane):
-    provider, daemon = start(poll_interval="300ms")
+    provider, daemon = start(poll_interval="100ms")
+    # A status that is taken while the hook runs can cost a needless patch.
+    provider.server.stall()
     wait_for_statuses(provider, 1)
     offer = provider.offer(daemon, order(gpus=8, cpu=8))
+    provider.server.resume()
     assert offer.bid
-    # The status that first lists a bid can cost one patch, and later ones cost none.
-    wait_for_statuses(provider, 3)
-    before = refreshed(control_plane)
     wait_for_statuses(provider, 4)
-    assert refreshed(control_plane) == before
+    assert refreshed(control_plane) is None
 
     provider.drop(offer)
     wait_until(lambda: not provider.leaks(), "the provider to recover")

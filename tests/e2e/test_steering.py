@@ -169,7 +169,7 @@ def test_at_500_nodes_health_names_the_setting_that_keeps_pods_on_plan(open_site
     assert off_plan >= 10
     assert health["status"] == "warn" and "percentageOfNodesToScore" in health["message"]
 
-    off_plan, idling, touched, health = run("webhook, all nodes scored", steered=True, percentage=100)
+    off_plan, idling, touched, health = run("scoring all nodes", steered=True, percentage=100)
     assert (off_plan, idling, touched, health["status"]) == (0, 0, 3, "ok")
 
 
