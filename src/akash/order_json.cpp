@@ -18,7 +18,7 @@ std::string_view short_text(const Field& field, std::string_view text) {
   if (text.size() > kMaxNameBytes) {
     field.fail(fmt::format("a name is at most {} bytes long", kMaxNameBytes));
   }
-  return text;
+  return text::trim(text);
 }
 
 std::string_view name_in(const Field& field) {
@@ -60,7 +60,7 @@ std::vector<Card> read_cards(const Field& vendors) {
 
 Volume read_volume(const Field& volume) {
   const std::string_view storage_class = name_in(volume["class"]);
-  return {std::string(storage_class.empty() ? kEphemeralClass : storage_class),
+  return {text::lower(storage_class.empty() ? kEphemeralClass : storage_class),
           volume["size"].integer()};
 }
 

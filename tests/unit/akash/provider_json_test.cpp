@@ -52,6 +52,12 @@ TEST_CASE("what a provider may leave out or add changes nothing") {
         Order{{{.cpu_millis = 100, .memory_bytes = 5}}, Decimal::parse("10.5"), "uact", 6});
 }
 
+TEST_CASE("a storage class may be typed loosely, or left out") {
+  const Order order = parse_order(order_with(
+      R"("cpu":1,"memory":1,"count":1,"storage":[{"class":" RAM ","size":1},{"size":2}])"));
+  CHECK(order.services[0].volumes == std::vector<Volume>{{"ram", 1}, {"ephemeral", 2}});
+}
+
 TEST_CASE("the cards that a service accepts survive writing") {
   const auto [vendors, cards] = GENERATE(table<std::string, std::vector<Card>>({
       {"null", {}},
