@@ -12,7 +12,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # Only the package owns files in /etc: dpkg keeps an admin's edits, and `cmake --install` would not.
 set(package_only COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES config/bidgate.yaml DESTINATION /etc/bidgate ${package_only})
-install(FILES cmake/debian/bidgate.service DESTINATION /lib/systemd/system ${package_only})
+install(FILES cmake/debian/bidgate.service DESTINATION /usr/lib/systemd/system ${package_only})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The bidgate project")

@@ -35,7 +35,7 @@ webhook:
 journal:
   enabled: true
   persistent: true  # If false, history and open bids are lost when the pod is replaced.
-  size: 5Gi
+  size: 2Gi  # Twice journal.max_size in the config.
   storageClass: ""  # The cluster's default, or else the class that the provider's chart made.
 
 # Lets tenants ask what would get a bid. It serves /v1/check and /v1/capacity only.

@@ -15,7 +15,7 @@ lint() {
       tests/e2e/*.py) python+=("$file") ;;
       *.py) python+=("$file") typed+=("$file") ;;
       *.js) scripts+=("$file") ;;
-      *.sh | scripts/* | .ci/run | tests/bench/*/run | cmake/debian/p*) shell+=("$file") ;;
+      *.sh | scripts/* | .ci/run | tests/*/run | cmake/debian/p*) shell+=("$file") ;;
     esac
   done
   ((${#cpp[@]} == 0)) || clang-format-19 --dry-run --Werror "${cpp[@]}"

@@ -120,14 +120,14 @@ def test_three_thousand_nodes_are_paged_and_searched(start_daemon, browser):
     pods = [pod(f"p{i}", each["metadata"]["name"], cpu=i * 7 % 60 + 1, memory=f"{i * 91 % 400}Gi")
             for i, each in enumerate(nodes)]
     browser.open(start_daemon(CONFIG, nodes + pods).url)
-    shows(browser, "#page-label", "1 to 12 of 3,000")
-    assert len(browser.texts(ROWS)) == 12 and browser.texts(ROWS)[9].startswith("worker-10.")
+    shows(browser, "#page-label", "1 to 20 of 3,000")
+    assert len(browser.texts(ROWS)) == 20 and browser.texts(ROWS)[9].startswith("worker-10.")
     photograph(browser, "large-1280")
     browser.resize(360)
     assert not browser.scrolls_sideways()
 
     browser.find("#page-on").click()
-    assert browser.texts(ROWS)[0].startswith("worker-13.")
+    assert browser.texts(ROWS)[0].startswith("worker-21.")
     browser.choose("#node-filter", "Excluded")
     [cordoned] = browser.texts(ROWS)
     assert "worker-1234." in cordoned and "cordoned" in cordoned

@@ -5,7 +5,7 @@
 {{- $data := (lookup "v1" "Secret" .Release.Namespace $secretName).data }}
 {{- if not $data }}
 {{- $host := printf "%s.%s.svc" $name .Release.Namespace }}
-{{- $authority := genCA "bidgate" 3650 }}
+{{- $authority := genCA (printf "%s authority" $name) 3650 }}
 {{- $certificate := genSignedCert $name nil (list $host) 3650 $authority }}
 {{- $data = dict
       "ca.crt" (b64enc $authority.Cert)

@@ -78,6 +78,5 @@ interface SdlCheck {
 interface Health {
   status: "ok" | "warn" | "fail";
   mode: string;
-  cluster: string;
   checks: {name: string; status: Health["status"]; message: string}[];
 }

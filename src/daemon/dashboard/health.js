@@ -13,8 +13,7 @@ export async function refreshHealth() {
   });
   fill("state",
     health.status === "fail" ? pill("bad", "Not bidding") : pill("good", "Bidding"),
-    health.mode !== "enforce" && pill("warn", `${health.mode} mode`),
-    health.cluster === "snapshot" && pill("plain", "snapshot"));
+    health.mode !== "enforce" && pill("warn", `${health.mode} mode`));
   fill("warnings", ...health.checks.filter((check) => check.status !== "ok").map((check) =>
     element("li", `notice ${TONES[check.status]}`,
       element("strong", "", `${check.name}: `), check.message)));

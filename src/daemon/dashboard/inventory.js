@@ -5,7 +5,7 @@ import {byId, control, element, empty, fill, pill, table} from "./dom.js";
 import {count, number} from "./format.js";
 import {RESOURCES, bar, legend} from "./room.js";
 
-const PAGE_SIZE = 12;
+const PAGE_SIZE = 20;
 const NATURAL_ORDER = new Intl.Collator("en", {numeric: true});
 
 /** @type {[string, (node: NodeRoom) => boolean][]} */
