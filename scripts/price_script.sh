@@ -48,7 +48,7 @@ ask() {
     read -r -N 1000000 -t "$seconds" answer
     if (($? > 128)); then
       answer="no answer in $seconds s"
-      kill -PIPE "$child" # The one signal that bash does not report.
+      kill -KILL "$child"
     fi
   }
 

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from support.builders import node, order, pod
-from support.daemon import BINARY, ROOT, clean_env, run_bidgate, run_hook
+from support.daemon import BINARY, HOOK, ROOT, clean_env, run_bidgate, run_hook
 from support.waiting import free_port
 
 RESERVE = {"reserve": {"per_idle_gpu": {"cpu": 8}}}
@@ -99,6 +99,15 @@ def test_the_backlog_is_full():
                 socket.create_connection(listener.getsockname(), timeout=0.2)
             result = run_hook(order(), BIDGATE_URL=url_of(listener), BIDGATE_TIMEOUT="0.5")
     assert_declined(result, "no answer in 0.5 s")
+
+
+def test_it_gives_up_even_if_its_parent_ignores_signals(tmp_path):
+    parent = tmp_path / "parent"
+    parent.write_text(f"#!/bin/bash\ntrap '' PIPE TERM INT HUP\nexec '{HOOK}'\n")
+    parent.chmod(0o755)
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        result = run_hook(order(), script=parent, BIDGATE_URL=url_of(mute), BIDGATE_TIMEOUT="0.2")
+    assert_declined(result, "no answer in 0.2 s")
 
 
 def hook_answered_with(answer, **options):
@@ -204,7 +213,7 @@ def test_the_fallback_as_people_save_it(tmp_path, saved):
     (["--fallback", "/dev/stdin"], "", "empty"),
     (["--fallback", "-"], "\x7fELF\x02\x00", "plain text"),
     (["--fallback", "-"], "#" * (513 << 10), "512"),
-    (["--fallback", ROOT / "scripts/price_script.sh"], "", "own hook"),
+    (["--fallback", HOOK], "", "own hook"),
 ], ids=range(9))
 def test_a_bad_option_prints_no_hook(arguments, stdin, cause):
     result = run_bidgate("hook", *arguments, stdin=stdin)
