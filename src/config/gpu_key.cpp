@@ -35,7 +35,7 @@ std::string parse_gpu_model(std::string_view text) {
 }
 
 std::string parse_gpu_price_key(std::string_view text) {
-  const std::string key = text::lower(text::trim(text));
+  std::string key = text::lower(text::trim(text));
   if (key == kAnyGpu) return key;
   const std::vector<std::string_view> parts = text::split(key, '.');
   const std::string model = parse_gpu_model(parts.front());

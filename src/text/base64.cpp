@@ -11,16 +11,13 @@ unsigned char* as_bytes(char* text) {
   return reinterpret_cast<unsigned char*>(text);
 }
 
-const unsigned char* as_bytes(const char* text) {
-  return reinterpret_cast<const unsigned char*>(text);
-}
-
 }  // namespace
 
 std::string base64_encode(std::string_view bytes) {
   // OpenSSL also writes a NUL, where the string already has one.
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(as_bytes(text.data()), as_bytes(bytes.data()), static_cast<int>(bytes.size()));
+  EVP_EncodeBlock(as_bytes(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
   return text;
 }
 

@@ -105,8 +105,8 @@ Value parse_json(std::string_view text, const ParseLimits& limits) {
     fail_at({1, 1}, "malformed JSON: it has a NUL byte. Save it as UTF-8");
   }
   JsonEvents events(text, limits);
-  nlohmann::json::sax_parse(events.iterator(text.data()),
-                            events.iterator(text.data() + text.size()), &events);
+  const char* const start = text.data();
+  nlohmann::json::sax_parse(events.iterator(start), events.iterator(start + text.size()), &events);
   return events.take_root();
 }
 
