@@ -2,7 +2,7 @@
 
 import {request} from "./api.js";
 import {element, fill, table} from "./dom.js";
-import {cpus, number, size} from "./format.js";
+import {number, size} from "./format.js";
 
 const NOTHING = "–";
 
@@ -17,8 +17,9 @@ function row(title, offer, ...gpuFigures) {
   return [
     element("div", "", element("strong", "", title), ...why),
     ...gpuFigures,
-    offered ? cpus(offer.cpu_millis) : NOTHING,
-    offered ? size(offer.memory_bytes) : NOTHING,
+    // Never rounded up, so that what is shown gets a bid.
+    offered ? String(offer.cpu_millis / 1000) : NOTHING,
+    offered ? size(offer.memory_bytes, Math.floor) : NOTHING,
   ];
 }
 

@@ -14,11 +14,14 @@ export function cpus(millis) {
   return number(millis / 1000);
 }
 
-/** @param {number} bytes */
-export function size(bytes) {
+/**
+ * @param {number} bytes
+ * @param {(value: number) => number} round
+ */
+export function size(bytes, round = Math.round) {
   if (bytes < 1) return "0";
   const power = Math.min(Math.floor(Math.log2(bytes) / 10), SIZE_UNITS.length - 1);
-  return number(bytes / 1024 ** power) + SIZE_UNITS[power];
+  return number(round(10 * bytes / 1024 ** power) / 10) + SIZE_UNITS[power];
 }
 
 /**

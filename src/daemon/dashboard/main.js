@@ -67,7 +67,7 @@ byId("sign-in").addEventListener("submit", (event) => {
   const token = control("token").value.trim();
   control("token").value = "";
   // A browser will not put anything else in a header.
-  if (!/^[!-~]+$/.test(token)) {
+  if (!/^[ -~]+$/.test(token)) {
     askForToken("A token has only ASCII letters, digits and punctuation.");
     return;
   }
