@@ -36,6 +36,20 @@ install_build_packages() {
     libcurl4-openssl-dev libsqlite3-dev
 }
 
+# Debian 12 has promtool only in a package that also starts a server, so it is unpacked from that.
+install_promtool() {
+  local folder=$PWD/build/promtool
+  PATH+=:$folder/usr/bin
+  if command -v promtool > /dev/null; then return; fi
+  if ! grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    install_packages promtool
+    return
+  fi
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq prometheus &&
+    dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool && rm prometheus_*.deb)
+}
+
 install_test_packages() {
   install_build_packages
   install_packages git curl openssl catch2 mold clang-19 libclang-rt-19-dev llvm-19 \
@@ -45,4 +59,5 @@ install_test_packages() {
   if grep -qx ID=debian /etc/os-release; then
     install_packages chromium chromium-driver python3-selenium
   fi
+  install_promtool || echo "promtool could not be installed, so its tests cannot run" >&2
 }

@@ -236,8 +236,9 @@ def test_the_daemon_syncs_and_patches_its_pod_with_only_the_charts_role(
     client = objects["MutatingWebhookConfiguration/bidgate"]["webhooks"][0]["clientConfig"]
     tls = ssl.create_default_context(cadata=base64.b64decode(client["caBundle"]).decode())
     review = json.dumps({"request": {"uid": "1"}})
+    host = "{name}.{namespace}.svc".format(**client["service"])
     with tls.wrap_socket(socket.create_connection(("127.0.0.1", webhook_port), timeout=60),
-                         server_hostname="{name}.{namespace}.svc".format(**client["service"])) as to:
+                         server_hostname=host) as to:
         to.sendall(f"POST {client['service']['path']} HTTP/1.0\r\n"
                    f"Content-Length: {len(review)}\r\n\r\n{review}".encode())
         assert b" 200 " in to.recv(64)

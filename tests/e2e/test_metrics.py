@@ -2,13 +2,14 @@
 
 import concurrent.futures
 import re
+import shutil
 import subprocess
 
 import pytest
 
 from support.builders import OWNER, lease_namespace, node, order, pod
 from support.daemon import ROOT
-from support.kube_programs import require_program
+from support.needs import need
 from support.waiting import wait_until
 
 ALERTS = ROOT / "config/chart/alerts.yaml"
@@ -16,8 +17,9 @@ RESERVE = {"reserve": {"per_idle_gpu": {"cpu": 8}}}
 
 
 def promtool(*arguments, stdin=""):
-    done = subprocess.run([require_program("promtool"), *arguments], input=stdin, text=True,
-                          capture_output=True, timeout=120)
+    need(shutil.which("promtool"), "promtool is not on PATH")
+    done = subprocess.run(["promtool", *arguments], input=stdin, text=True, capture_output=True,
+                          timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

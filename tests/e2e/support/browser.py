@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from support.needs import need
+
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--disable-dev-shm-usage", "--hide-scrollbars",
@@ -67,9 +69,8 @@ class Browser:
 @pytest.fixture(scope="module")
 def chromium(tmp_path_factory):
     program, chromedriver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and chromedriver and importlib.util.find_spec("selenium")):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("the dashboard's tests need chromium, chromedriver and Python's selenium")
+    need(program and chromedriver and importlib.util.find_spec("selenium"),
+         "the dashboard's tests need chromium, chromedriver and Python's selenium")
     from selenium import webdriver
     from selenium.webdriver.chrome.service import Service
 

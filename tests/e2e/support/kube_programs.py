@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-PACKAGES = ["kubernetes-server", "kubernetes-client", "kubernetes-helm", "etcd", "prometheus"]
+PACKAGES = ["kubernetes-server", "kubernetes-client", "kubernetes-helm", "etcd"]
 
 
 class Missing(Exception):
