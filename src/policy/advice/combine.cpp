@@ -64,17 +64,33 @@ std::optional<Swap> swap_for(const Draft& draft, const Profile& profile, Judge& 
   return std::nullopt;
 }
 
+// The draft, with other cards and storage classes if no amounts would do with its own.
+Draft within_reach(Draft draft, Judge& judge) {
+  const auto reachable = [&](const Draft& goal) {
+    Tuner tuner(judge, goal);
+    return foothold(goal, Keep::ReplicaSize, tuner).has_value();
+  };
+  if (reachable(draft)) return draft;
+  const std::vector<Profile> profiles = profiles_of(draft);
+  for (const Profile& profile : profiles) {
+    const std::optional<Swap> swap = swap_for(draft, profile, judge);
+    if (swap) draft = swapped(std::move(draft), profile, *swap);
+  }
+  if (reachable(draft)) return draft;
+  // Each has a chance by itself, so two may want the same last card.
+  for (const Profile& profile : profiles) {
+    for (const Swap& swap : other_cards(draft.order.services[profile.front()], judge)) {
+      if (!judge.may_go_on()) return draft;
+      if (Draft trial = swapped(draft, profile, swap); reachable(trial)) return trial;
+    }
+  }
+  return draft;
+}
+
 }  // namespace
 
 std::optional<Draft> combine_changes(const Draft& draft, Keep keep, Judge& judge) {
-  Draft goal = draft;
-  if (Tuner as_it_is(judge, goal); !foothold(goal, Keep::ReplicaSize, as_it_is)) {
-    for (const Profile& profile : profiles_of(draft)) {
-      const std::optional<Swap> swap = swap_for(draft, profile, judge);
-      if (swap) goal = swapped(std::move(goal), profile, *swap);
-    }
-  }
-
+  const Draft goal = within_reach(draft, judge);
   Tuner tuner(judge, goal);
   std::optional<Draft> base = foothold(goal, keep, tuner);
   if (!base) return std::nullopt;

@@ -125,7 +125,7 @@ void Tuner::advance_together(Draft& base, std::span<const Dial> dials) {
   std::vector<Dial> left;
   restore(base, dials, left);
   if (left.size() > 1) {
-    constexpr std::int64_t kParts = 128;
+    constexpr std::int64_t kParts = 16384;
     const auto part_way = [&](std::int64_t parts) {
       Draft trial = base;
       for (const Dial& dial : left) {

@@ -188,6 +188,11 @@ TEST_CASE("suggestions for GPUs") {
     CHECK(advice(sdl_of({gpu_service(1, 1, 1, card("a100", "40Gi"))}), free_gpus_3_3_2()) ==
           Messages{"a100 80Gi is free: use it for `a` instead of a100 40Gi"});
   }
+  SECTION("two services that want the last card of a model") {
+    const ClusterView view = view_of({gpu_node("m", 64, 1), gpu_node("n", 64, 1, card("t4"))});
+    CHECK(advice(sdl_of({gpu_service(2, 1), gpu_service(1, 1)}), view) ==
+          Messages{"t4 is free: use it for `a` instead of a100, and lower `a` from 2 to 1 GPU"});
+  }
   SECTION("more GPUs can make a share legal") {
     CHECK(advice(sdl_of({gpu_service(1, 64)}), view_of({gpu_node("n", 96, 8)}),
                  with_gpu_reserve(8)) ==
