@@ -11,18 +11,22 @@ namespace {
 
 using Notes = std::vector<std::string>;
 
-void note_scattered_gpus(const Draft& draft, const ClusterView& view, Notes& notes) {
+void note_idle_gpus(const Draft& draft, const ClusterView& view, Notes& notes) {
   const auto largest = std::ranges::max_element(draft.order.services, {}, &Service::gpus);
   if (largest->gpus == 0) return;
   const Stock stock = stock_of(view, [&](const Card& card) { return accepts(*largest, card); });
-  if (stock.most_on_a_node == 0 || stock.most_on_a_node >= largest->gpus ||
-      stock.idle == stock.most_on_a_node) {
-    return;
+  if (stock.most_on_a_node >= largest->gpus || stock.idle <= stock.most_on_a_node) return;
+
+  std::string causes;
+  if (stock.available > stock.most_on_a_node) causes = "its GPUs must be on one node";
+  if (const std::int64_t away = stock.idle - stock.available; away > 0) {
+    causes += fmt::format("{}{} {} held for a bid or out of service", causes.empty() ? "" : " and ",
+                          away, away == 1 ? "is" : "are");
   }
   const std::string card = largest->cards.size() == 1 ? describe(largest->cards[0]) : "suitable";
-  notes.push_back(fmt::format(
-      "{} {} GPUs are idle, but one replica can get at most {}, since its GPUs must be on one node",
-      stock.idle, card, stock.most_on_a_node));
+  notes.push_back(fmt::format("{} {} {} idle, but one replica can get at most {}, since {}",
+                              stock.idle, card, stock.idle == 1 ? "GPU is" : "GPUs are",
+                              stock.most_on_a_node, causes));
 }
 
 void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
@@ -44,7 +48,7 @@ void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
 Verdict check(const Draft& draft, const Inquiry& inquiry) {
   Verdict verdict = Judge(inquiry).verdict(draft);
   const Decision& decision = verdict.decision;
-  if (decision.has(ReasonCode::NoCapacity)) note_scattered_gpus(draft, inquiry.view, verdict.notes);
+  if (decision.has(ReasonCode::NoCapacity)) note_idle_gpus(draft, inquiry.view, verdict.notes);
   if (decision.bid && verdict.dearest && verdict.dearest->per_block > verdict.order.max_price) {
     verdict.notes.push_back(fmt::format(
         "the provider picks the GPU model, and its dearest, at {}, would be above the maximum of "

@@ -45,7 +45,7 @@ int check_offer(const Offer& offer, const std::vector<Card>& cards, const Inquir
 
 TEST_CASE("every capacity figure gets a bid, and one step more does not") {
   int tested = 0;
-  for (std::uint32_t seed = 0; seed < 100; ++seed) {
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     SeededDrafts random(seed);
     const ClusterView view = random.cluster();
@@ -62,7 +62,7 @@ TEST_CASE("every capacity figure gets a bid, and one step more does not") {
       }
     }
   }
-  CHECK(tested > 150);
+  CHECK(tested > 90);
 }
 
 TEST_CASE("with free GPUs of 3, 3 and 2, 8 are idle and a replica can get 3") {

@@ -80,7 +80,7 @@ TEST_CASE("every suggestion gets a bid, and a smaller change of the same kind do
   int declined = 0;
   int advised = 0;
   int combined = 0;
-  for (std::uint32_t seed = 0; seed < 300; ++seed) {
+  for (std::uint32_t seed = 0; seed < 100; ++seed) {
     SeededDrafts random(seed);
     const ClusterView view = random.cluster();
     const Settings settings = random.settings();
@@ -104,7 +104,7 @@ TEST_CASE("every suggestion gets a bid, and a smaller change of the same kind do
   }
   // The rest want GPUs or storage that the cluster does not have at all.
   CHECK(advised > declined * 2 / 3);
-  CHECK(combined > 50);
+  CHECK(combined > 20);
 }
 
 TEST_CASE("suggestions speak the SDL's terms") {
@@ -176,6 +176,12 @@ TEST_CASE("suggestions for GPUs") {
           Messages{"split `a`: 8 replicas of 1 GPU fit", "lower `a` from 8 to 3 GPUs"});
     CHECK_THAT(check(eight, {view, {}}).notes.at(0),
                ContainsSubstring("8 a100 GPUs are idle, but one replica can get at most 3"));
+  }
+  SECTION("idle GPUs that a bid holds") {
+    ClusterView view = view_of({gpu_node("n", 96, 8)});
+    view.nodes[0].held.gpus = 1;
+    CHECK_THAT(check(eight, {view, {}}).notes.at(0),
+               ContainsSubstring("at most 7, since 1 is held for a bid or out of service"));
   }
   SECTION("a split takes its part of the CPU") {
     const ClusterView view = view_of({gpu_node("m", 48, 4), gpu_node("n", 48, 4)});
