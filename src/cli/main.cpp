@@ -7,6 +7,7 @@
 #include "bidgate/cli/capacity.h"
 #include "bidgate/cli/check.h"
 #include "bidgate/cli/config.h"
+#include "bidgate/cli/history.h"
 #include "bidgate/cli/hook.h"
 #include "bidgate/cli/serve.h"
 #include "bidgate/cli/status.h"
@@ -105,6 +106,57 @@ void add_status(CLI::App& app, Chosen& chosen) {
   command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
+void add_report_options(CLI::App& command, std::string& since, bool& json) {
+  command.add_option("--since", since, "Only this much of the journal, such as 7d");
+  command.add_flag("--json", json, "Print JSON instead of tables");
+}
+
+void add_demand(CLI::App& app, Chosen& chosen) {
+  CLI::App& command = *app.add_subcommand("demand", "What tenants asked for, and what they leased");
+  DemandOptions& options = options_for(command, run_demand, chosen);
+  command.add_option("journal,--journal", options.journal, "The journal's file");
+  command.add_option("--url", options.daemon.urls, "Ask this daemon instead");
+  add_access_options(command, options.daemon);
+  command.get_option("--config")->description("Read the journal that this config names");
+  add_report_options(command, options.since, options.json);
+}
+
+void add_replay(CLI::App& app, Chosen& chosen) {
+  CLI::App& command = *app.add_subcommand("replay", "What another config would have done");
+  ReplayOptions& options = options_for(command, run_replay, chosen);
+  command.add_option("-c,--config", options.config, "The config to try");
+  command.add_option("journal,--journal", options.journal, "The journal, if not the config's");
+  command.add_flag("--sweep-reserve,--sweep", options.sweep,
+                   "Try other GPU reserves, and recommend one");
+  command.add_option("--win-rate", options.win_rate,
+                     "How often bids that were never made would win, such as 30%");
+  add_report_options(command, options.since, options.json);
+}
+
+void add_plan(CLI::App& app, Chosen& chosen) {
+  CLI::App& command = *app.add_subcommand("plan", "The cheapest nodes that hold a demand");
+  PlanOptions& options = options_for(command, run_plan, chosen);
+  command.add_option("--catalog,--catalogue", options.catalog, "The node types for sale")
+      ->required();
+  command
+      .add_option("demand,--journal", options.demand,
+                  "SDL files, Kubernetes manifests, or a journal for its declined orders")
+      ->required();
+  command.add_option("--cluster", options.cluster, "Use the free room of this snapshot or journal");
+  command.add_option("--url", options.daemon.urls, "Use the free room of this daemon")
+      ->allow_extra_args(false);
+  add_access_options(command, options.daemon);
+  command.get_option("--config")->description("Leave this config's reserves free");
+  command.add_flag("--checks", options.checks, "Add the journal's declined quick checks");
+  command
+      .add_option("--sizes", options.sizes,
+                  "Only types of these CPU counts, such as 4/16/64. Repeat it to compare")
+      ->allow_extra_args(false);
+  command.add_option("--best", options.best, "Find the best set of this many sizes")
+      ->check(CLI::Range(1, 100));
+  add_report_options(command, options.since, options.json);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Decides and prices an Akash provider's bids, from the room in its cluster.",
                "bidgate");
@@ -116,6 +168,9 @@ int run(int argc, char** argv) {
   add_status(app, chosen);
   add_check(app, chosen);
   add_capacity(app, chosen);
+  add_demand(app, chosen);
+  add_replay(app, chosen);
+  add_plan(app, chosen);
 
   try {
     app.parse(argc, argv);

@@ -13,6 +13,8 @@ Start start_reload;
 Start start_dashboard;
 Start start_cluster_source;
 Start start_decisions;
+Start start_demand_route;
+Start start_journal;
 Start start_health_routes;
 Start start_ip_operator;
 Start start_provider;
@@ -24,12 +26,11 @@ namespace {
 
 // In the order that they start. One that must see every event comes before the cluster's.
 constexpr Start* kFeatures[] = {
-    start_health_routes,   start_decisions, start_metrics,     start_income_checks,
-    start_dashboard,       start_provider,  start_ip_operator, start_webhook,
-    start_lists_and_feeds, start_reload,    start_inventory_route,
-    start_check_routes,
-    start_public_listener,
-    start_bid_route,   start_cluster_source,
+    start_journal,         start_demand_route,  start_health_routes,   start_decisions,
+    start_metrics,         start_income_checks, start_dashboard,       start_provider,
+    start_ip_operator,     start_webhook,       start_lists_and_feeds, start_reload,
+    start_inventory_route, start_check_routes,  start_public_listener, start_bid_route,
+    start_cluster_source,
 };
 
 }  // namespace

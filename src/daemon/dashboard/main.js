@@ -4,6 +4,7 @@ import {ApiError, explain, hasToken, setToken} from "./api.js";
 import {refreshCapacity} from "./capacity.js";
 import "./check.js";
 import {refreshDecisions} from "./decisions.js";
+import {refreshDemand} from "./demand.js";
 import {byId, control} from "./dom.js";
 import {clock} from "./format.js";
 import {refreshHealth} from "./health.js";
@@ -20,6 +21,7 @@ const PANELS = [
   refreshInventory,
   refreshCapacity,
   refreshDecisions,
+  refreshDemand,
 ];
 
 /** @param {string} problem */

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bidgate/model/decimal.h"
+#include "bidgate/model/objects.h"
+
+namespace bidgate::history {
+
+// A machine that can be bought.
+struct NodeType {
+  std::string name;
+  std::int64_t size_cpu_millis = 0;  // Before the system's overhead.
+  // After it. Ephemeral storage is kMaxAmount if the catalogue leaves it out.
+  Resources allocatable;
+  Hardware hardware;
+  Decimal usd_per_hour;
+};
+
+using Catalog = std::vector<NodeType>;
+
+// Throws InputError with the line and the cause.
+Catalog parse_catalog(std::string_view yaml);
+
+}  // namespace bidgate::history

@@ -1,0 +1,117 @@
+#include "bidgate/history/replay.h"
+
+#include <fmt/core.h>
+
+#include "bidgate/cli/history.h"
+#include "bidgate/model/input_error.h"
+#include "bidgate/text/amounts.h"
+#include "report/replay_report.h"
+#include "report/support.h"
+
+namespace bidgate::cli {
+namespace {
+
+using history::part_of;
+
+std::optional<double> win_rate_in(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  try {
+    return static_cast<double>(text::parse_percent(text)) / policy::kMillion;
+  } catch (const InputError& error) {
+    throw InputError(std::string("--win-rate: ") + error.what());
+  }
+}
+
+std::string describe_odds(std::string_view kind, const history::Odds& odds) {
+  std::string lasts = "to the journal's end";
+  if (odds.lease_lasts) {
+    const double hours = std::chrono::duration<double, std::ratio<3600>>(*odds.lease_lasts).count();
+    lasts =
+        hours < 1 ? fmt::format("{:.1f} minutes", hours * 60) : fmt::format("{:.1f} hours", hours);
+  }
+  return fmt::format("{} {:.0f}% ({} recorded bids), lasting {}", kind, 100 * odds.win_rate,
+                     odds.bids, lasts);
+}
+
+std::vector<std::string> state_assumptions(const history::Journal& journal,
+                                           const history::Assumptions& assumed,
+                                           const std::optional<config::Config>& other,
+                                           const ReplayOptions& options) {
+  std::vector<std::string> notes;
+  if (other) {
+    notes = {
+        "The same orders come. Those that fitted nowhere never reached the hook, and are missing.",
+        "A bid that was made wins or loses as it did, even at another price. A lease whose order "
+        "is now declined never runs.",
+        fmt::format(
+            "Bids that were never made win at {}: {}; {}; {}. One that loses holds no room.",
+            options.win_rate.empty() ? "the journal's rate for their kind" : "the rate given",
+            describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
+            describe_odds("price probes", assumed.odds[2])),
+        other->webhook
+            ? "Where a bid is planned on other nodes, its pods are steered there."
+            : "With no webhook in the config, pods go where they went, if there is room.",
+        "The overcommit, fetched lists and AKT rates are the recorded ones."};
+    if (assumed.leases == 0 && options.win_rate.empty()) {
+      notes.emplace_back("The journal has no lease, so no bid wins. Try --win-rate 30%.");
+    }
+  }
+  notes.push_back(fmt::format(
+      "A GPU is stranded if its node lacks {} and {} for it. Revenue counts the leases that were "
+      "won in this period, up to its end.",
+      describe(Resource::Cpu, assumed.yardstick.each.cpu_millis),
+      describe(Resource::Memory, assumed.yardstick.each.memory_bytes)));
+  if (const std::int64_t lost = journal.orders_lost(assumed.since); lost > 0) {
+    notes.push_back(
+        fmt::format("{} more orders came while the journal could not be written.", lost));
+  }
+  return notes;
+}
+
+ReplayReport replay(const ReplayOptions& options) {
+  if (options.journal.empty() && options.config.empty()) {
+    throw InputError("name the config to try with --config, and the journal with --journal");
+  }
+  const Time since = start_of(options.since);
+  const std::optional<double> win_rate = win_rate_in(options.win_rate);
+  std::optional<config::Config> other;
+  if (!options.config.empty()) other = config::load_config_without_secrets(options.config);
+  const history::Journal journal(options.journal.empty() ? journal_of(options.config)
+                                                         : options.journal);
+
+  ProgressLine line("Replaying");
+  const history::Progress progress = line.callback();
+  // The first pass decides nothing, and is much the quickest.
+  const history::Assumptions assumed =
+      history::assume(journal, since, win_rate, part_of(progress, 0, 100));
+  if (assumed.orders == 0) {
+    throw InputError(options.since.empty()
+                         ? journal.path() + " is an empty journal: no orders have been recorded yet"
+                         : journal.path() + " has no orders in the last " + options.since);
+  }
+
+  const std::size_t passes = options.sweep ? 9 : (other ? 2 : 1);
+  ReplayReport report{assumed.since, journal.end(), assumed.orders, options.config};
+  report.recorded = history::what_happened(journal, assumed, part_of(progress, 0, passes));
+  if (options.sweep) {
+    if (!other) other = config::parse_config(journal.rules(), "/");
+    report.sweep = history::sweep_reserve(journal, assumed, *other,
+                                          [&](double part) { progress((1 + 8 * part) / 9); });
+    if (!options.config.empty())
+      report.replayed = report.sweep->steps[report.sweep->current].results;
+  } else if (other) {
+    report.replayed = history::what_if(journal, assumed, *other, part_of(progress, 1, passes));
+  }
+  report.assumptions = state_assumptions(journal, assumed, other, options);
+  return report;
+}
+
+}  // namespace
+
+int run_replay(const ReplayOptions& options) {
+  const ReplayReport report = replay(options);
+  options.json ? print_json(report) : print_tables(report);
+  return !report.replayed && !report.sweep && report.recorded.differences() > 0 ? 1 : 0;
+}
+
+}  // namespace bidgate::cli

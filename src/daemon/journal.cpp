@@ -1,0 +1,107 @@
+// Keeps the journal, and brings the holds back from it after a restart.
+
+#include "bidgate/history/journal.h"
+
+#include "bidgate/config/config.h"
+#include "bidgate/daemon/context.h"
+#include "bidgate/daemon/log.h"
+#include "bidgate/history/recorder.h"
+#include "bidgate/model/input_error.h"
+
+namespace bidgate::daemon {
+namespace {
+
+history::JournalLimits limits_of(const config::Config& config) {
+  return {config.journal->retention, config.journal->max_size_bytes};
+}
+
+void restore_holds(Context& context) {
+  const std::string& path = context.config().journal->path;
+  if (!history::looks_like_journal(path)) return;
+  try {
+    cluster::Memory memory = history::Journal(path).memory();
+    // The clock may have been set back since, and no hold is to outlast its time for that.
+    const Time now = context.now();
+    for (cluster::SavedHold& hold : memory.holds) hold.made = std::min(hold.made, now);
+    if (memory.provider_back) memory.provider_back = std::min(*memory.provider_back, now);
+    context.gate().restore(memory);
+    log::info("holds restored from the journal: {}", context.gate().cluster().open_holds());
+  } catch (const InputError& error) {
+    log::warn("no holds were restored: {}", error.what());
+  }
+}
+
+class JournalKeeper final : public Feature, private Observer {
+ public:
+  explicit JournalKeeper(Context& context)
+      : context_(context),
+        recorder_(context.config().journal->path, limits_of(context.config()),
+                  context.gate().cluster(), config::decision_yaml(context.config()), context.now()),
+        timer_(context.loop()) {
+    context.gate().observe(*this);
+    context.on_list_built([this](const cluster::Event& event) { recorder_.prepare(event); });
+    context.on_check([this](const Order& order, const policy::Decision& decision) {
+      if (!decision.bid) recorder_.check_declined(order, decision, context_.now());
+    });
+    timer_.every(history::Recorder::kTickPeriod, [this] { tick(false); });
+
+    context.health().add("journal", [this] { return check(); });
+    const auto figure = [this](std::int64_t history::JournalStatus::* field) {
+      return [this, field] { return static_cast<double>(recorder_.status().*field); };
+    };
+    Figures& figures = context.figures();
+    figures.counter("bidgate_journal_orders_total", "Orders written to the journal.",
+                    figure(&history::JournalStatus::orders_written));
+    figures.counter("bidgate_journal_lost_orders_total",
+                    "Orders that were answered while the journal could not be written.",
+                    figure(&history::JournalStatus::orders_lost));
+    figures.gauge("bidgate_journal_size_bytes", "The size of the journal's file.",
+                  figure(&history::JournalStatus::size_bytes));
+  }
+
+  ~JournalKeeper() override { tick(true); }
+
+ private:
+  void applying(const cluster::Event& event, Time now) override { recorder_.applying(event, now); }
+  void applied(const cluster::Event& event, bool changed, Time now) override {
+    recorder_.applied(event, changed, now);
+  }
+  void decided(const Decided& decided) override {
+    recorder_.decided(decided.order, decided.bid, decided.view, decided.now);
+  }
+  void steered(const Pod& pod, bool dry_run, const std::optional<std::string>& /*node*/,
+               Time now) override {
+    if (!dry_run) recorder_.steered(pod, now);
+  }
+  void configured(Time now) override {
+    recorder_.configured(config::decision_yaml(context_.config()), limits_of(context_.config()),
+                         now);
+  }
+  void outcome(const cluster::Outcome& outcome, Time now) override {
+    recorder_.outcome(outcome, now);
+  }
+
+  void tick(bool last) { recorder_.tick(context_.gate().view(), context_.now(), last); }
+
+  Finding check() const {
+    const history::JournalStatus status = recorder_.status();
+    const std::string lost =
+        status.orders_lost == 0 ? "" : fmt::format(" ({} orders not recorded)", status.orders_lost);
+    if (status.problem.empty()) return Finding::ok("recording" + lost);
+    return Finding::warn(fmt::format("the journal {}. Bidding goes on{}", status.problem, lost));
+  }
+
+  Context& context_;
+  history::Recorder recorder_;
+  net::Timer timer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> start_journal(Context& context) {
+  if (!context.config().journal) return nullptr;
+  restore_holds(context);
+  return std::make_unique<JournalKeeper>(context);
+}
+
+}  // namespace bidgate::daemon

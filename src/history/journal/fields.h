@@ -1,0 +1,83 @@
+#pragma once
+
+// What is stored of each type, in order. These lists are the journal's format: a change to one, or
+// to the numbers of an enum in one, needs a new kJournalFormat and a way to read the old.
+
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+
+#include "bidgate/history/record.h"
+
+namespace bidgate::history {
+
+template <typename Actual, typename Plain>
+concept Is = std::same_as<std::remove_const_t<Actual>, Plain>;
+
+// clang-format off
+auto fields(Is<Resources> auto& v) {
+  return std::tie(v.cpu_millis, v.memory_bytes, v.ephemeral_storage_bytes, v.gpus, v.pods);
+}
+auto fields(Is<Card> auto& v) { return std::tie(v.vendor, v.model, v.ram, v.interface); }
+auto fields(Is<InstalledCards> auto& v) { return std::tie(v.card, v.count); }
+auto fields(Is<Hardware> auto& v) { return std::tie(v.cards, v.storage_classes); }
+auto fields(Is<Node> auto& v) { return std::tie(v.name, v.exclusion, v.allocatable, v.hardware); }
+auto fields(Is<Pod> auto& v) {
+  return std::tie(v.namespace_name, v.name, v.node, v.request, v.ram_volume_bytes, v.lease,
+                  v.starting, v.unreadable, v.preferred_node, v.needs);
+}
+auto fields(Is<Lease> auto& v) { return std::tie(v.namespace_name, v.owner, v.created, v.closing); }
+
+auto fields(Is<Volume> auto& v) { return std::tie(v.storage_class, v.bytes); }
+auto fields(Is<Service> auto& v) {
+  return std::tie(v.cpu_millis, v.memory_bytes, v.volumes, v.gpus, v.cards, v.count, v.endpoints,
+                  v.ips);
+}
+// Without its owner, who has a column.
+auto terms_of(Is<Order> auto& v) {
+  return std::tie(v.services, v.max_price, v.denom, v.price_precision);
+}
+auto fields(Is<Order> auto& v) { return std::tuple_cat(terms_of(v), std::tie(v.owner)); }
+auto fields(Is<policy::Price> auto& v) { return std::tie(v.per_block, v.usd_per_month); }
+auto fields(Is<Placed> auto& v) { return std::tie(v.service, v.node, v.replicas); }
+
+auto fields(Is<cluster::SavedHold::Spot> auto& v) {
+  return std::tie(v.service, v.node, v.replicas, v.steered);
+}
+auto fields(Is<cluster::SavedHold> auto& v) {
+  return std::tie(v.id, v.made, v.order, v.spots, v.lease, v.replanned);
+}
+auto fields(Is<cluster::Memory> auto& v) {
+  return std::tie(v.holds, v.last_hold, v.provider_back, v.provider_down);
+}
+
+template <typename Source>
+  requires requires(Source source) { source.configured; }
+auto fields(Source& v) { return std::tie(v.configured, v.stale, v.value); }
+auto fields(Is<policy::Sources> auto& v) {
+  return std::tie(v.akt_usd, v.allow_list, v.deny_list, v.storage_bytes, v.ips);
+}
+auto fields(Is<ProviderStatus> auto& v) {
+  return std::tie(v.pending, v.active, v.available, v.available_storage_bytes);
+}
+
+auto fields(Is<cluster::NodeSeen> auto& v) { return std::tie(v.node); }
+auto fields(Is<cluster::NodeGone> auto& v) { return std::tie(v.name); }
+auto fields(Is<cluster::PodSeen> auto& v) { return std::tie(v.pod); }
+auto fields(Is<cluster::PodGone> auto& v) { return std::tie(v.namespace_name, v.name); }
+auto fields(Is<cluster::LeaseSeen> auto& v) { return std::tie(v.lease); }
+auto fields(Is<cluster::LeaseGone> auto& v) { return std::tie(v.namespace_name); }
+auto fields(Is<cluster::Fresh> auto& v) { return std::tie(v.kind, v.as_of); }
+auto fields(Is<cluster::StatusFetched> auto& v) {
+  return std::tie(v.status, v.requested, v.deciding);
+}
+
+auto fields(Is<Checkpoint> auto& v) {
+  return std::tie(v.continues, v.rules, v.nodes, v.leases, v.has_pods, v.fresh[0], v.fresh[1],
+                  v.fresh[2], v.sources, v.memory);
+}
+auto fields(Is<NodeSize> auto& v) { return std::tie(v.cpus, v.memory_gib, v.gpus, v.gpu_model); }
+auto fields(Is<SizeUse> auto& v) { return std::tie(v.size, v.nodes, v.allocatable, v.requested); }
+// clang-format on
+
+}  // namespace bidgate::history

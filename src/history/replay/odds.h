@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bidgate/history/replay.h"
+
+namespace bidgate::history {
+
+const Odds& odds_for(const Order& order, const Assumptions& assumptions);
+
+// From 0 up to 1. An order has the same luck in every run, so runs differ only by their rules.
+double luck_of(std::int64_t order_number);
+
+inline constexpr Resources kUsualReserve{8 * kMillisPerCpu, 32 * kGibibyte};
+
+}  // namespace bidgate::history

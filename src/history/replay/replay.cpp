@@ -1,0 +1,254 @@
+#include "bidgate/history/replay.h"
+
+#include <algorithm>
+
+#include "bidgate/model/input_error.h"
+#include "bidgate/policy/placement.h"
+#include "bidgate/policy/reserve.h"
+#include "odds.h"
+#include "world.h"
+
+namespace bidgate::history {
+namespace {
+
+constexpr std::int64_t kSamples = 500;
+constexpr std::chrono::milliseconds kMonth = std::chrono::hours(730);
+
+// One pass over the journal. Without `other`, the figures are the recorded ones.
+class Run {
+ public:
+  Run(const Journal& journal, const Assumptions& assumptions, const config::Config* other)
+      : assumptions_(assumptions),
+        other_(other),
+        end_(journal.end()),
+        interval_((std::max(end_, assumptions.since) - assumptions.since) / kSamples + Duration(1)),
+        next_sample_(assumptions.since) {}
+
+  void follow(Time time, Record& record) {
+    if (world_.started()) {
+      sample_until(time);
+      if (!counting_ && time >= assumptions_.since) begin_counting();
+      world_.advance(time);
+    }
+    std::visit([&](auto& which) { on(which, time); }, record);
+  }
+
+  Results finish() {
+    if (!world_.started()) return results_;
+    sample_until(end_);
+    world_.advance(end_);
+    sample();
+    return results_;
+  }
+
+ private:
+  void on(Checkpoint& point, Time time) {
+    if (point.continues) return;
+    choose_rules(point.rules);
+    world_.start_from(point, rules_, time);
+  }
+  void on(const Configured& configured, Time /*time*/) {
+    choose_rules(configured.rules);
+    world_.configure(rules_);
+  }
+  void on(cluster::Event& event, Time /*time*/) { world_.apply(event); }
+  void on(const Steered& steered, Time /*time*/) { world_.steer(steered.pod); }
+
+  void on(const Answered& recorded, Time time) {
+    const Order& order = recorded.order;
+    ++orders_;
+    const Odds& odds = odds_for(order, assumptions_);
+    const bool never_made = diverged_ && !recorded.bid;
+    const bool lucky = never_made && !order.owner.empty() && luck_of(orders_) < odds.win_rate;
+    const policy::Decision decision = decide(order, !never_made || lucky);
+    if (!counting_) return;
+    const policy::ClusterView& view = world_.cluster().view(world_.now());
+    Answered again{{}, decision.bid, {}, decision.price, by_name(decision.placement, view)};
+    for (const policy::Reason& reason : decision.reasons) again.codes.push_back(reason.code);
+    compare(recorded, again);
+
+    const Answered& answer = other_ == nullptr ? recorded : again;
+    count(order, answer);
+    if (recorded.lease && answer.bid) {
+      earn(*answer.price, recorded.lease->started, recorded.lease->ended);
+      const bool replanned = steers() && (again.placement != recorded.placement ||
+                                          recorded_mode_ == policy::Mode::Observe);
+      if (diverged_) world_.keep_lease(recorded.lease->namespace_name, replanned);
+    } else if (recorded.lease) {
+      world_.drop_lease(recorded.lease->namespace_name);
+    } else if (lucky && answer.bid) {
+      // Observe mode bids against the rules, and then has no plan.
+      if (again.placement.empty()) {
+        again.placement = by_name(
+            policy::place_won(order, view, *rules_.settings).value_or(policy::Placement{}), view);
+      }
+      if (again.placement.empty()) return;
+      const auto end = odds.lease_lasts ? std::optional(time + *odds.lease_lasts) : std::nullopt;
+      earn(*answer.price, time, end);
+      ++results_.assumed_leases;
+      world_.add_lease(order, again.placement, end);
+    }
+  }
+
+  // A bid that was never made, and loses, holds nothing: no recorded status would end its hold.
+  policy::Decision decide(const Order& order, bool may_hold) {
+    cluster::Cluster& cluster = world_.cluster();
+    cluster.take_outcomes();
+    if (may_hold) return cluster.bid(order, world_.now()).decision;
+    cluster.apply(cluster::Tick{}, world_.now());
+    return policy::decide(order, cluster.view(world_.now()), *rules_.settings,
+                          {policy::Purpose::Bid, cluster.owner_has(order.owner)});
+  }
+
+  void begin_counting() {
+    counting_ = true;
+    if (other_ == nullptr) return;
+    world_.keep_sources_of(*other_);
+    choose_rules(std::string(recorded_rules_));
+    if (diverged_) world_.configure(rules_);
+  }
+
+  void choose_rules(const std::string& recorded) {
+    recorded_rules_ = recorded;
+    rules_ = config::parse_config(recorded, "/");
+    recorded_mode_ = rules_.settings->mode;
+    if (other_ == nullptr || !counting_) return;
+    // The recorded orders are already divided by the overcommit of their time.
+    auto settings = std::make_shared<policy::Settings>(*other_->settings);
+    settings->overcommit = rules_.settings->overcommit;
+    const std::string own = config::decision_yaml(rules_);
+    rules_ = *other_;
+    rules_.settings = std::move(settings);
+    diverged_ = diverged_ || config::decision_yaml(rules_) != own;
+  }
+
+  bool steers() const { return rules_.webhook && rules_.settings->mode != policy::Mode::Observe; }
+
+  void compare(const Answered& recorded, const Answered& again) {
+    if (again.bid != recorded.bid) {
+      ++(again.bid ? results_.newly_bid : results_.newly_declined);
+      // With the same rules, a list or a feed can still differ.
+      diverged_ = other_ != nullptr;
+    } else if (again.bid && again.price != recorded.price) {
+      ++results_.repriced;
+    } else if (again.codes != recorded.codes || again.placement != recorded.placement) {
+      ++results_.otherwise_changed;
+    }
+  }
+
+  void count(const Order& order, const Answered& answer) {
+    if (answer.bid) {
+      ++results_.bids;
+      results_.gpu_bids += reservation_totals(order).gpus > 0 ? 1 : 0;
+      return;
+    }
+    for (const policy::ReasonCode code : std::set(answer.codes.begin(), answer.codes.end())) {
+      ++results_.declines[code];
+    }
+  }
+
+  void earn(const policy::Price& price, Time from, std::optional<Time> to) {
+    ++results_.leases;
+    if (!to || *to > end_) results_.usd_per_month += price.usd_per_month;
+    const auto ran =
+        std::chrono::floor<std::chrono::milliseconds>(std::min(to.value_or(end_), end_) - from);
+    results_.revenue_usd += Decimal::from_attos(price.usd_per_month.attos() / kMonth.count()) *
+                            std::max<std::int64_t>(ran.count(), 0);
+  }
+
+  void sample_until(Time time) {
+    for (; next_sample_ < std::min(time, end_); next_sample_ += interval_) {
+      world_.advance(next_sample_);
+      sample();
+    }
+  }
+
+  // Before the first sync there is nothing to count. A view that is merely old is the best there
+  // is.
+  void sample() {
+    cluster::Cluster& cluster = world_.cluster();
+    if (!cluster.fresh_as_of(cluster::Kind::Nodes) || !cluster.fresh_as_of(cluster::Kind::Pods))
+      return;
+    const policy::ClusterView& view = cluster.view(world_.now());
+    const policy::Rooms rooms(view, {.per_idle_gpu = assumptions_.yardstick});
+    Resources leased;
+    double stranded = 0;
+    for (const policy::NodeView& node : view.nodes) {
+      leased += node.leased;
+      if (!node.eligible() || node.idle_gpus() == 0) continue;
+      policy::Room room = rooms.of(node);
+      room.available = (node.allocatable - node.used - node.pending).at_least_zero();
+      stranded += policy::stranded_gpus(room).approximate();
+    }
+    ++samples_;
+    const auto add = [&](Level& level, double value) {
+      level.mean += (value - level.mean) / samples_;
+      level.at_end = value;
+    };
+    add(results_.gpus_leased, static_cast<double>(leased.gpus));
+    add(results_.cpus_leased, static_cast<double>(leased.cpu_millis) / kMillisPerCpu);
+    add(results_.gpus_stranded, stranded);
+  }
+
+  const Assumptions& assumptions_;
+  const config::Config* other_;
+  Time end_;
+  Duration interval_;
+  Time next_sample_;
+  double samples_ = 0;
+
+  World world_;
+  std::string recorded_rules_;
+  policy::Mode recorded_mode_ = policy::Mode::Enforce;
+  config::Config rules_;
+  bool counting_ = false;
+  bool diverged_ = false;
+  std::int64_t orders_ = 0;
+  Results results_;
+};
+
+Results run(const Journal& journal, const Assumptions& assumptions, const config::Config* other,
+            const Progress& progress) {
+  Run pass(journal, assumptions, other);
+  journal.records(
+      assumptions.since, [&](Time time, Record& record) { pass.follow(time, record); }, progress);
+  return pass.finish();
+}
+
+}  // namespace
+
+Results what_happened(const Journal& journal, const Assumptions& assumptions,
+                      const Progress& progress) {
+  return run(journal, assumptions, nullptr, progress);
+}
+
+Results what_if(const Journal& journal, const Assumptions& assumptions, const config::Config& other,
+                const Progress& progress) {
+  return run(journal, assumptions, &other, progress);
+}
+
+policy::ClusterView last_view(const Journal& journal, const Progress& progress) {
+  World world;
+  const config::Config no_rules;
+  const auto follow = [&](Time time, Record& record) {
+    if (auto* const point = std::get_if<Checkpoint>(&record)) {
+      world.start_from(*point, no_rules, time);
+    } else if (auto* const event = std::get_if<cluster::Event>(&record)) {
+      world.apply(*event);
+    }
+  };
+  journal.records(Time::max(), follow, progress);
+  if (!world.started() || !world.cluster().fresh_as_of(cluster::Kind::Nodes) ||
+      !world.cluster().fresh_as_of(cluster::Kind::Pods)) {
+    throw InputError(journal.path() + " ends before its daemon had read the cluster");
+  }
+  return world.cluster().view(world.now());
+}
+
+Progress part_of(const Progress& whole, std::size_t step, std::size_t steps) {
+  if (!whole) return {};
+  return
+      [=](double part) { whole((static_cast<double>(step) + part) / static_cast<double>(steps)); };
+}
+
+}  // namespace bidgate::history

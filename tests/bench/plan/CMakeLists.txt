@@ -1,0 +1,2 @@
+add_executable(plan_bench main.cpp first_fit.cpp inputs.cpp)
+target_link_libraries(plan_bench PRIVATE bidgate_history)
