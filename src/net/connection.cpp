@@ -2,11 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 #include <utility>
 
 namespace bidgate::net {
+namespace {
+
+// A smaller body is copied behind the headers, to go out in one write.
+constexpr std::size_t kLargeBodyBytes = std::size_t{32} << 10;
+
+}  // namespace
 
 struct Responder::State {
   State(std::weak_ptr<Connection> to, Mailbox through)
@@ -19,11 +26,11 @@ struct Responder::State {
   void send(Response response) {
     if (answered.exchange(true)) return;
     if (std::this_thread::get_id() == loop_thread) {
-      if (const auto open = connection.lock()) open->answer(response);
+      if (const auto open = connection.lock()) open->answer(std::move(response));
       return;
     }
-    mailbox.post([to = connection, response = std::move(response)] {
-      if (const auto open = to.lock()) open->answer(response);
+    mailbox.post([to = connection, response = std::move(response)]() mutable {
+      if (const auto open = to.lock()) open->answer(std::move(response));
     });
   }
 
@@ -93,8 +100,9 @@ void Connection::parse() {
     case Step::Done:
       return handle();
     case Step::HeadTooLarge:
-      return refuse(problem(431, fmt::format("the headers are too large: the limit is {} bytes",
-                                             limits.max_header_bytes)));
+      return refuse(
+          problem(431, fmt::format("the headers are too large: the limit is {} bytes, in {} fields",
+                                   limits.max_header_bytes, kMaxHeaderFields)));
     case Step::BodyTooLarge:
       return refuse(problem(
           413, fmt::format("the body is too large: the limit is {} bytes", limits.max_body_bytes)));
@@ -126,6 +134,11 @@ bool Connection::accept_head() {
       return false;
     }
   }
+  // These are open to anyone, who could otherwise fill the memory with bodies.
+  if (!reader_->done() && (request_.method == "GET" || request_.method == "OPTIONS")) {
+    refuse(problem(400, request_.method + " takes no body"));
+    return false;
+  }
   if (!reader_->done() && !head.http_1_0 &&
       equal_ignoring_case(request_.headers.get("Expect"), "100-continue")) {
     write("HTTP/1.1 100 Continue\r\n\r\n", &Connection::parse);
@@ -146,20 +159,20 @@ void Connection::handle() {
   if (failure.status != 200) respond(std::move(failure));
 }
 
-void Connection::refuse(const Response& response) {
+void Connection::refuse(Response response) {
   // With part of the request unread, there is no telling where the next one starts.
   if (!reader_->done()) keep_alive_ = false;
-  answer(response);
+  answer(std::move(response));
 }
 
-void Connection::answer(const Response& response) {
+void Connection::answer(Response response) {
   if (phase_ == Phase::Closed) return;
   enter(Phase::Writing);
   if (host_.draining) keep_alive_ = false;
   const bool has_body = response.status != 204 && response.status != 304;
 
   std::string bytes;
-  bytes.reserve(response.body.size() + 256);
+  bytes.reserve(std::min(response.body.size(), kLargeBodyBytes) + 256);
   bytes.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
   bytes.append(reason_phrase(response.status)).append("\r\n");
   append_fields(bytes, response.headers);
@@ -169,8 +182,16 @@ void Connection::answer(const Response& response) {
   if (has_body) append_field(bytes, "Content-Length", std::to_string(response.body.size()));
   if (!keep_alive_) append_field(bytes, "Connection", "close");
   bytes += "\r\n";
-  if (has_body && !head_only_) bytes += response.body;
-  write(std::move(bytes), &Connection::after_answer);
+  if (!has_body || head_only_) response.body.clear();
+  if (response.body.size() < kLargeBodyBytes) {
+    return write(std::move(bytes.append(response.body)), &Connection::after_answer);
+  }
+  large_body_ = std::move(response.body);
+  write(std::move(bytes), &Connection::write_large_body);
+}
+
+void Connection::write_large_body() {
+  write(std::move(large_body_), &Connection::after_answer);
 }
 
 void Connection::write(std::string bytes, void (Connection::*then)()) {

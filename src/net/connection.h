@@ -34,7 +34,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Without a context, it speaks plain HTTP.
   void start(const TlsContext& tls);
-  void answer(const Response& response);
+  void answer(Response response);
   // Says whether the client had run out of time.
   bool expire_if_late(SteadyTime now);
   void close();
@@ -53,8 +53,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void parse();
   bool accept_head();
   void handle();
-  void refuse(const Response& response);
+  void refuse(Response response);
   void write(std::string bytes, void (Connection::*then)());
+  void write_large_body();
   void after_answer();
 
   const Host& host_;
@@ -70,6 +71,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool timed_out_ = false;
   std::string unread_;
   std::string unsent_;
+  std::string large_body_;  // Goes out after unsent_.
   std::array<char, 8192> buffer_;
 };
 

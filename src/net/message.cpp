@@ -81,8 +81,9 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
     message.http_1_0 = version == 10;
   }
   void on_response_impl(int status, View, int, error_code&) override { message.status = status; }
-  void on_field_impl(http::field, View name, View value, error_code&) override {
+  void on_field_impl(http::field, View name, View value, error_code& failure) override {
     if (in_body_) return;  // A trailer.
+    if (++fields_ > kMaxHeaderFields) failure = http::error::header_limit;
     message.headers.add({name.data(), name.size()}, {value.data(), value.size()});
   }
   void on_header_impl(error_code&) override { in_body_ = true; }
@@ -99,6 +100,7 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
 
   std::size_t max_header_bytes_;
   std::size_t header_bytes_ = 0;
+  std::size_t fields_ = 0;
   bool in_body_ = false;
 };
 

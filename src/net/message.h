@@ -12,6 +12,9 @@
 
 namespace bidgate::net {
 
+// A field takes far more memory than its shortest text.
+inline constexpr std::size_t kMaxHeaderFields = 100;
+
 struct Message {
   std::string method;  // Of a request.
   std::string target;

@@ -97,9 +97,11 @@ def test_a_body_at_the_limit_is_read(daemon):
     (head("POST", "/v1/bid", Transfer_Encoding="chunked") + b"1;" + b"x" * 40_000, 431),
     (head("POST", "/v1/bid", X_Akash_Owner="a" * 129, Content_Length=len(json.dumps(order())))
      + json.dumps(order()).encode(), 400),
+    (head("GET", "/livez", **{f"F{number}": "" for number in range(100)}), 431),
+    (head("GET", "/livez", Content_Length=1000), 400),
     (head("GET", "/v1/bid"), 405),
     (head("GET", "/nowhere"), 404),
-], ids=range(10))
+], ids=range(12))
 def test_a_bad_request_is_refused(daemon, sent, status):
     with connect(daemon.port, sent) as client:
         answer = read_answer(client)

@@ -32,6 +32,9 @@ class Site:
 
     def __init__(self, api: MockApiServer, daemon: Daemon, public_port: int, seconds: int) -> None:
         self.api, self.daemon, self.public_port, self.seconds = api, daemon, public_port, seconds
+        # Asked before anything is held, so that they stay declines whichever holds come and go.
+        self.declines = [(owner, body) for owner, body in timed_orders.too_large()
+                         if not daemon.bid(body, owner="")["bid"]]
 
     def counters(self) -> dict[str, float]:
         pattern = r'^bidgate_(?:decisions|decline_reasons)_total\{\w+="(\w+)"\} (\S+)$'
@@ -61,7 +64,7 @@ class Site:
                           len(DASHBOARD), BYSTANDER_NICENESS))
 
     def flood_checks(self) -> None:
-        requests = as_requests(timed_orders.mixed() + timed_orders.declines(), "/v1/check")
+        requests = as_requests(timed_orders.mixed() + self.declines, "/v1/check")
         rate_of(start_wrk(self.public_port, requests, self.daemon.folder, self.seconds, 64,
                           BYSTANDER_NICENESS), refusals_count=True)
 
@@ -113,7 +116,7 @@ def time_hook(site: Site, nodes: int, report: Report) -> None:
 def rates(site: Site) -> dict[str, float]:
     """The mixed orders come last, since their holds would keep the others out."""
     return {"bids": site.rate(as_requests(timed_orders.bids()), never=("decline",)),
-            "declines": site.rate(as_requests(timed_orders.declines()), never=("bid",)),
+            "declines": site.rate(as_requests(site.declines), never=("bid",)),
             "mixed orders": site.rate(as_requests(timed_orders.mixed()))}
 
 

@@ -33,10 +33,10 @@ def bids() -> Orders:
     return _draw(one)
 
 
-def declines() -> Orders:
-    """Each passes the rules on the order alone, and then finds no node."""
+def too_large() -> Orders:
+    """For most nodes, or for what the reserve leaves of them."""
     def one(rng: random.Random, index: int) -> list[object]:
-        return [[service(rng.randint(128, 190), rng.randint(4, 64)),
+        return [[service(rng.randint(100, 190), rng.randint(4, 64)),
                  service(rng.randint(1, 8), rng.randint(1000, 1020)),
                  _gpu_service(rng, rng.randint(9, 16), 4)][index % 3]]
     return _draw(one)
