@@ -107,6 +107,22 @@ paths:
                   decisions: {type: array, items: {$ref: "#/components/schemas/PastDecision"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/demand:
+    get:
+      operationId: demand
+      summary: What was asked for and what was leased, from the journal
+      parameters:
+        - name: since
+          in: query
+          description: Without it, the whole journal.
+          schema: {type: string, examples: [7d]}
+      responses:
+        "200":
+          description: The report. With no journal, the answer is a 404.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Demand"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /health:
     get:
       operationId: health
@@ -319,6 +335,103 @@ components:
             card: {type: string}
             max_price: {$ref: "#/components/schemas/Decimal"}
             denom: {type: string}
+
+    Series:
+      type: object
+      required: [asked, leased, declined_checks]
+      properties:
+        asked: {$ref: "#/components/schemas/Amount"}
+        leased: {$ref: "#/components/schemas/Amount"}
+        declined_checks: {$ref: "#/components/schemas/Amount"}
+
+    MeanAmounts:
+      type: object
+      required: [cpu_millis, memory_bytes, gpus]
+      additionalProperties: false
+      properties:
+        cpu_millis: {$ref: "#/components/schemas/Amount"}
+        memory_bytes: {$ref: "#/components/schemas/Amount"}
+        gpus: {type: number, minimum: 0}
+
+    Demand:
+      type: object
+      required: [from, to, orders, bids, declined, leases, declined_checks, orders_not_recorded,
+                 histograms, declines, win_rates, node_sizes, notes]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        orders: {$ref: "#/components/schemas/Amount"}
+        bids: {$ref: "#/components/schemas/Amount"}
+        declined: {$ref: "#/components/schemas/Amount"}
+        leases: {$ref: "#/components/schemas/Amount"}
+        declined_checks: {$ref: "#/components/schemas/Amount"}
+        orders_not_recorded: {$ref: "#/components/schemas/Amount"}
+        histograms:
+          type: array
+          items:
+            type: object
+            required: [name, title, buckets]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              title: {type: string}
+              buckets:
+                type: array
+                items:
+                  $ref: "#/components/schemas/Series"
+                  required: [label, up_to]
+                  unevaluatedProperties: false
+                  properties:
+                    label: {type: string}
+                    up_to: {type: [integer, "null"], description: Null for the last bucket}
+        declines:
+          type: array
+          items:
+            $ref: "#/components/schemas/Series"
+            required: [code]
+            unevaluatedProperties: false
+            properties:
+              code: {$ref: "#/components/schemas/ReasonCode"}
+        win_rates:
+          type: array
+          items:
+            type: object
+            required: [per, prices]
+            additionalProperties: false
+            properties:
+              per: {enum: [cpu, gpu], description: What the prices are for one of}
+              gpu_model: {type: string}
+              prices:
+                type: array
+                items:
+                  type: object
+                  required: [up_to_usd_per_month, bids, won]
+                  additionalProperties: false
+                  properties:
+                    up_to_usd_per_month: {$ref: "#/components/schemas/Decimal"}
+                    bids: {$ref: "#/components/schemas/Amount"}
+                    won: {$ref: "#/components/schemas/Amount"}
+        node_sizes:
+          type: array
+          items:
+            type: object
+            required: [name, points]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              points:
+                type: array
+                items:
+                  type: object
+                  required: [time, nodes, allocatable, requested]
+                  additionalProperties: false
+                  properties:
+                    time: {$ref: "#/components/schemas/Time"}
+                    nodes: {$ref: "#/components/schemas/Amount"}
+                    allocatable: {$ref: "#/components/schemas/MeanAmounts"}
+                    requested: {$ref: "#/components/schemas/MeanAmounts"}
+        notes: {$ref: "#/components/schemas/Notes"}
 
     Health:
       type: object

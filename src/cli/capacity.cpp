@@ -22,7 +22,7 @@ struct Row {
   std::optional<Decimal> usd_per_month;
   std::string why_none;
 
-  bool leasable() const { return amounts.cpu_millis > 0; }
+  bool leasable() const { return amounts != Resources{}; }
 };
 
 struct ProviderRows {
@@ -34,8 +34,8 @@ struct ProviderRows {
 
 Row read_row(const Field& offer) {
   Row row;
-  row.amounts = {offer["cpu_millis"].integer(), offer["memory_bytes"].integer(),
-                 offer["ephemeral_storage_bytes"].integer()};
+  const auto amount = [&](std::string_view key) { return offer[key] ? offer[key].integer() : 0; };
+  row.amounts = {amount("cpu_millis"), amount("memory_bytes"), amount("ephemeral_storage_bytes")};
   if (offer["usd_per_month"]) row.usd_per_month = offer["usd_per_month"].decimal();
   const std::vector<Field> reasons = offer["reasons"].items();
   if (!reasons.empty()) row.why_none = reasons.front()["code"].string();

@@ -10,6 +10,7 @@ from support.builders import GI, OWNER, codes, node, order, pod
 from support.daemon import ROOT, Answer
 from support.openapi import DESCRIPTION, conforming, described
 from support.sdl import sdl
+from support.waiting import wait_until
 
 RESERVE = {"reserve": {"per_idle_gpu": {"cpu": 8}}}
 
@@ -120,6 +121,13 @@ def test_every_route_answers_as_described(start_daemon):
         described(daemon, "/v1/bid", body, headers=owner)
         described(daemon, "/v1/bid", body, headers={"Accept": "text/plain"})
         described(daemon, "/v1/check", body)
+    described(daemon, "/v1/check?suggest=false", order(gpus=8))
+
+    def journalled():
+        demand = described(daemon, "/v1/demand")
+        return demand["node_sizes"] and (demand["orders"], demand["declined_checks"]) == (6, 2)
+
+    wait_until(journalled)
     for path, methods in DESCRIPTION["paths"].items():
         body = "{" if "post" in methods else None
         described(daemon, path, body, status=400 if body else 200)
@@ -130,6 +138,7 @@ def test_every_route_answers_as_described(start_daemon):
 
     paused = start_daemon({"mode": "paused"}, gpus_3_3_2(), wait="/livez")
     described(paused, "/health", status=503)
+    described(paused, "/v1/demand", status=404)
     assert codes(described(paused, "/v1/capacity")["gpus"][0]) == ["paused"]
     assert codes(described(paused, "/v1/check", sdl())["groups"][0]) == ["paused"]
 
