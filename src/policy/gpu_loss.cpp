@@ -4,44 +4,82 @@ namespace bidgate::policy {
 namespace {
 
 constexpr std::array<std::int64_t, 4> kStandardSizes{1, 2, 4, 8};
+constexpr std::int64_t kStandardWeight = 1;
+constexpr std::int64_t kLeasedGpuWeight = 50;
+// With three other whole nodes left, opening one costs a GPU of every shape in demand.
+constexpr std::int64_t kPackingWeight = 128;
+// More than any real node has. It keeps the sums within 64 bits.
+constexpr std::int64_t kMostGpus = 1024;
 
-}  // namespace
-
-GpuLoss::GpuLoss(const Demand& demand) {
-  running_.reserve(demand.shapes.size());
-  for (const GpuShape& shape : demand.shapes) {
-    running_.push_back(
-        {shape.request.cpu_millis, shape.request.memory_bytes, shape.request.gpus, 1});
-  }
-}
-
-std::int64_t GpuLoss::leasable(const Shape& shape, const Resources& available) {
-  std::int64_t copies = shape.gpus == 1 ? available.gpus : available.gpus / shape.gpus;
-  copies = std::min(copies, available.pods);
-  if (Int128{copies} * shape.cpu_millis > available.cpu_millis) {
+std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
+  const std::int64_t gpus = std::min(available.gpus, kMostGpus);
+  std::int64_t copies = std::min(shape.gpus == 1 ? gpus : gpus / shape.gpus, available.pods);
+  if (copies * shape.cpu_millis > available.cpu_millis) {
     copies = available.cpu_millis / shape.cpu_millis;
   }
-  if (Int128{copies} * shape.memory_bytes > available.memory_bytes) {
+  if (copies * shape.memory_bytes > available.memory_bytes) {
     copies = available.memory_bytes / shape.memory_bytes;
   }
   return copies * shape.gpus;
 }
 
-std::int64_t GpuLoss::of(const Room& room, const Resources& taken, std::int64_t enough) const {
+// How many of the largest nodes that suit the piece have all their GPUs available.
+std::int64_t whole_nodes(const Piece& piece, const ClusterView& view) {
+  std::int64_t largest = 0;
+  std::int64_t whole = 0;
+  for (const NodeView& node : view.nodes) {
+    if (node.installed_gpus < largest || !node.eligible() ||
+        piece.other_cards[node.hardware] == Piece::kUnsuited) {
+      continue;
+    }
+    if (node.installed_gpus > largest) whole = 0;
+    largest = node.installed_gpus;
+    if (node.available().gpus == largest) ++whole;
+  }
+  return whole;
+}
+
+std::int64_t squared(std::int64_t count) {
+  return std::min(count, kMostGpus) * std::min(count, kMostGpus);
+}
+
+}  // namespace
+
+GpuLoss::GpuLoss(const Problem& problem, const Piece& piece)
+    : problem_(problem), taken_(piece.request) {
+  if (taken_.gpus == 0) return;
+  std::int64_t leased = 1;
+  for (const GpuShape& shape : problem.view().demand.shapes) {
+    leased += shape.replicas * std::min(shape.request.gpus, kMostGpus);
+  }
+  const std::int64_t plenty = squared(whole_nodes(piece, problem.view()) + 1);
+  packing_weight_ = kPackingWeight * kLeasedGpuWeight * leased / (plenty * plenty);
+}
+
+std::int64_t GpuLoss::of(const Room& room, std::int64_t enough) const {
   const Resources& before = room.available;
   if (before.gpus == 0) return 0;
-  const Resources after = before - taken;
-  std::int64_t loss = 0;
-  const auto count = [&](const Shape& shape) {
-    loss += shape.weight * (leasable(shape, before) - leasable(shape, after));
+  const Room after = room.after(taken_);
+  std::int64_t loss = packing_weight_ * (squared(before.gpus) - squared(after.available.gpus));
+
+  const auto admitted_gpus = [&](const Resources& shape, const Room& in) -> std::int64_t {
+    const std::int64_t gpus = leasable_gpus(shape, in.available);
+    return gpus == 0 || problem_.may_lease(in, shape) ? gpus : 0;
   };
+  for (const GpuShape& shape : problem_.view().demand.shapes) {
+    if (loss > enough) return loss;
+    if (shape.request.gpus > before.gpus) continue;
+    const std::int64_t had = admitted_gpus(shape.request, room);
+    if (had == 0) continue;
+    const std::int64_t lost = std::max<std::int64_t>(had - admitted_gpus(shape.request, after), 0);
+    loss += kLeasedGpuWeight * shape.replicas * shape.request.gpus * lost;
+  }
   for (const std::int64_t gpus : kStandardSizes) {
     if (gpus > before.gpus) break;
-    count({room.per_gpu.cpu_millis * gpus, room.per_gpu.memory_bytes * gpus, gpus, 1});
-  }
-  for (const Shape& shape : running_) {
-    if (loss > enough) break;
-    count(shape);
+    const Resources shape{room.per_gpu.cpu_millis * gpus, room.per_gpu.memory_bytes * gpus, 0,
+                          gpus};
+    loss +=
+        kStandardWeight * (leasable_gpus(shape, before) - leasable_gpus(shape, after.available));
   }
   return loss;
 }

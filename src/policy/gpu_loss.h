@@ -3,30 +3,27 @@
 #include <cstdint>
 #include <vector>
 
-#include "bidgate/policy/reserve.h"
+#include "problem.h"
 
 namespace bidgate::policy {
 
-// How much expected GPU capacity a replica would destroy on a node: over the shapes in demand, the
-// GPUs that could be leased there before it, less those that could be leased after.
+// How much expected GPU capacity one replica of a piece would destroy on a node. It is the sum of:
+//
+// - For each shape in demand, the GPUs that could be leased there before the replica, less those
+//   after it. A running shape weighs the GPUs leased in it. The standard ones only break ties.
+// - The fall in the square of the node's idle GPUs, which is least on the fullest node. It weighs
+//   little while many nodes are whole, and outweighs the shapes when the last few are at stake.
 class GpuLoss {
  public:
-  explicit GpuLoss(const Demand& demand);
+  GpuLoss(const Problem& problem, const Piece& piece);
 
   // It may stop counting once the loss is above `enough`.
-  std::int64_t of(const Room& room, const Resources& taken, std::int64_t enough) const;
+  std::int64_t of(const Room& room, std::int64_t enough) const;
 
  private:
-  struct Shape {
-    std::int64_t cpu_millis = 0;
-    std::int64_t memory_bytes = 0;
-    std::int64_t gpus = 0;
-    std::int64_t weight = 0;
-  };
-
-  static std::int64_t leasable(const Shape& shape, const Resources& available);
-
-  std::vector<Shape> running_;
+  const Problem& problem_;
+  Resources taken_;
+  std::int64_t packing_weight_ = 0;
 };
 
 }  // namespace bidgate::policy

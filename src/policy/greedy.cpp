@@ -19,22 +19,20 @@ struct Rank {
   std::int64_t loss = 0;
   std::int64_t gpus = 0;
   std::int64_t cpu_millis = 0;
-  NodeId node = 0;
+  const Opening* opening = nullptr;
 };
 
 class Greedy {
  public:
   Greedy(const Problem& problem, Rules rules, Preference preference)
-      : problem_(problem),
-        nodes_(problem.view().nodes),
-        rules_(rules),
-        preference_(preference),
-        gpu_loss_(problem.view().demand) {}
+      : problem_(problem), nodes_(problem.view().nodes), rules_(rules), preference_(preference) {}
 
   Solution run() {
     const std::size_t pieces = problem_.piece_count(rules_);
     if (pieces > 1 || problem_.pieces().front().count > 1) visits_.resize(nodes_.size());
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
+      if (preference_ == Preference::LeastGpuLoss)
+        gpu_loss_.emplace(problem_, problem_.pieces()[piece]);
       const bool placed = problem_.pieces()[piece].count == 1 ? place_one(piece) : place_all(piece);
       if (!placed) return {};
     }
@@ -55,20 +53,17 @@ class Greedy {
     if (a.loss != b.loss) return a.loss < b.loss;
     if (a.gpus != b.gpus) return a.gpus < b.gpus;
     if (a.cpu_millis != b.cpu_millis) return a.cpu_millis < b.cpu_millis;
-    return nodes_[a.node].name < nodes_[b.node].name;
+    return nodes_[a.opening->node].name < nodes_[b.opening->node].name;
   }
 
   // The node's rank for one more replica. Nothing if that is not allowed, or would not beat
   // `rival`.
-  std::optional<Rank> rank(const Piece& piece, NodeId id, const Rank* rival) const {
-    const NodeView& node = nodes_[id];
-    const Share& share = share_on(id);
-    if (Problem::room_for(piece, node, share, 1) == 0) return std::nullopt;
-
-    const Resources left = node.available() - share.taken;
+  std::optional<Rank> rank(const Piece& piece, const Opening& opening, const Rank* rival) const {
+    const Share& share = share_on(opening.node);
+    const std::int64_t cpu_millis = opening.cpu_millis - share.taken.cpu_millis;
     const bool by_loss = preference_ == Preference::LeastGpuLoss;
-    Rank result =
-        by_loss ? Rank{0, left.gpus, left.cpu_millis, id} : Rank{0, 0, -left.cpu_millis, id};
+    Rank result = by_loss ? Rank{0, opening.gpus - share.taken.gpus, cpu_millis, &opening}
+                          : Rank{0, 0, -cpu_millis, &opening};
     std::int64_t most_loss = kAnyLoss;
     if (rival != nullptr) {
       result.loss = rival->loss;
@@ -76,8 +71,10 @@ class Greedy {
       if (most_loss < 0) return std::nullopt;
     }
 
+    const NodeView& node = nodes_[opening.node];
+    if (Problem::room_for(piece, node, share, 1) == 0) return std::nullopt;
     const Room room = problem_.rooms().of(node);
-    result.loss = by_loss ? gpu_loss_.of(room.after(share.taken), piece.request, most_loss) : 0;
+    result.loss = by_loss ? gpu_loss_->of(room.after(share.taken), most_loss) : 0;
     if (result.loss > most_loss) return std::nullopt;
     if (!piece.surge_copy() && !problem_.keeps(rules_, room, share.taken + piece.request)) {
       return std::nullopt;
@@ -88,44 +85,54 @@ class Greedy {
   bool place_one(std::uint32_t index) {
     const Piece& piece = problem_.pieces()[index];
     std::optional<Rank> best;
-    for (NodeId id = 0; id < nodes_.size(); ++id) {
-      if (const auto candidate = rank(piece, id, best ? &*best : nullptr)) best = candidate;
+    for (const Opening& opening : problem_.openings()) {
+      if (const auto candidate = rank(piece, opening, best ? &*best : nullptr)) best = candidate;
     }
-    if (best) take(index, best->node, 1);
+    if (best) take(index, best->opening->node, 1);
     return best.has_value();
   }
 
+  // A node with no GPU available outranks every other, and costs nothing to score.
   bool place_all(std::uint32_t index) {
+    std::int64_t left = problem_.pieces()[index].count;
+    for (const bool with_gpus : {false, true}) {
+      if (left > 0)
+        left = place_on(best_nodes(problem_.pieces()[index], left, with_gpus), index, left);
+    }
+    return left == 0;
+  }
+
+  // Returns how many replicas are still left.
+  std::int64_t place_on(std::vector<Rank> heap, std::uint32_t index, std::int64_t left) {
     const Piece& piece = problem_.pieces()[index];
     const auto worse = [&](const Rank& a, const Rank& b) { return better(b, a); };
-    std::vector<Rank> heap = best_nodes(piece);
     std::make_heap(heap.begin(), heap.end(), worse);
-
-    std::int64_t left = piece.count;
     while (left > 0 && !heap.empty()) {
       std::pop_heap(heap.begin(), heap.end(), worse);
-      const NodeId id = heap.back().node;
+      const Opening& opening = *heap.back().opening;
+      const NodeId id = opening.node;
       heap.pop_back();
       const bool fill = left > kPlacedSingly;
       const std::int64_t replicas =
           fill ? problem_.most_allowed(rules_, piece, nodes_[id], share_on(id), left) : 1;
       take(index, id, replicas);
       left -= replicas;
-      if (const auto again = fill ? std::nullopt : rank(piece, id, nullptr)) {
+      if (const auto again = fill ? std::nullopt : rank(piece, opening, nullptr)) {
         heap.push_back(*again);
         std::push_heap(heap.begin(), heap.end(), worse);
       }
     }
-    return left == 0;
+    return left;
   }
 
   // No more nodes are needed than there are replicas, which lets most be passed over cheaply.
-  std::vector<Rank> best_nodes(const Piece& piece) const {
+  std::vector<Rank> best_nodes(const Piece& piece, std::int64_t replicas, bool with_gpus) const {
     const auto is_better = [&](const Rank& a, const Rank& b) { return better(a, b); };
     std::vector<Rank> kept;
-    for (NodeId id = 0; id < nodes_.size(); ++id) {
-      const bool full = std::ssize(kept) == piece.count;
-      const auto candidate = rank(piece, id, full ? &kept.front() : nullptr);
+    for (const Opening& opening : problem_.openings()) {
+      if ((opening.gpus > share_on(opening.node).taken.gpus) != with_gpus) continue;
+      const bool full = std::ssize(kept) == replicas;
+      const auto candidate = rank(piece, opening, full ? &kept.front() : nullptr);
       if (!candidate) continue;
       if (full) {
         std::pop_heap(kept.begin(), kept.end(), is_better);
@@ -133,7 +140,7 @@ class Greedy {
         std::push_heap(kept.begin(), kept.end(), is_better);
       } else {
         kept.push_back(*candidate);
-        if (std::ssize(kept) == piece.count) std::make_heap(kept.begin(), kept.end(), is_better);
+        if (std::ssize(kept) == replicas) std::make_heap(kept.begin(), kept.end(), is_better);
       }
     }
     return kept;
@@ -161,7 +168,7 @@ class Greedy {
   const std::vector<NodeView>& nodes_;
   Rules rules_;
   Preference preference_;
-  GpuLoss gpu_loss_;
+  std::optional<GpuLoss> gpu_loss_;  // For the piece being placed.
   // By node, an index into visited_, whose first entry is the empty share. A lone replica needs
   // none.
   std::vector<std::uint32_t> visits_;

@@ -3,6 +3,18 @@
 #include "problem.h"
 
 namespace bidgate::policy {
+namespace {
+
+std::int64_t replicas_that_fit(const Problem& problem, const Piece& piece) {
+  std::int64_t left = piece.count;
+  for (const Opening& opening : problem.openings()) {
+    if (left == 0) break;
+    left -= Problem::room_for(piece, problem.view().nodes[opening.node], {}, left);
+  }
+  return piece.count - left;
+}
+
+}  // namespace
 
 bool accepts(const Service& service, const Card& installed) {
   return service.cards.empty() ||
@@ -24,8 +36,10 @@ bool suits(const Hardware& hardware, const Service& service) {
 }
 
 Solution solve(const Problem& problem, Rules rules, Preference preference) {
+  const Piece& largest = problem.pieces().front();
+  if (replicas_that_fit(problem, largest) < largest.count) return {};
   Solution greedy = place_greedily(problem, rules, preference);
-  const bool one_replica = problem.piece_count(rules) == 1 && problem.pieces().front().count == 1;
+  const bool one_replica = problem.piece_count(rules) == 1 && largest.count == 1;
   return greedy.placed() || one_replica ? greedy : search(problem, rules);
 }
 
@@ -33,12 +47,7 @@ std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
                                const Settings& settings) {
   const Order order{.services = {service}};
   const Problem problem(order, view, settings);
-  std::int64_t left = service.count;
-  for (const NodeView& node : view.nodes) {
-    if (left == 0) break;
-    left -= Problem::room_for(problem.pieces().front(), node, {}, left);
-  }
-  return service.count - left;
+  return replicas_that_fit(problem, problem.pieces().front());
 }
 
 std::optional<Placement> place_won(const Order& order, const ClusterView& view,

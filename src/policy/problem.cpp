@@ -60,6 +60,8 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
       view_(view),
       rooms_(view, settings.reserve),
       max_stranded_per_gpu_(settings.reserve.per_idle_gpu.max_stranded_per_gpu),
+      reserves_per_gpu_(1 +
+                        static_cast<std::int64_t>(max_stranded_per_gpu_.attos() / Decimal::kOne)),
       pieces_(pieces_of(order, view, settings.overcommit)) {
   const GpuReserve& reserve = settings.reserve.per_idle_gpu;
   const UpdateHeadroom& headroom = settings.reserve.update_headroom;
@@ -76,6 +78,16 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
   if (headroom.largest_replica && !has_gpus() && largest != Resources{}) {
     rules_ |= kSurgeRule;
     pieces_.push_back({largest, 1, std::vector<std::int64_t>(view.hardware.size()), {}});
+  }
+
+  openings_.reserve(view.nodes.size());
+  for (NodeId id = 0; id < view.nodes.size(); ++id) {
+    for (const Piece& piece : pieces_) {
+      if (room_for(piece, view.nodes[id], {}, 1) == 0) continue;
+      const Resources available = view.nodes[id].available();
+      openings_.push_back({id, available.gpus, available.cpu_millis});
+      break;
+    }
   }
 }
 

@@ -50,6 +50,13 @@ struct Solution {
   bool placed() const { return status == Status::Placed; }
 };
 
+// A node, with what ranks it close at hand: most nodes are passed over on these figures alone.
+struct Opening {
+  NodeId node = 0;
+  std::int64_t gpus = 0;
+  std::int64_t cpu_millis = 0;
+};
+
 class Problem {
  public:
   Problem(const Order& order, const ClusterView& view, const Settings& settings);
@@ -64,6 +71,9 @@ class Problem {
   // Largest first, so the order of the services never matters. Any surge copy is last.
   const std::vector<Piece>& pieces() const { return pieces_; }
   std::size_t piece_count(Rules rules) const;
+
+  // The nodes that have room for one of some piece. No other matters, under any rules.
+  const std::vector<Opening>& openings() const { return openings_; }
 
   // How many more of the piece fit beside the share, up to `most`.
   static std::int64_t room_for(const Piece& piece, const NodeView& node, const Share& share,
@@ -81,6 +91,15 @@ class Problem {
 
   bool keeps(Rules rules, const Room& room, const Resources& share) const;
 
+  // Whether the GPU reserve would let an order of one such replica onto the node.
+  bool may_lease(const Room& room, const Resources& replica) const {
+    // A replica within its GPUs' allowance cannot strand too many, which spares the exact test.
+    const std::int64_t gpus = replica.gpus * reserves_per_gpu_;
+    return (Int128{room.per_gpu.cpu_millis} * gpus >= replica.cpu_millis &&
+            Int128{room.per_gpu.memory_bytes} * gpus >= replica.memory_bytes) ||
+           strands_few_gpus(room, replica, max_stranded_per_gpu_);
+  }
+
   // The most of the piece, up to `most`, that can join the share and keep the rules.
   std::int64_t most_allowed(Rules rules, const Piece& piece, const NodeView& node,
                             const Share& share, std::int64_t most) const;
@@ -92,8 +111,10 @@ class Problem {
   const ClusterView& view_;
   Rooms rooms_;
   Decimal max_stranded_per_gpu_;
+  std::int64_t reserves_per_gpu_;  // Its own, and those of the GPUs that it may strand.
   std::vector<Piece> pieces_;
   Rules rules_ = 0;
+  std::vector<Opening> openings_;
 };
 
 // Which of the nodes that keep the rules to take.

@@ -66,7 +66,8 @@ class Search {
   bool find_candidates() {
     const std::vector<NodeView>& nodes = problem_.view().nodes;
     std::vector<std::int64_t> room(width_);
-    for (NodeId id = 0; id < nodes.size(); ++id) {
+    for (const Opening& opening : problem_.openings()) {
+      const NodeId id = opening.node;
       bool useful = false;
       for (std::size_t piece = 0; piece < width_; ++piece) {
         const std::int64_t replicas = bound(nodes[id], piece);
