@@ -40,44 +40,13 @@ Match match(const Hold& hold, const Census& pods) {
   return std::any_of(pod_kinds.begin(), pod_kinds.end(), shared) ? Match::Partly : Match::Not;
 }
 
-// The lease was taken for this bid's, and is another's. If this one was lost, a status will say so.
-void reopen(Hold& hold, Inventory& inventory, HoldBook& book, const policy::Settings& settings) {
-  book.set_lease(hold, "");
-  hold.replanned = false;
-  std::vector<std::int64_t> replicas;
-  replicas.reserve(hold.order.services.size());
-  for (const Service& service : hold.order.services) replicas.push_back(service.count);
-  inventory.settle(settings);
-  book.plan(hold, replicas, settings);
-}
+// Lower is likelier. Among live holds with a replica for every pod, the smallest comes first: a
+// lease that outgrows it moves on, whereas nothing would show that a larger one was too large.
+using Likelihood = std::tuple<bool, bool, Match, std::int64_t>;
 
-Hold* hold_for(const Lease& lease, const Census& pods, HoldBook& book) {
-  Hold* const current = book.claimed_by(lease.namespace_name);
-  const Match so_far = current == nullptr ? Match::Not : match(*current, pods);
-  if (so_far == Match::Exactly) return current;
-  const std::vector<HoldId> candidates = candidates_for(lease, pods, book);
-  if (candidates.empty()) return current;
-  Hold& best = book.at(candidates.front());
-  return match(best, pods) < so_far ? &best : current;
-}
-
-void end_replicas(Hold& hold, const Census& pods, std::optional<NodeId> node, HoldBook& book) {
-  // What is held beyond the replicas that are still to come.
-  std::map<ReplicaKind, std::int64_t> surplus = by_kind(pods);
-  for (const auto& [kind, replicas] : by_kind(census_of(hold))) surplus[kind] -= replicas;
-  for (const Spot& spot : hold.spots)
-    surplus[kind_of(hold.requests[spot.service])] += spot.replicas;
-
-  for (const bool only_on_node : {true, false}) {
-    for (std::size_t index = hold.spots.size(); index-- > 0;) {
-      const Spot& spot = hold.spots[index];
-      std::int64_t& extra = surplus[kind_of(hold.requests[spot.service])];
-      if (extra <= 0 || (only_on_node && spot.node != node)) continue;
-      const std::int64_t ending = std::min(extra, spot.replicas);
-      extra -= ending;
-      book.end_replicas(hold, index, ending);
-    }
-  }
+Likelihood likelihood(const Hold& hold, const Census& pods) {
+  const Match how = match(hold, pods);
+  return {how > Match::ByKind, !hold.live(), how, total_request(hold.order, {}).pods};
 }
 
 }  // namespace
@@ -92,43 +61,164 @@ Census census_of(const Inventory& inventory, const std::string& lease) {
   return pods;
 }
 
-std::vector<HoldId> candidates_for(const Lease& lease, const Census& pods, const HoldBook& book) {
-  // The smallest comes first, since a lease that outgrows it moves on to a larger one, whereas
-  // nothing would show that a larger one was too large.
-  std::vector<std::tuple<Match, bool, std::int64_t, HoldId>> ranked;
-  for (const HoldId id : book.of_owner(lease.owner)) {
-    const Hold& hold = book.all().at(id);
+std::vector<HoldId> Claims::candidates_for(const Lease& lease, const Census& pods) const {
+  std::set<std::pair<Likelihood, HoldId>> ranked;
+  for (const HoldId id : book_.of_owner(lease.owner)) {
+    const Hold& hold = book_.all().at(id);
     if (hold.made >= lease.created) break;
-    const Match how = hold.lease.empty() ? match(hold, pods) : Match::Not;
-    if (how == Match::Not) continue;
-    ranked.emplace_back(how, !hold.open(), total_request(hold.order, {}).pods, id);
+    if (!hold.lease.empty() || match(hold, pods) == Match::Not) continue;
+    ranked.emplace(likelihood(hold, pods), id);
   }
-  std::sort(ranked.begin(), ranked.end());
   std::vector<HoldId> ids;
   ids.reserve(ranked.size());
-  for (const auto& entry : ranked) ids.push_back(std::get<3>(entry));
+  for (const auto& entry : ranked) ids.push_back(entry.second);
   return ids;
 }
 
-void claim(Hold& hold, const std::string& lease, HoldBook& book, std::vector<Outcome>& outcomes) {
-  book.set_lease(hold, lease);
-  outcomes.push_back({Outcome::Kind::Won, hold.id, lease});
+void Claims::claim(Hold& hold, const Lease& lease, const policy::Settings& settings) {
+  Hold* const before = book_.claimed_by(lease.namespace_name);
+  if (before != nullptr) book_.set_lease(*before, "");
+  book_.set_lease(hold, lease.namespace_name);
+  outcomes_.push_back({Outcome::Kind::Won, hold.id, lease.namespace_name});
+  if (!hold.live()) revive_in_place_of_twin(hold, lease, settings);
+  // First, so that the hold given back finds the room that these pods no longer need held.
+  end_replicas(hold, census_of(inventory_, lease.namespace_name), "");
+  if (before != nullptr) give_back(*before, settings);
 }
 
-bool count_pods_against_hold(const Lease& lease, const std::string& node, Inventory& inventory,
-                             HoldBook& book, const policy::Settings& settings,
-                             std::vector<Outcome>& outcomes) {
-  const Census pods = census_of(inventory, lease.namespace_name);
-  Hold* const before = book.claimed_by(lease.namespace_name);
-  Hold* const hold = pods.empty() ? before : hold_for(lease, pods, book);
-  if (hold == nullptr) return false;
+bool Claims::count_pods(const Lease& lease, const std::string& node,
+                        const policy::Settings& settings) {
+  const std::string& name = lease.namespace_name;
+  const Census pods = census_of(inventory_, name);
+  Hold* hold = book_.claimed_by(name);
+  if (hold != nullptr && hold->standing == Standing::Settled) return true;
 
-  end_replicas(*hold, pods, inventory.find_node(node), book);
-  if (hold != before) {
-    if (before != nullptr) reopen(*before, inventory, book, settings);
-    claim(*hold, lease.namespace_name, book, outcomes);
+  if (hold == nullptr || !hold->live() || census_of(*hold) != pods) {
+    if (const std::vector<HoldId> candidates = candidates_for(lease, pods); !candidates.empty()) {
+      Hold& best = book_.at(candidates.front());
+      if (hold == nullptr || likelihood(best, pods) < likelihood(*hold, pods)) {
+        end_replicas(best, pods, node);
+        claim(best, lease, settings);
+        hold = &best;
+      }
+    }
+  }
+  if (hold == nullptr || !hold->live() || match(*hold, pods) > Match::ByKind) {
+    take_from_another_lease(lease, pods, settings);
+    hold = book_.claimed_by(name);
+    if (hold == nullptr) return may_be_mixed_up(lease, pods);
+  }
+
+  end_replicas(*hold, pods, node);
+  const PodTable::LeaseLoad& load = inventory_.pods().by_lease().at(name);
+  if (load.reservation() == hold->reservation && load.starting_pods == 0) {
+    book_.set_standing(*hold, Standing::Settled);
   }
   return true;
+}
+
+void Claims::release(const std::string& lease, const policy::Settings& settings) {
+  Hold* const hold = book_.claimed_by(lease);
+  if (hold == nullptr || hold->standing == Standing::Settled) return;
+
+  // If the hold could be another bid's, or a status may already have dropped a twin in its place,
+  // only the next status can tell. Free storage comes from the same status, so it shows whether
+  // there will be one.
+  const auto& from_status = inventory_.view().sources.storage_bytes;
+  const Census replicas = census_of(*hold);
+  const auto is_alike = [&](const auto& entry) {
+    const Hold& other = entry.second;
+    return other.id != hold->id &&
+           (other.reservation == hold->reservation ||
+            (other.order.owner == hold->order.owner && match(other, replicas) != Match::Not));
+  };
+  if ((!hold->live() || (from_status.configured && !from_status.stale)) &&
+      std::any_of(book_.all().begin(), book_.all().end(), is_alike)) {
+    give_back(*hold, settings);
+  } else {
+    book_.set_standing(*hold, Standing::Dropped);
+  }
+}
+
+// Another lease has a hold that suits this one, and may belong with a hold that nobody has.
+bool Claims::may_be_mixed_up(const Lease& lease, const Census& pods) const {
+  bool suitable = false;
+  bool unclaimed = false;
+  for (const HoldId id : book_.of_owner(lease.owner)) {
+    const Hold& hold = book_.all().at(id);
+    if (hold.made >= lease.created) break;
+    suitable = suitable || match(hold, pods) != Match::Not;
+    unclaimed = unclaimed || hold.lease.empty();
+  }
+  return suitable && unclaimed;
+}
+
+void Claims::give_back(Hold& hold, const policy::Settings& settings) {
+  book_.set_lease(hold, "");
+  if (hold.live()) book_.revive(hold, settings);
+}
+
+// A status drops the oldest of the holds with equal totals, and it was a younger one that lost.
+void Claims::revive_in_place_of_twin(Hold& hold, const Lease& lease,
+                                     const policy::Settings& settings) {
+  for (const HoldId id : book_.live()) {
+    Hold& twin = book_.at(id);
+    if (twin.made >= lease.created) return;
+    if (twin.reservation != hold.reservation || !twin.lease.empty()) continue;
+    outcomes_.push_back({Outcome::Kind::Lost, id});
+    book_.set_standing(twin, Standing::Dropped);
+    hold.twin_made = twin.reserved_since();
+    book_.revive(hold, settings);
+    return;
+  }
+}
+
+// Two leases of one owner may each have claimed the other's hold while they had few pods.
+void Claims::take_from_another_lease(const Lease& lease, const Census& pods,
+                                     const policy::Settings& settings) {
+  Hold* const own = book_.claimed_by(lease.namespace_name);
+  for (const HoldId id : book_.of_owner(lease.owner)) {
+    Hold& wanted = book_.at(id);
+    if (wanted.made >= lease.created) return;
+    const Lease* const other = inventory_.leases().find(wanted.lease);
+    if (other == nullptr || wanted.standing == Standing::Settled ||
+        match(wanted, pods) > Match::ByKind ||
+        (own != nullptr && likelihood(wanted, pods) >= likelihood(*own, pods))) {
+      continue;
+    }
+    const Census other_pods = census_of(inventory_, other->namespace_name);
+    std::vector<HoldId> spares = candidates_for(*other, other_pods);
+    if (own != nullptr && own->made < other->created) spares.push_back(own->id);
+    for (const HoldId spare : spares) {
+      if (match(book_.at(spare), other_pods) > Match::ByKind) continue;
+      // Two leases must not take one live hold from each other for ever.
+      if (own != nullptr && match(*own, pods) <= Match::ByKind && !book_.at(spare).live()) continue;
+      if (own != nullptr) give_back(*own, settings);
+      claim(book_.at(spare), *other, settings);
+      claim(wanted, lease, settings);
+      return;
+    }
+  }
+}
+
+void Claims::end_replicas(Hold& hold, const Census& pods, const std::string& node) {
+  const std::optional<NodeId> id = inventory_.find_node(node);
+  // What is held beyond the replicas that are still to come.
+  std::map<ReplicaKind, std::int64_t> surplus = by_kind(pods);
+  for (const auto& [kind, replicas] : by_kind(census_of(hold))) surplus[kind] -= replicas;
+  for (const Spot& spot : hold.spots)
+    surplus[kind_of(hold.requests[spot.service])] += spot.replicas;
+
+  for (const bool only_on_node : {true, false}) {
+    for (std::size_t index = hold.spots.size(); index-- > 0;) {
+      const Spot& spot = hold.spots[index];
+      std::int64_t& extra = surplus[kind_of(hold.requests[spot.service])];
+      if (extra <= 0 || (only_on_node && spot.node != id)) continue;
+      const std::int64_t ending = std::min(extra, spot.replicas);
+      extra -= ending;
+      book_.end_replicas(hold, index, ending);
+    }
+  }
 }
 
 }  // namespace bidgate::cluster

@@ -24,15 +24,38 @@ using Census = std::map<Resources, std::int64_t>;
 
 Census census_of(const Inventory& inventory, const std::string& lease);
 
-// The unclaimed holds that a lease with these pods may have come from, likeliest first.
-std::vector<HoldId> candidates_for(const Lease& lease, const Census& pods, const HoldBook& book);
+// Like bids cannot be told apart, so a claim is a guess, which later pods and statuses correct.
+// Whatever the guesses, the live holds have every total that the provider still has reserved, and
+// a pod ends one replica of one of them at most. So the room held is never too little.
+class Claims {
+ public:
+  Claims(Inventory& inventory, HoldBook& book, std::vector<Outcome>& outcomes)
+      : inventory_(inventory), book_(book), outcomes_(outcomes) {}
 
-void claim(Hold& hold, const std::string& lease, HoldBook& book, std::vector<Outcome>& outcomes);
+  // The unclaimed holds that a lease with these pods may have come from, likeliest first.
+  std::vector<HoldId> candidates_for(const Lease& lease, const Census& pods) const;
 
-// Ends a held replica for each of the lease's pods that has not ended one yet, preferably on
-// `node`, where the newest pod went. Says whether the lease has a hold.
-bool count_pods_against_hold(const Lease& lease, const std::string& node, Inventory& inventory,
-                             HoldBook& book, const policy::Settings& settings,
-                             std::vector<Outcome>& outcomes);
+  // Gives the lease this hold, in place of any that it had.
+  void claim(Hold& hold, const Lease& lease, const policy::Settings& settings);
+
+  // Ends a held replica for each of the lease's pods that has not ended one yet, preferably on
+  // `node`, where the newest pod went. Says whether the lease may come from a bid of ours.
+  bool count_pods(const Lease& lease, const std::string& node, const policy::Settings& settings);
+
+  // The lease is closing, or gone.
+  void release(const std::string& lease, const policy::Settings& settings);
+
+ private:
+  bool may_be_mixed_up(const Lease& lease, const Census& pods) const;
+  void give_back(Hold& hold, const policy::Settings& settings);
+  void revive_in_place_of_twin(Hold& hold, const Lease& lease, const policy::Settings& settings);
+  void take_from_another_lease(const Lease& lease, const Census& pods,
+                               const policy::Settings& settings);
+  void end_replicas(Hold& hold, const Census& pods, const std::string& node);
+
+  Inventory& inventory_;
+  HoldBook& book_;
+  std::vector<Outcome>& outcomes_;
+};
 
 }  // namespace bidgate::cluster

@@ -86,7 +86,7 @@ std::vector<Outcome> Cluster::take_outcomes() {
 }
 
 std::size_t Cluster::open_holds() const {
-  return state_->holds.open().size();
+  return state_->holds.keeping_room();
 }
 
 std::optional<Time> Cluster::fresh_as_of(Kind kind) const {

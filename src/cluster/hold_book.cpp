@@ -66,17 +66,19 @@ std::pair<Order, std::vector<Spot>> pinned(const Order& order, const policy::Pla
 HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
                      const policy::Settings& settings, Time now) {
   auto [held_order, spots] = pinned(order, placement, inventory_.view(), settings.pricing);
-  set_spots(insert(++last_id_, now, std::move(held_order), settings.overcommit), std::move(spots));
+  Hold& hold = insert(++last_id_, now, std::move(held_order), settings.overcommit);
+  if (!spots.empty()) set_standing(hold, Standing::Live);
+  set_spots(hold, std::move(spots));
   keep_within_bounds();
   return last_id_;
 }
 
 bool HoldBook::expire(Time now, Duration ttl) {
   bool changed = false;
-  while (!open_.empty() && now - at(*open_.begin()).made >= ttl) {
-    Hold& hold = at(*open_.begin());
+  while (!live_.empty() && now - at(*live_.begin()).made >= ttl) {
+    Hold& hold = at(*live_.begin());
     if (hold.lease.empty()) outcomes_.push_back({Outcome::Kind::Expired, hold.id});
-    set_spots(hold, {});
+    set_standing(hold, Standing::Dropped);
     changed = true;
   }
   while (!holds_.empty() && now - holds_.begin()->second.made >= 2 * ttl) {
@@ -86,8 +88,15 @@ bool HoldBook::expire(Time now, Duration ttl) {
   return changed;
 }
 
+void HoldBook::set_standing(Hold& hold, Standing standing) {
+  auto entry = (hold.live() ? live_ : past_).extract(hold.id);
+  hold.standing = standing;
+  (hold.live() ? live_ : past_).insert(std::move(entry));
+  if (!hold.live()) set_spots(hold, {});
+}
+
 void HoldBook::set_spots(Hold& hold, std::vector<Spot> spots) {
-  if (hold.open() == spots.empty()) count_open(hold, spots.empty() ? -1 : 1);
+  if (hold.spots.empty() != spots.empty()) count_keeping_room(hold, spots.empty() ? -1 : 1);
   // In this order, so that a node which is gone keeps its id if both name it.
   count_room(hold, spots, 1);
   count_room(hold, hold.spots, -1);
@@ -134,7 +143,8 @@ std::vector<SavedHold> HoldBook::save() const {
   std::vector<SavedHold> saved;
   saved.reserve(holds_.size());
   for (const auto& [id, hold] : holds_) {
-    saved.push_back({id, hold.made, hold.order, {}, hold.lease, hold.replanned});
+    saved.push_back(
+        {id, hold.made, hold.order, {}, hold.lease, hold.replanned, hold.standing, hold.twin_made});
     for (const Spot& spot : hold.spots) {
       saved.back().spots.push_back(
           {spot.service, inventory_.view().nodes[spot.node].name, spot.replicas, spot.steered});
@@ -152,7 +162,10 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
     last_id_ = std::max(last_id_, from.id);
     Hold& hold = insert(from.id, from.made, from.order, overcommit);
     hold.replanned = from.replanned;
+    hold.twin_made = from.twin_made;
     set_lease(hold, from.lease);
+    set_standing(hold, from.standing);
+    if (!hold.live()) continue;
     std::vector<Spot> spots;
     for (const SavedHold::Spot& spot : from.spots) {
       if (spot.service >= hold.requests.size() || spot.replicas <= 0) continue;
@@ -170,19 +183,19 @@ Hold& HoldBook::insert(HoldId id, Time made, Order order, const Overcommit& over
   }
   hold.reservation = reservation_totals(hold.order);
   owners_[hold.order.owner].holds.insert(id);
-  closed_.insert(id);
+  past_.insert(id);
   bytes_ += bytes_of(hold.order);
   return hold;
 }
 
 void HoldBook::erase(HoldId id) {
   Hold& hold = at(id);
-  set_spots(hold, {});
+  set_standing(hold, Standing::Dropped);
   set_lease(hold, "");
   const auto owner = owners_.find(hold.order.owner);
   owner->second.holds.erase(id);
   if (owner->second.holds.empty()) owners_.erase(owner);
-  closed_.erase(id);
+  past_.erase(id);
   bytes_ -= bytes_of(hold.order);
   holds_.erase(id);
 }
@@ -199,8 +212,8 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
   if (sign < 0 && some_lack_room_) room_changed();
 }
 
-void HoldBook::count_open(const Hold& hold, std::int64_t sign) {
-  (sign > 0 ? open_ : closed_).insert((sign > 0 ? closed_ : open_).extract(hold.id));
+void HoldBook::count_keeping_room(const Hold& hold, std::int64_t sign) {
+  keeping_room_ = sign > 0 ? keeping_room_ + 1 : keeping_room_ - 1;
   // Capped, since nothing but the provider has checked that the storage exists.
   policy::ClusterView& view = inventory_.view();
   view.held_storage_bytes += std::min(total_persistent_bytes(hold.order), kMaxAmount) * sign;
@@ -209,12 +222,12 @@ void HoldBook::count_open(const Hold& hold, std::int64_t sign) {
 
 void HoldBook::keep_within_bounds() {
   while (holds_.size() > 1 && (holds_.size() > kMaxHolds || bytes_ > kMaxBytes)) {
-    if (!closed_.empty()) {
-      erase(*closed_.begin());
+    if (!past_.empty()) {
+      erase(*past_.begin());
       continue;
     }
-    outcomes_.push_back({Outcome::Kind::Evicted, *open_.begin()});
-    erase(*open_.begin());
+    outcomes_.push_back({Outcome::Kind::Evicted, *live_.begin()});
+    erase(*live_.begin());
   }
 }
 

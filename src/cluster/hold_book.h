@@ -17,6 +17,8 @@ struct Spot {
   NodeId node = 0;
   std::int64_t replicas = 0;
   std::int64_t steered = 0;
+
+  bool operator==(const Spot&) const = default;
 };
 
 // Like SavedHold, but with node ids.
@@ -27,23 +29,28 @@ struct Hold {
   std::vector<Spot> spots;
   std::string lease;
   bool replanned = false;
+  Standing standing = Standing::Dropped;
+  Time twin_made;
 
   std::vector<Resources> requests;  // By service.
   Resources reservation;
 
-  bool open() const { return !spots.empty(); }
+  // A status that was requested later is sure to list its reservation.
+  Time reserved_since() const { return std::max(made, twin_made); }
+  bool live() const { return standing == Standing::Live; }
 };
 
 // The recent bids, and the room that they keep in the inventory.
 //
-//          bid                 all its pods came, the provider dropped it,         twice the TTL
-//   ----------------> OPEN ---------------------------------------------> CLOSED ---------------->
-//                      ^        its lease ended, or the TTL passed           |
-//                      +-----------------------------------------------------+
-//                            its lease turned out to be another bid's
+//     bid          its lease is whole and Ready
+//   -------> LIVE ------------------------------> SETTLED --+
+//            |  ^                                           | twice the TTL
+//   a status,|  | its lease comes after all,                +--------------->
+//   the TTL  v  | and a like hold is dropped instead        |
+//           DROPPED ----------------------------------------+
 //
-// A closed hold keeps no room. It stays so that its lease claims no second hold, and so that a
-// lease is still known as ours if we took its bid for lost.
+// Only a live hold keeps room: for those of its replicas whose pods have not come. The others stay
+// so that a lease claims no second hold, and is known as ours even if we took its bid for lost.
 class HoldBook {
  public:
   HoldBook(Inventory& inventory, std::vector<Outcome>& outcomes)
@@ -52,19 +59,19 @@ class HoldBook {
   // The placement is empty for a bid that observe mode made against the rules.
   HoldId add(const Order& order, const policy::Placement& placement,
              const policy::Settings& settings, Time now);
-  // Says whether any hold closed or left.
+  // Says whether any hold was dropped or forgotten.
   bool expire(Time now, Duration ttl);
 
-  // The only ways to change a hold's room and lease.
+  // The only ways to change a hold. One that stops being live gives up its room.
+  void set_standing(Hold& hold, Standing standing);
   void set_spots(Hold& hold, std::vector<Spot> spots);
   void end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas);
   void set_lease(Hold& hold, const std::string& lease);
 
-  // Plans these replicas of each service afresh. If they fit nowhere it changes nothing, and says
-  // so.
-  bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
-            const policy::Settings& settings);
+  // Gives the replicas that are still held new nodes, and says whether any changed.
   bool plan_again(Hold& hold, const policy::Settings& settings);
+  // Makes the hold live, with room for its whole order.
+  void revive(Hold& hold, const policy::Settings& settings);
 
   // Moves holds off nodes whose room has gone, and says whether any moved.
   bool repair(const policy::Settings& settings);
@@ -73,7 +80,8 @@ class HoldBook {
   Hold& at(HoldId id) { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
   const std::map<HoldId, Hold>& all() const { return holds_; }
-  const std::set<HoldId>& open() const { return open_; }
+  const std::set<HoldId>& live() const { return live_; }
+  std::size_t keeping_room() const { return keeping_room_; }
   const std::set<HoldId>& of_owner(const std::string& owner) const;
   Resources held_by(const std::string& owner) const;
 
@@ -89,17 +97,20 @@ class HoldBook {
 
   Hold& insert(HoldId id, Time made, Order order, const Overcommit& overcommit);
   void erase(HoldId id);
+  bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
+            const policy::Settings& settings);
   void count_room(const Hold& hold, const std::vector<Spot>& spots, std::int64_t sign);
-  void count_open(const Hold& hold, std::int64_t sign);
+  void count_keeping_room(const Hold& hold, std::int64_t sign);
   void keep_within_bounds();
 
   Inventory& inventory_;
   std::vector<Outcome>& outcomes_;
   std::map<HoldId, Hold> holds_;
-  std::set<HoldId> open_;
-  std::set<HoldId> closed_;
+  std::set<HoldId> live_;
+  std::set<HoldId> past_;
   std::unordered_map<std::string, Owner> owners_;
   std::unordered_map<std::string, HoldId> claims_;
+  std::size_t keeping_room_ = 0;
   HoldId last_id_ = 0;
   std::int64_t bytes_ = 0;
   bool may_need_repair_ = false;

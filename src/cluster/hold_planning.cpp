@@ -17,6 +17,24 @@ bool overbooked(const policy::NodeView& node) {
           !node.held.fits_in((node.allocatable - node.used - node.pending).at_least_zero()));
 }
 
+// As many replicas of each service as fit.
+policy::Placement place_in_part(const Order& order, policy::ClusterView& view,
+                                const policy::Settings& settings) {
+  policy::Placement placement;
+  const auto show_as_held = [&](const policy::Assignment& part, std::int64_t sign) {
+    const Resources each = replica_request(order.services[part.service], settings.overcommit);
+    view.nodes[part.node].held += each * (part.replicas * sign);
+  };
+  for (std::uint32_t index = 0; index < order.services.size(); ++index) {
+    for (policy::Assignment part : policy::place_what_fits(order.services[index], view, settings)) {
+      part.service = index;
+      show_as_held(placement.emplace_back(part), 1);
+    }
+  }
+  for (const policy::Assignment& part : placement) show_as_held(part, -1);
+  return placement;
+}
+
 }  // namespace
 
 bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
@@ -38,17 +56,36 @@ bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
     }
   };
   show_own_room(-1);
-  const std::optional<policy::Placement> placement = policy::place_won(order, view, settings);
+  std::optional<policy::Placement> placement = policy::place_won(order, view, settings);
+  if (!placement) placement = place_in_part(order, view, settings);
   show_own_room(1);
-  if (!placement) return false;
 
   std::vector<Spot> spots;
-  spots.reserve(placement->size());
+  std::vector<std::int64_t> homeless = replicas;
   for (const policy::Assignment& assignment : *placement) {
     spots.push_back({origins[assignment.service], assignment.node, assignment.replicas});
+    homeless[spots.back().service] -= assignment.replicas;
   }
+  // These wait on a node that does not exist, so repair() gives them the first room that comes
+  // free.
+  for (const std::uint32_t index : origins) {
+    if (homeless[index] == 0) continue;
+    spots.push_back({index, inventory_.id_of(""), homeless[index]});
+    some_lack_room_ = true;
+  }
+  if (spots == hold.spots) return false;
   set_spots(hold, std::move(spots));
   return true;
+}
+
+void HoldBook::revive(Hold& hold, const policy::Settings& settings) {
+  set_standing(hold, Standing::Live);
+  hold.replanned = false;
+  std::vector<std::int64_t> replicas;
+  replicas.reserve(hold.order.services.size());
+  for (const Service& service : hold.order.services) replicas.push_back(service.count);
+  inventory_.settle(settings);
+  plan(hold, replicas, settings);
 }
 
 bool HoldBook::plan_again(Hold& hold, const policy::Settings& settings) {
@@ -60,13 +97,13 @@ bool HoldBook::plan_again(Hold& hold, const policy::Settings& settings) {
 bool HoldBook::repair(const policy::Settings& settings) {
   if (!std::exchange(may_need_repair_, false)) return false;
   const std::vector<policy::NodeView>& nodes = inventory_.view().nodes;
-  some_lack_room_ = !open_.empty() && std::any_of(nodes.begin(), nodes.end(), overbooked);
+  some_lack_room_ = !live_.empty() && std::any_of(nodes.begin(), nodes.end(), overbooked);
   if (!some_lack_room_) return false;
 
   bool moved = false;
   int attempts = 0;
   // Newest first: an older bid is nearer to its pods, which may already be steered.
-  for (auto id = open_.rbegin(); id != open_.rend() && attempts < kMostRepairsAtOnce; ++id) {
+  for (auto id = live_.rbegin(); id != live_.rend() && attempts < kMostRepairsAtOnce; ++id) {
     Hold& hold = at(*id);
     if (std::none_of(hold.spots.begin(), hold.spots.end(),
                      [&](const Spot& spot) { return overbooked(nodes[spot.node]); })) {

@@ -31,6 +31,7 @@ bool Inventory::put_pod(const Pod& pod) {
   if (!pods_.put(pod)) return false;
   if (before) load_node(before->node);
   load_node(pod.node);
+  check_namespace(pod.namespace_name);
   settled_ = false;
   return true;
 }
@@ -40,8 +41,19 @@ bool Inventory::erase_pod(const std::string& namespace_name, const std::string& 
   if (!before) return false;
   pods_.erase(namespace_name, name);
   load_node(before->node);
+  check_namespace(namespace_name);
   settled_ = false;
   return true;
+}
+
+void Inventory::put_lease(const Lease& lease) {
+  leases_.put(lease);
+  check_namespace(lease.namespace_name);
+}
+
+void Inventory::erase_lease(const std::string& name) {
+  leases_.erase(name);
+  check_namespace(name);
 }
 
 bool Inventory::mark_fresh(Kind kind, Time as_of) {
@@ -65,12 +77,14 @@ void Inventory::swap_pods(PodTable& table) {
   std::swap(pods_, table);
   for (const auto& [name, id] : ids_) load_node(id);
   sync_of(Kind::Pods).listed = true;
+  check_all_namespaces();
   settled_ = false;
 }
 
 void Inventory::swap_leases(LeaseTable& table) {
   std::swap(leases_, table);
   sync_of(Kind::Namespaces).listed = true;
+  check_all_namespaces();
 }
 
 void Inventory::settle(const policy::Settings& settings) {
@@ -156,6 +170,22 @@ void Inventory::load_node(NodeId id) {
 
 void Inventory::load_node(const std::string& name) {
   if (const std::optional<NodeId> id = find_node(name)) load_node(*id);
+}
+
+void Inventory::check_namespace(const std::string& name) {
+  if (pods_.by_lease().contains(name) && leases_.find(name) == nullptr) {
+    without_namespace_.insert(name);
+  } else {
+    without_namespace_.erase(name);
+  }
+}
+
+void Inventory::check_all_namespaces() {
+  without_namespace_.clear();
+  if (!listed(Kind::Namespaces)) return;
+  for (const auto& [name, load] : pods_.by_lease()) {
+    if (leases_.find(name) == nullptr) without_namespace_.insert(name);
+  }
 }
 
 void Inventory::release_if_unused(NodeId id) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,11 +16,13 @@ using policy::NodeId;
 // What Kubernetes says of the nodes, pods and leases, kept in step with the policy's view of them.
 class Inventory {
  public:
-  // Each says whether anything changed.
+  // Those that return a bool say whether anything changed.
   bool put_node(const Node& node);
   bool erase_node(const std::string& name);
   bool put_pod(const Pod& pod);
   bool erase_pod(const std::string& namespace_name, const std::string& name);
+  void put_lease(const Lease& lease);
+  void erase_lease(const std::string& name);
   bool mark_fresh(Kind kind, Time as_of);
 
   void replace_nodes(const std::vector<Node>& nodes);
@@ -42,6 +45,8 @@ class Inventory {
   const PodTable& pods() const { return pods_; }
   LeaseTable& leases() { return leases_; }
   const LeaseTable& leases() const { return leases_; }
+  // The leases whose pods are known while their namespace is not, yet or any more.
+  const std::set<std::string>& pods_without_namespace() const { return without_namespace_; }
   std::vector<Node> nodes() const;
   bool listed(Kind kind) const { return kinds_.at(static_cast<std::size_t>(kind)).listed; }
   std::optional<Time> fresh_as_of(Kind kind) const;
@@ -56,6 +61,8 @@ class Inventory {
   Node node_at(NodeId id) const;
   void load_node(NodeId id);
   void load_node(const std::string& name);
+  void check_namespace(const std::string& name);
+  void check_all_namespaces();
   void release_if_unused(NodeId id);
 
   policy::ClusterView view_;
@@ -64,6 +71,7 @@ class Inventory {
   std::vector<Exclusion> own_exclusions_;  // By id: before any unreadable pod is considered.
   PodTable pods_;
   LeaseTable leases_;
+  std::set<std::string> without_namespace_;
   std::array<Sync, 3> kinds_;
   bool settled_ = false;
   bool has_pending_ = false;

@@ -11,24 +11,30 @@ struct Tally {
   std::vector<const Hold*> holds;
   std::int64_t pending = 0;
   std::int64_t active = 0;
-  PodTable::LeaseCount leases;
+  std::int64_t leases = 0;
+  std::int64_t starting_leases = 0;
 
   // How many holds the status accounts for.
   std::int64_t listed() const {
     // Each lease is listed once: as pending while a pod is starting, and otherwise as active.
     const std::int64_t leases_pending =
-        std::clamp<std::int64_t>(leases.leases - active, 0, leases.starting);
-    const std::int64_t leases_not_seen_yet = std::max<std::int64_t>(active - leases.leases, 0);
+        std::clamp<std::int64_t>(leases - active, 0, starting_leases);
+    const std::int64_t leases_not_seen_yet = std::max<std::int64_t>(active - leases, 0);
     return std::max<std::int64_t>(pending - leases_pending, 0) + leases_not_seen_yet;
   }
 };
 
-// Leases that the status may not list, or lists under the totals of a hold.
+// Leases that the status may not list, or whose pods may be only a part of what it lists.
 std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inventory,
                                           const HoldBook& book) {
   std::set<std::string> leases = inventory.leases().closing();
+  leases.insert(inventory.pods_without_namespace().begin(),
+                inventory.pods_without_namespace().end());
   for (const auto& [id, hold] : book.all()) {
-    if (!hold.lease.empty() && (hold.open() || hold.made >= requested)) leases.insert(hold.lease);
+    const auto load = inventory.pods().by_lease().find(hold.lease);
+    if (load == inventory.pods().by_lease().end()) continue;
+    const bool growing = hold.standing == Standing::Dropped && load->second.starting_pods > 0;
+    if (hold.live() || growing || hold.reserved_since() >= requested) leases.insert(hold.lease);
   }
   return leases;
 }
@@ -38,9 +44,9 @@ std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inven
 std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inventory,
                               const HoldBook& book) {
   std::map<Resources, Tally> tallies;
-  for (const HoldId id : book.open()) {
+  for (const HoldId id : book.live()) {
     const Hold& hold = book.all().at(id);
-    if (hold.made < fetched.requested) tallies[hold.reservation].holds.push_back(&hold);
+    if (hold.reserved_since() < fetched.requested) tallies[hold.reservation].holds.push_back(&hold);
   }
   if (tallies.empty()) return {};
 
@@ -54,16 +60,18 @@ std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inv
   for (const Resources& totals : fetched.status.active) ++tally_of(totals).active;
 
   const PodTable& pods = inventory.pods();
-  for (auto& [totals, tally] : tallies) {
-    const auto leases = pods.by_reservation().find(totals);
-    if (leases != pods.by_reservation().end()) tally.leases = leases->second;
-  }
-  for (const std::string& lease : leases_to_leave_out(fetched.requested, inventory, book)) {
+  const std::set<std::string> left_out = leases_to_leave_out(fetched.requested, inventory, book);
+  for (const std::string& lease : left_out) {
     const auto load = pods.by_lease().find(lease);
-    if (load == pods.by_lease().end()) continue;
-    PodTable::LeaseCount& count = tally_of(load->second.reservation()).leases;
-    --count.leases;
-    if (load->second.starting_pods > 0) --count.starting;
+    if (load != pods.by_lease().end()) --tally_of(load->second.reservation()).leases;
+  }
+  for (auto& [totals, tally] : tallies) {
+    const auto count = pods.by_reservation().find(totals);
+    if (count == pods.by_reservation().end()) continue;
+    tally.leases += count->second.leases;
+    for (const std::string& lease : count->second.starting) {
+      if (!left_out.contains(lease)) ++tally.starting_leases;
+    }
   }
 
   std::vector<HoldId> lost;

@@ -6,7 +6,7 @@
 
 namespace bidgate::cluster {
 
-// The open holds whose reservation the provider no longer has.
+// The live holds whose reservation the provider no longer has.
 std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inventory,
                               const HoldBook& book);
 

@@ -83,7 +83,7 @@ void PodTable::count(const Pod& pod, std::int64_t sign) {
 
 void PodTable::count_in_lease(const Pod& pod, std::int64_t sign) {
   LeaseLoad& load = by_lease_[pod.namespace_name];
-  count_lease(load, -1);
+  count_lease(pod.namespace_name, load, -1);
 
   const bool bound = !pod.node.empty();
   Replicas& replicas = load.by_request[pod.request];
@@ -95,16 +95,17 @@ void PodTable::count_in_lease(const Pod& pod, std::int64_t sign) {
   if (bound) demand_.count_replica(pod.request, sign);
   if (bound && pod.request.gpus > 0) load.running_on_gpus += pod.request * sign;
 
-  count_lease(load, 1);
+  count_lease(pod.namespace_name, load, 1);
   if (load.by_request.empty()) by_lease_.erase(pod.namespace_name);
 }
 
-void PodTable::count_lease(const LeaseLoad& load, std::int64_t sign) {
+void PodTable::count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign) {
   if (load.by_request.empty()) return;
   demand_.count_gpu_lease(load.running_on_gpus, sign);
   LeaseCount& count = by_reservation_[load.reservation()];
   count.leases += sign;
-  if (load.starting_pods > 0) count.starting += sign;
+  if (sign < 0) count.starting.erase(name);
+  if (sign > 0 && load.starting_pods > 0) count.starting.insert(name);
   if (count.leases == 0) by_reservation_.erase(load.reservation());
 }
 

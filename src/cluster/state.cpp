@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "claims.h"
 #include "lost_bids.h"
 
 namespace bidgate::cluster {
@@ -34,10 +33,8 @@ bool Cluster::State::on(const PodSeen& event, Time /*now*/) {
     outcomes.push_back(
         {on_plan ? Outcome::Kind::OnPlan : Outcome::Kind::OffPlan, 0, pod.namespace_name});
   }
-  if (!before) {
-    steering.arrived(pod);
-    match_lease(pod.namespace_name, pod.preferred_node.empty() ? pod.node : pod.preferred_node);
-  }
+  if (!before) steering.arrived(pod);
+  match_lease(pod.namespace_name, pod.preferred_node.empty() ? pod.node : pod.preferred_node);
   return true;
 }
 
@@ -52,14 +49,14 @@ bool Cluster::State::on(const LeaseSeen& event, Time now) {
   lease.created = known == nullptr ? now : known->created;
   if (known != nullptr && *known == lease) return false;
   if (known == nullptr) leases_awaiting_pods.insert(lease.namespace_name);
-  inventory.leases().put(lease);
+  inventory.put_lease(lease);
   match_lease(lease.namespace_name, "");
   return true;
 }
 
 bool Cluster::State::on(const LeaseGone& event, Time /*now*/) {
   if (inventory.leases().find(event.namespace_name) == nullptr) return false;
-  inventory.leases().erase(event.namespace_name);
+  inventory.erase_lease(event.namespace_name);
   end_lease(event.namespace_name);
   return true;
 }
@@ -106,12 +103,19 @@ bool Cluster::State::on(const StatusFetched& event, Time now) {
   }
   if (provider_back && event.requested - *provider_back < kProviderRecovery) return false;
   const std::vector<HoldId> lost = lost_bids(event, inventory, holds);
+  const std::size_t outcomes_before = outcomes.size();
+  std::vector<std::string> leases;
+  for (const HoldId id : holds.live()) {
+    if (!holds.at(id).lease.empty()) leases.push_back(holds.at(id).lease);
+  }
   for (const HoldId id : lost) {
     Hold& hold = holds.at(id);
+    holds.set_standing(hold, Standing::Dropped);
     if (hold.lease.empty()) outcomes.push_back({Outcome::Kind::Lost, id});
-    holds.set_spots(hold, {});
   }
-  return !lost.empty();
+  // These may have claimed the wrong one of their owner's holds.
+  for (const std::string& name : leases) match_lease(name, "");
+  return !lost.empty() || outcomes.size() != outcomes_before;
 }
 
 bool Cluster::State::on(const StatusFailed& /*event*/, Time /*now*/) {
@@ -135,8 +139,9 @@ bool Cluster::State::touched(bool changed) {
 
 void Cluster::State::match_lease(const std::string& name, const std::string& node) {
   const Lease* lease = inventory.leases().find(name);
-  if (lease == nullptr || !inventory.pods().by_lease().contains(name)) return;
-  const bool ours = count_pods_against_hold(*lease, node, inventory, holds, *settings, outcomes);
+  if (lease != nullptr && lease->closing) claims.release(name, *settings);
+  if (lease == nullptr || lease->closing || !inventory.pods().by_lease().contains(name)) return;
+  const bool ours = claims.count_pods(*lease, node, *settings);
   if (leases_awaiting_pods.erase(name) > 0 && !ours) {
     outcomes.push_back({Outcome::Kind::ForeignLease, 0, name});
   }
@@ -156,9 +161,9 @@ void Cluster::State::match_all_leases() {
 
 void Cluster::State::end_lease(const std::string& name) {
   leases_awaiting_pods.erase(name);
-  Hold* const hold = holds.claimed_by(name);
-  if (hold != nullptr) holds.set_spots(*hold, {});
+  const Hold* const hold = holds.claimed_by(name);
   outcomes.push_back({Outcome::Kind::LeaseEnded, hold == nullptr ? 0 : hold->id, name});
+  claims.release(name, *settings);
 }
 
 }  // namespace bidgate::cluster

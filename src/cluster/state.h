@@ -43,7 +43,8 @@ struct Cluster::State {
   std::vector<Outcome> outcomes;
   Inventory inventory;
   HoldBook holds{inventory, outcomes};
-  Steering steering{inventory, holds, outcomes};
+  Claims claims{inventory, holds, outcomes};
+  Steering steering{inventory, holds, claims};
   std::set<std::string> leases_awaiting_pods;  // New ones, not yet known as ours or foreign.
   std::optional<Time> provider_back;
   bool provider_down = false;

@@ -1,7 +1,6 @@
 #include "steering.h"
 
 #include "bidgate/policy/placement.h"
-#include "claims.h"
 #include "unbound_pods.h"
 
 namespace bidgate::cluster {
@@ -59,7 +58,7 @@ void Steering::arrived(const Pod& pod) {
 std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
                                             const policy::Settings& settings) {
   const Lease* lease = inventory_.leases().find(pod.namespace_name);
-  if (lease == nullptr) return std::nullopt;
+  if (lease == nullptr || lease->closing) return std::nullopt;
   const policy::ClusterView& view = inventory_.view();
   const auto hand_out = [&](Spot& spot) {
     if (!dry_run) ++spot.steered;
@@ -68,11 +67,11 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
 
   Census pods = census_of(inventory_, pod.namespace_name);
   ++pods[pod.request];
-  const std::vector<HoldId> candidates = candidates_for(*lease, pods, book_);
+  const std::vector<HoldId> candidates = claims_.candidates_for(*lease, pods);
   Hold* own = book_.claimed_by(pod.namespace_name);
   if (own == nullptr && !candidates.empty()) {
     own = &book_.at(candidates.front());
-    if (!dry_run) claim(*own, pod.namespace_name, book_, outcomes_);
+    if (!dry_run) claims_.claim(*own, *lease, settings);
   }
   if (own == nullptr) return std::nullopt;
 

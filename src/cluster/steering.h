@@ -4,15 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "hold_book.h"
+#include "claims.h"
 
 namespace bidgate::cluster {
 
 // Picks the node that each new lease pod should prefer.
 class Steering {
  public:
-  Steering(Inventory& inventory, HoldBook& book, std::vector<Outcome>& outcomes)
-      : inventory_(inventory), book_(book), outcomes_(outcomes) {}
+  Steering(Inventory& inventory, HoldBook& book, Claims& claims)
+      : inventory_(inventory), book_(book), claims_(claims) {}
 
   std::optional<NodeId> steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
                               Time now);
@@ -35,7 +35,7 @@ class Steering {
 
   Inventory& inventory_;
   HoldBook& book_;
-  std::vector<Outcome>& outcomes_;
+  Claims& claims_;
   std::deque<Admitted> admitted_;
 };
 

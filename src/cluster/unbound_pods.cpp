@@ -28,13 +28,9 @@ void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings)
 
   for (const auto& [shape, pods] : unsteered) {
     const auto& [request, needs] = shape;
-    Order order = order_like(request, needs);
-    order.services.front().count = pods;
-    order.services.front().count =
-        policy::replicas_that_fit(order.services.front(), view, settings);
-    if (order.services.front().count == 0) continue;
-    for (const policy::Assignment& assignment :
-         policy::place_won(order, view, settings).value_or(policy::Placement{})) {
+    Service service = order_like(request, needs).services.front();
+    service.count = pods;
+    for (const policy::Assignment& assignment : policy::place_what_fits(service, view, settings)) {
       view.nodes[assignment.node].pending += request * assignment.replicas;
     }
   }

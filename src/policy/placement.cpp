@@ -60,4 +60,12 @@ std::optional<Placement> place_won(const Order& order, const ClusterView& view,
   return problem.by_service(solution);
 }
 
+Placement place_what_fits(const Service& service, const ClusterView& view,
+                          const Settings& settings) {
+  Order order{.services = {service}};
+  order.services.front().count = replicas_that_fit(service, view, settings);
+  if (order.services.front().count == 0) return {};
+  return place_won(order, view, settings).value_or(Placement{});
+}
+
 }  // namespace bidgate::policy

@@ -67,7 +67,7 @@ class Cluster {
   // Those since the last call.
   std::vector<Outcome> take_outcomes();
 
-  // How many holds still keep room.
+  // How many holds keep room.
   std::size_t open_holds() const;
   // Nothing before the kind's first list.
   std::optional<Time> fresh_as_of(Kind kind) const;

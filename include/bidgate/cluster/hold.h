@@ -12,6 +12,12 @@ namespace bidgate::cluster {
 // Rises with each bid, and is never 0.
 using HoldId = std::uint64_t;
 
+enum class Standing : std::uint8_t {
+  Live,     // The provider still has a reservation for it, even if all its pods have come.
+  Dropped,  // It has none, or the time to live has passed.
+  Settled,  // Its lease runs whole, and needs no hold any more.
+};
+
 // A hold as it is saved and restored: a plain value that names its nodes.
 struct SavedHold {
   struct Spot {
@@ -29,6 +35,8 @@ struct SavedHold {
   std::vector<Spot> spots;  // Of the replicas whose pods have not come.
   std::string lease;        // The namespace that claimed it, if any.
   bool replanned = false;
+  Standing standing = Standing::Live;
+  Time twin_made;  // If it was revived in place of a like hold, when that one was made.
 
   bool operator==(const SavedHold&) const = default;
 };

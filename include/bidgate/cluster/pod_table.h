@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -41,7 +42,7 @@ class PodTable {
 
   struct LeaseCount {
     std::int64_t leases = 0;
-    std::int64_t starting = 0;  // Those with a pod that is starting.
+    std::set<std::string> starting;  // Those with a pod that is starting.
   };
 
   // Adds or replaces a pod, and says whether anything changed.
@@ -76,7 +77,7 @@ class PodTable {
   static Pod expand(const std::string& key, const BoundPod& pod);
   void count(const Pod& pod, std::int64_t sign);
   void count_in_lease(const Pod& pod, std::int64_t sign);
-  void count_lease(const LeaseLoad& load, std::int64_t sign);
+  void count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign);
 
   std::unordered_map<std::string, BoundPod> bound_;
   std::map<std::string, Pod> unbound_;

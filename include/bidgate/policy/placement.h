@@ -18,6 +18,10 @@ std::optional<Placement> place_won(const Order& order, const ClusterView& view,
 std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
                                const Settings& settings);
 
+// Where those replicas should go, as for place_won().
+Placement place_what_fits(const Service& service, const ClusterView& view,
+                          const Settings& settings);
+
 // Whether a node with this hardware has the service's storage classes and one of its cards.
 bool suits(const Hardware& hardware, const Service& service);
 

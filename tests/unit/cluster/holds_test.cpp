@@ -98,8 +98,11 @@ TEST_CASE("A lease that outgrows the hold it claimed moves to its own") {
   driver.bid(cpu_service(4, 5));
   driver.bid(cpu_service(4, 2));
   driver.apply(LeaseSeen{{"lease", "owner"}});
-  for (const char* name : {"0", "1", "2"})
-    driver.apply(PodSeen{pod_of(cpu_service(4), "lease", name, "c")});
+  for (const char* name : {"0", "1", "2"}) {
+    Pod pod = pod_of(cpu_service(4), "lease", name, "c");
+    pod.starting = true;
+    driver.apply(PodSeen{pod});
+  }
   CHECK(driver.held().pods == 4);
   status(driver, {totals(cpu_service(4, 5))});
   CHECK(driver.held().pods == 2);

@@ -27,12 +27,14 @@ struct Deal {
   }
 };
 
-// Few sizes and owners, so that bids are often alike. A replica is some number of equal slots, so
-// room is one number, and a misplaced pod cannot make it unusable in ways that nobody could
-// foresee.
+// There are few sizes, so bids are often alike. With few owners too, leases can be taken for each
+// other: too much may then be held until the time to live, but never too little.
 class Simulation {
  public:
-  explicit Simulation(std::uint64_t seed) : random_(seed), driver_(nodes()) {}
+  Simulation(std::uint64_t seed, bool few_owners)
+      : few_owners_(few_owners), random_(seed), driver_(nodes()) {
+    driver_.apply(SourcesChanged{{.storage_bytes = {.configured = true}}});
+  }
 
   void step() {
     driver_.now += std::chrono::milliseconds(below(400));
@@ -52,7 +54,7 @@ class Simulation {
     }
   }
 
-  // Once every event and one status are through, exactly the replicas still to come are held.
+  // Once every event and one status are through, the replicas still to come are all held.
   void settle() {
     deliver(lease_events_, std::ssize(lease_events_));
     deliver(pod_events_, std::ssize(pod_events_));
@@ -62,13 +64,20 @@ class Simulation {
     Resources to_come;
     for (const auto& [name, deal] : deals_) to_come += deal.still_to_come();
     REQUIRE(to_come.fits_in(driver_.held()));
-    if (std::all_of(deals_.begin(), deals_.end(), [](const auto& entry) {
-          return entry.second.pods.empty() || entry.second.still_to_come().pods == 0;
-        })) {
-      REQUIRE(driver_.held() == to_come);
-      ++exact_checks;
-    }
     for (const Node& node : nodes()) REQUIRE(driver_.node(node.name).used == used_on(node.name));
+  }
+
+  // Once the leases run too, nothing but the open bids is held.
+  void settle_leases() {
+    for (auto& [name, deal] : deals_) {
+      while (deal.stage == Deal::Stage::Starting) start(name, deal);
+    }
+    settle();
+    if (few_owners_) return;
+    Resources open_bids;
+    for (const auto& [name, deal] : deals_) open_bids += deal.still_to_come();
+    REQUIRE(driver_.held() == open_bids);
+    exact_checks += open_bids.pods > 0 ? 1 : 0;
   }
 
   void finish() {
@@ -79,7 +88,7 @@ class Simulation {
     driver_.apply(Tick{});
     REQUIRE(driver_.cluster.memory().holds.empty());
     for (const Outcome& outcome : driver_.cluster.take_outcomes()) {
-      REQUIRE(outcome.kind != Outcome::Kind::ForeignLease);
+      if (!few_owners_) REQUIRE(outcome.kind != Outcome::Kind::ForeignLease);
     }
   }
 
@@ -106,8 +115,8 @@ class Simulation {
   }
 
   void order() {
-    const Order order =
-        order_of({cpu_service(1 + below(2), 1 + below(3))}, "owner" + std::to_string(below(3)));
+    const Order order = order_of({cpu_service(1 + below(2), 1 + below(3))},
+                                 "owner" + std::to_string(few_owners_ ? below(3) : bids));
     if (!driver_.cluster.bid(order, driver_.tick()).decision.bid) {
       ++declines;
       return;
@@ -117,7 +126,18 @@ class Simulation {
     for (const auto& [name, deal] : deals_) promised += total_request(deal.order, {});
     Resources whole;
     for (const Node& node : nodes()) whole += node.allocatable;
+    // Misplaced pods can leave a single CPU on each node, of no use to a replica of two.
+    if (order.services[0].cpu_millis == kMillisPerCpu && some_replica_has_no_node()) {
+      whole.cpu_millis += std::ssize(nodes()) * kMillisPerCpu;
+    }
     REQUIRE(promised.fits_in(whole));
+  }
+
+  bool some_replica_has_no_node() {
+    const auto& all = driver_.cluster.view(driver_.now).nodes;
+    return std::any_of(all.begin(), all.end(), [](const policy::NodeView& node) {
+      return !node.eligible() && node.held.pods > 0;
+    });
   }
 
   void advance_a_deal() {
@@ -128,7 +148,13 @@ class Simulation {
       lease_events_.emplace_back(LeaseSeen{{name, deal.order.owner}});
     } else if (deal.stage != Deal::Stage::Starting) {
       close(name);
-    } else if (deal.still_to_come().pods > 0) {
+    } else {
+      start(name, deal);
+    }
+  }
+
+  void start(const std::string& name, Deal& deal) {
+    if (deal.still_to_come().pods > 0) {
       create_pod(name, deal);
     } else {
       deal.stage = Deal::Stage::Active;
@@ -156,7 +182,12 @@ class Simulation {
   void close(const std::string& lease) {
     const Deal& deal = deals_.at(lease);
     for (const Pod& pod : deal.pods) pod_events_.emplace_back(PodGone{lease, pod.name});
-    if (deal.stage != Deal::Stage::Open) lease_events_.emplace_back(LeaseGone{lease});
+    if (deal.stage != Deal::Stage::Open) {
+      // Pods take their grace period to go, so the namespace is seen to close first.
+      lease_events_.emplace_back(LeaseSeen{{lease, deal.order.owner, {}, true}});
+      deliver(lease_events_, std::ssize(lease_events_));
+      lease_events_.emplace_back(LeaseGone{lease});
+    }
     deals_.erase(deals_.find(lease));
   }
 
@@ -191,6 +222,7 @@ class Simulation {
     }
   }
 
+  bool few_owners_;
   std::mt19937_64 random_;
   Driver driver_;
   std::map<std::string, Deal> deals_;
@@ -207,11 +239,12 @@ TEST_CASE("No room is promised twice, no hold leaks, and nothing counts twice") 
   int exact_checks = 0;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
-    Simulation simulation(seed);
+    Simulation simulation(seed, seed % 2 == 0);
     for (int step = 1; step <= 600; ++step) {
       CAPTURE(step);
       simulation.step();
       if (step % 50 == 0) simulation.settle();
+      if (step % 150 == 0) simulation.settle_leases();
     }
     simulation.finish();
     declines += simulation.declines;
@@ -220,7 +253,7 @@ TEST_CASE("No room is promised twice, no hold leaks, and nothing counts twice") 
   }
   CHECK(declines > 500);
   CHECK(misplaced > 100);
-  CHECK(exact_checks > 200);
+  CHECK(exact_checks > 100);
 }
 
 }  // namespace bidgate::testing
