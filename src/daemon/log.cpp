@@ -1,101 +1,136 @@
 #include "bidgate/daemon/log.h"
 
 #include <poll.h>
-#include <spdlog/async.h>
-#include <spdlog/details/null_mutex.h>
+#include <pthread.h>
+#include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 #include "bidgate/text/strings.h"
 
 namespace bidgate::daemon::log {
 namespace {
 
-constexpr std::size_t kMaxQueuedLines = 4096;
+constexpr std::size_t kMaxWaitingBytes = std::size_t{512} << 10;
 constexpr std::size_t kMaxLineBytes = 4000;
+constexpr auto kPauseBetweenWrites = std::chrono::milliseconds(5);
 constexpr auto kMaxFlushWait = std::chrono::seconds(1);
 
-// Writes to the descriptor itself: a thread stuck in stdio would hold a lock that exit() needs.
-class StderrSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+// Not through stdio: a thread stuck there would hold a lock that exit() needs.
+// Returns what could not be written.
+std::string_view write_to_stderr(std::string_view rest) {
+  while (!rest.empty()) {
+    const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd writable{.fd = STDERR_FILENO, .events = POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      break;
+    }
+  }
+  return rest;
+}
+
+// Gathers lines for a thread that writes many at once. spdlog's own async logger wakes its thread
+// for each line, which costs as much as deciding an order.
+class BatchingSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
-  std::atomic<std::uint64_t> handled = 0;
-  std::atomic<std::uint64_t> failed = 0;
+  [[noreturn]] void write_for_ever() {
+    while (true) {
+      const std::string lines = next_lines();
+      dropped_ += std::ranges::count(write_to_stderr(lines), '\n');
+      std::this_thread::sleep_for(kPauseBetweenWrites);
+    }
+  }
+
+  void wait_until_written() {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, kMaxFlushWait, [this] { return idle_ && waiting_.empty(); });
+  }
+
+  std::uint64_t dropped() const { return dropped_; }
 
  private:
   void sink_it_(const spdlog::details::log_msg& message) override {
+    if (waiting_.size() >= kMaxWaitingBytes) {
+      ++dropped_;
+      return;
+    }
     spdlog::memory_buf_t line;
     formatter_->format(message, line);
-    if (!write_all({line.data(), line.size()})) ++failed;
-    ++handled;
+    waiting_.append(line.data(), line.size());
+    if (idle_) changed_.notify_all();
   }
 
   void flush_() override {}
 
-  static bool write_all(std::string_view rest) {
-    while (!rest.empty()) {
-      const ssize_t written = ::write(STDERR_FILENO, rest.data(), rest.size());
-      if (written >= 0) {
-        rest.remove_prefix(static_cast<std::size_t>(written));
-      } else if (errno == EAGAIN) {
-        pollfd writable{.fd = STDERR_FILENO, .events = POLLOUT};
-        poll(&writable, 1, -1);
-      } else if (errno != EINTR) {
-        return false;
-      }
-    }
-    return true;
+  std::string next_lines() {
+    std::unique_lock lock(mutex_);
+    idle_ = true;
+    changed_.notify_all();
+    changed_.wait(lock, [this] { return !waiting_.empty(); });
+    idle_ = false;
+    return std::exchange(waiting_, {});
   }
+
+  std::condition_variable changed_;
+  std::string waiting_;
+  bool idle_ = false;
+  std::atomic<std::uint64_t> dropped_ = 0;
 };
 
 struct Log {
-  Log() { logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc); }
+  Log() {
+    logger.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+    std::thread([this] {
+      pthread_setname_np(pthread_self(), "log");
+      sink->write_for_ever();
+    }).detach();
+  }
 
-  std::shared_ptr<StderrSink> sink = std::make_shared<StderrSink>();
-  std::shared_ptr<spdlog::details::thread_pool> writer =
-      std::make_shared<spdlog::details::thread_pool>(kMaxQueuedLines, 1);
-  std::shared_ptr<spdlog::async_logger> logger = std::make_shared<spdlog::async_logger>(
-      "bidgate", sink, writer, spdlog::async_overflow_policy::overrun_oldest);
-  std::atomic<Level> least = Level::Info;
-  std::atomic<std::uint64_t> queued = 0;
+  std::shared_ptr<BatchingSink> sink = std::make_shared<BatchingSink>();
+  spdlog::logger logger{"bidgate", sink};
 };
 
-// Never destroyed, since that would wait for a writer that may be stuck.
+// Never destroyed, since its thread may be stuck on a stderr that nobody reads.
 Log& the_log() {
   static Log* const log = new Log;
   return *log;
 }
 
+spdlog::level::level_enum spdlog_level(Level level) {
+  constexpr std::array kLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+  return kLevels.at(static_cast<std::size_t>(level));
+}
+
 }  // namespace
 
 void set_level(Level least) {
-  the_log().least = least;
+  the_log().logger.set_level(spdlog_level(least));
 }
 
 void write(Level level, std::string_view message) {
-  constexpr std::array kLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  Log& log = the_log();
-  if (level < log.least) return;
   const std::string line = text::printable(message, kMaxLineBytes);
-  ++log.queued;
-  log.logger->log(kLevels.at(static_cast<std::size_t>(level)), spdlog::string_view_t(line));
+  the_log().logger.log(spdlog_level(level), spdlog::string_view_t(line));
 }
 
 std::uint64_t dropped_lines() {
-  return the_log().writer->overrun_counter() + the_log().sink->failed;
+  return the_log().sink->dropped();
 }
 
 void flush() {
-  Log& log = the_log();
-  const auto deadline = std::chrono::steady_clock::now() + kMaxFlushWait;
-  while (log.sink->handled + log.writer->overrun_counter() < log.queued &&
-         std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
+  the_log().sink->wait_until_written();
 }
 
 }  // namespace bidgate::daemon::log

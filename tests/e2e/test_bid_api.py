@@ -164,7 +164,7 @@ def test_a_log_that_nobody_reads_stops_nothing(start_daemon, reader):
         daemon = start_daemon({}, IDLE_GPUS, stderr=stderr)
         if reader == "gone":
             log.close()
-        post_many(daemon.port, "/v1/bid", order(), 5500 if reader == "stuck" else 100)
+        post_many(daemon.port, "/v1/bid", order(), 6500 if reader == "stuck" else 100)
         wait_until(lambda: "\nbidgate_log_lines_dropped_total 0" not in daemon.get("/metrics").text,
                    "lines to be dropped")
         assert "\nbidgate_log_lines_dropped_total " in daemon.get("/metrics").text
