@@ -6,21 +6,21 @@ using Start = std::unique_ptr<Feature>(Context&);
 
 Start start_bid_route;
 Start start_check_routes;
-Start start_inventory_route;
-Start start_public_listener;
-Start start_lists_and_feeds;
-Start start_reload;
-Start start_dashboard;
 Start start_cluster_source;
+Start start_dashboard;
 Start start_decisions;
 Start start_demand_route;
-Start start_journal;
 Start start_health_routes;
-Start start_ip_operator;
-Start start_provider;
-Start start_webhook;
 Start start_income_checks;
+Start start_inventory_route;
+Start start_ip_operator;
+Start start_journal;
+Start start_lists_and_feeds;
 Start start_metrics;
+Start start_provider;
+Start start_public_listener;
+Start start_reload;
+Start start_webhook;
 
 namespace {
 
