@@ -56,14 +56,24 @@ class Greedy {
     return nodes_[a.opening->node].name < nodes_[b.opening->node].name;
   }
 
+  // A quick no for most nodes, once a rival that loses nothing is known.
+  bool clearly_worse(const Opening& opening, const Rank& rival) const {
+    return rival.loss == 0 && better(rival, lossless_rank(opening));
+  }
+
+  Rank lossless_rank(const Opening& opening) const {
+    const Resources& taken = share_on(opening.node).taken;
+    const std::int64_t cpu_millis = opening.cpu_millis - taken.cpu_millis;
+    if (preference_ == Preference::MostCpu) return {0, 0, -cpu_millis, &opening};
+    return {0, opening.gpus - taken.gpus, cpu_millis, &opening};
+  }
+
   // The node's rank for one more replica. Nothing if that is not allowed, or would not beat
   // `rival`.
   std::optional<Rank> rank(const Piece& piece, const Opening& opening, const Rank* rival) const {
     const Share& share = share_on(opening.node);
-    const std::int64_t cpu_millis = opening.cpu_millis - share.taken.cpu_millis;
     const bool by_loss = preference_ == Preference::LeastGpuLoss;
-    Rank result = by_loss ? Rank{0, opening.gpus - share.taken.gpus, cpu_millis, &opening}
-                          : Rank{0, 0, -cpu_millis, &opening};
+    Rank result = lossless_rank(opening);
     std::int64_t most_loss = kAnyLoss;
     if (rival != nullptr) {
       result.loss = rival->loss;
@@ -86,6 +96,7 @@ class Greedy {
     const Piece& piece = problem_.pieces()[index];
     std::optional<Rank> best;
     for (const Opening& opening : problem_.openings()) {
+      if (best && clearly_worse(opening, *best)) continue;
       if (const auto candidate = rank(piece, opening, best ? &*best : nullptr)) best = candidate;
     }
     if (best) take(index, best->opening->node, 1);
@@ -107,6 +118,7 @@ class Greedy {
     const Piece& piece = problem_.pieces()[index];
     const auto worse = [&](const Rank& a, const Rank& b) { return better(b, a); };
     std::make_heap(heap.begin(), heap.end(), worse);
+    visited_.reserve(visited_.size() + heap.size());
     while (left > 0 && !heap.empty()) {
       std::pop_heap(heap.begin(), heap.end(), worse);
       const Opening& opening = *heap.back().opening;
@@ -114,7 +126,8 @@ class Greedy {
       heap.pop_back();
       const bool fill = left > kPlacedSingly;
       const std::int64_t replicas =
-          fill ? problem_.most_allowed(rules_, piece, nodes_[id], share_on(id), left) : 1;
+          problem_.most_allowed(rules_, piece, nodes_[id], share_on(id), fill ? left : 1);
+      if (replicas == 0) continue;
       take(index, id, replicas);
       left -= replicas;
       if (const auto again = fill ? std::nullopt : rank(piece, opening, nullptr)) {
@@ -129,9 +142,17 @@ class Greedy {
   std::vector<Rank> best_nodes(const Piece& piece, std::int64_t replicas, bool with_gpus) const {
     const auto is_better = [&](const Rank& a, const Rank& b) { return better(a, b); };
     std::vector<Rank> kept;
+    // Then there is nothing to score or choose, and the rules are left to when a node is taken.
+    const bool keep_all = !with_gpus && replicas >= std::ssize(problem_.openings());
+    kept.reserve(std::min(std::ssize(problem_.openings()), replicas));
     for (const Opening& opening : problem_.openings()) {
       if ((opening.gpus > share_on(opening.node).taken.gpus) != with_gpus) continue;
+      if (keep_all) {
+        kept.push_back(lossless_rank(opening));
+        continue;
+      }
       const bool full = std::ssize(kept) == replicas;
+      if (full && clearly_worse(opening, kept.front())) continue;
       const auto candidate = rank(piece, opening, full ? &kept.front() : nullptr);
       if (!candidate) continue;
       if (full) {

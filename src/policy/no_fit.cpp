@@ -50,19 +50,25 @@ Lack lack_of(const Piece& piece, const NodeView& node, const std::vector<bool>& 
   return Lack::Held;
 }
 
-Census take_census(const Piece& piece, Service service, const ClusterView& view) {
+Census take_census(const Piece& piece, Service service, const Problem& problem) {
+  const ClusterView& view = problem.view();
   service.volumes.clear();
   std::vector<bool> has_card;
   has_card.reserve(view.hardware.size());
   for (const Hardware& hardware : view.hardware) has_card.push_back(suits(hardware, service));
 
   Census census;
+  const std::vector<Opening>& openings = problem.openings();
+  auto opening = openings.begin();
   for (const NodeView& node : view.nodes) {
     if (node.exclusion == Exclusion::Absent) continue;
     ++census.nodes;
-    const std::int64_t replicas = Problem::room_for(piece, node, {}, piece.count);
-    census.replicas += replicas;
-    if (replicas > 0) continue;
+    if (opening != openings.end() && &view.nodes[opening->node] == &node) {
+      ++opening;
+      const std::int64_t replicas = Problem::room_for(piece, node, {}, piece.count);
+      census.replicas += replicas;
+      if (replicas > 0) continue;
+    }
     const Lack lack = lack_of(piece, node, has_card);
     ++census.lacking.at(static_cast<std::size_t>(lack));
     if (lack >= Lack::Cpu) {
@@ -113,7 +119,7 @@ Reason explain_no_fit(const Order& order, const Problem& problem) {
   for (std::size_t index = 0; index < problem.piece_count(0); ++index) {
     const Piece& piece = problem.pieces()[index];
     const Service& service = order.services[piece.services.front()];
-    const Census census = take_census(piece, service, problem.view());
+    const Census census = take_census(piece, service, problem);
     if (census.replicas >= piece.count) continue;
 
     const std::string replica = describe_replica(piece, service);

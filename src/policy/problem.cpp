@@ -53,6 +53,29 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
   return merged;
 }
 
+std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const ClusterView& view) {
+  std::vector<Opening> openings;
+  openings.reserve(view.nodes.size());
+  NodeId id = 0;
+  for (const NodeView& node : view.nodes) {
+    const std::int64_t gpus = available(node, &Resources::gpus);
+    const std::int64_t cpu_millis = available(node, &Resources::cpu_millis);
+    for (const Piece& piece : pieces) {
+      if (piece.request.gpus <= gpus && piece.request.cpu_millis <= cpu_millis && node.eligible() &&
+          piece.other_cards[node.hardware] != Piece::kUnsuited &&
+          piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
+        Opening& opening = openings.emplace_back();
+        opening.node = id;
+        opening.gpus = gpus;
+        opening.cpu_millis = cpu_millis;
+        break;
+      }
+    }
+    ++id;
+  }
+  return openings;
+}
+
 }  // namespace
 
 Problem::Problem(const Order& order, const ClusterView& view, const Settings& settings)
@@ -80,15 +103,7 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
     pieces_.push_back({largest, 1, std::vector<std::int64_t>(view.hardware.size()), {}});
   }
 
-  openings_.reserve(view.nodes.size());
-  for (NodeId id = 0; id < view.nodes.size(); ++id) {
-    for (const Piece& piece : pieces_) {
-      if (room_for(piece, view.nodes[id], {}, 1) == 0) continue;
-      const Resources available = view.nodes[id].available();
-      openings_.push_back({id, available.gpus, available.cpu_millis});
-      break;
-    }
-  }
+  openings_ = openings_for(pieces_, view);
 }
 
 std::size_t Problem::piece_count(Rules rules) const {
