@@ -26,10 +26,9 @@ std::string describe_odds(std::string_view kind, const history::Odds& odds) {
   std::string lasts = "to the journal's end";
   if (odds.lease_lasts) {
     const double hours = std::chrono::duration<double, std::ratio<3600>>(*odds.lease_lasts).count();
-    lasts =
-        hours < 1 ? fmt::format("{:.1f} minutes", hours * 60) : fmt::format("{:.1f} hours", hours);
+    lasts = hours < 1 ? fmt::format("{:.0f} s", hours * 3600) : fmt::format("{:.1f} h", hours);
   }
-  return fmt::format("{} {:.0f}% ({} recorded bids), lasting {}", kind, 100 * odds.win_rate,
+  return fmt::format("{} {:.0f}% (recorded bids: {}), lasting {}", kind, 100 * odds.win_rate,
                      odds.bids, lasts);
 }
 
@@ -56,11 +55,13 @@ std::vector<std::string> state_assumptions(const history::Journal& journal,
       notes.emplace_back("The journal has no lease, so no bid wins. Try --win-rate 30%.");
     }
   }
-  notes.push_back(fmt::format(
-      "A GPU is stranded if its node lacks {} and {} for it. Revenue counts the leases that were "
-      "won in this period, up to its end.",
-      describe(Resource::Cpu, assumed.yardstick.each.cpu_millis),
-      describe(Resource::Memory, assumed.yardstick.each.memory_bytes)));
+  std::string needed;
+  for (const Resource resource : kAllResources) {
+    const std::int64_t amount = assumed.yardstick.each[resource];
+    if (amount > 0) needed += (needed.empty() ? "" : " or ") + describe(resource, amount);
+  }
+  notes.push_back("An idle GPU is stranded if its node lacks " + needed + " for it.");
+  notes.emplace_back("Revenue counts the leases that were won in this period, up to its end.");
   if (const std::int64_t lost = journal.orders_lost(assumed.since); lost > 0) {
     notes.push_back(
         fmt::format("{} more orders came while the journal could not be written.", lost));

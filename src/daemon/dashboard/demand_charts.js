@@ -37,7 +37,7 @@ export function columns(top, groups) {
     return column;
   });
   // With many columns there is room for only some of the labels.
-  const every = Math.ceil(groups.length / 7);
+  const every = Math.ceil(groups.map(({label}) => `${label} `).join("").length / 48);
   const labels = groups.map(({label, caption = ""}, index) =>
     element("span", "", index % every === 0 && `${label}\n${caption}`));
   return plot(top, element("div", "plot-area", ...drawn), element("div", "plot-labels centred", ...labels));

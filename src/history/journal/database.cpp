@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <cerrno>
-#include <system_error>
-
 #include "bidgate/history/record.h"
 #include "trouble.h"
 
@@ -16,7 +13,6 @@ constexpr int kWriterWaitMs = 250;
 constexpr int kReaderWaitMs = 2000;
 
 [[noreturn]] void fail(sqlite3* connection, int code) {
-  const int system = sqlite3_system_errno(connection);
   const auto passing = [](const std::string& message) {
     return Trouble(Trouble::Kind::Passing, message);
   };
@@ -32,15 +28,13 @@ constexpr int kReaderWaitMs = 2000;
       throw Trouble::damaged(sqlite3_errmsg(connection));
     case SQLITE_FULL:
       throw passing("cannot grow: the disk is full");
+    case SQLITE_IOERR:
+      throw passing("cannot be used: the disk is full, over its quota, or failing");
+    case SQLITE_CANTOPEN:
+      throw passing("cannot be opened: it and its folder must both be writable");
     default:
-      break;
+      throw passing(fmt::format("cannot be used: {}", sqlite3_errstr(code)));
   }
-  if (system == ENOSPC || system == EDQUOT || system == EFBIG) {
-    throw passing("cannot grow: the disk is full");
-  }
-  throw passing(fmt::format("cannot be used: {}", (code & 0xff) == SQLITE_CANTOPEN && system != 0
-                                                      ? std::generic_category().message(system)
-                                                      : sqlite3_errstr(code)));
 }
 
 }  // namespace

@@ -11,19 +11,17 @@
 namespace bidgate::history::packing {
 namespace {
 
+constexpr std::int64_t kSteps = 20'000'000;
 constexpr std::size_t kMaxRemembered = 500'000;
 
 // Fills the owned bins in turn, then buys a bin for the dearest item left, again and again. Only
 // patterns with no room for another item are tried: moving an item forward never costs more.
 class Search {
  public:
-  Search(const Shelf& shelf, const Valuation& valuation, std::int64_t steps,
-         std::vector<Filled>& best)
+  Search(const Shelf& shelf, const Valuation& valuation, Packing& best)
       : shelf_(shelf),
         values_(valuation.values),
-        steps_(steps),
         best_(best),
-        best_cost_(shelf.cost_of(best)),
         left_(shelf.demand()),
         order_(shelf.items()) {
     std::iota(order_.begin(), order_.end(), std::size_t{0});
@@ -58,7 +56,7 @@ class Search {
     double outlook = 0;  // A lower bound on the whole cost, if this bin were left empty.
   };
 
-  void aim_below_best() { target_ = shelf_.ticks(best_cost_) * (1 + 1e-9) - 1 + 1e-6; }
+  void aim_below_best() { target_ = shelf_.ticks(best_.cost) * (1 + 1e-9) - 1 + 1e-6; }
 
   double owned_worth_from(std::size_t at) const {
     return owned_worth_from_[std::min(at, owned_.size())];
@@ -78,11 +76,11 @@ class Search {
   void next_bin(Decimal spent) {
     const auto first =
         std::ranges::find_if(order_, [&](std::size_t item) { return left_[item] > 0; });
-    if (spent >= best_cost_) return;
+    if (spent >= best_.cost) return;
     if (first == order_.end()) {
-      best_ = chosen_;
-      std::erase_if(best_, [](const Filled& some) { return some.pattern.empty(); });
-      best_cost_ = spent;
+      best_.filled = chosen_;
+      std::erase_if(best_.filled, [](const Filled& some) { return some.pattern.empty(); });
+      best_.cost = spent;
       aim_below_best();
       return;
     }
@@ -101,7 +99,7 @@ class Search {
     for (const std::size_t bin : shelf_.for_sale()) {
       const Filling filling{bin, spent + shelf_.problem().bins[bin].price,
                             outlook + shelf_.ticks(bin)};
-      if (filling.spent >= best_cost_ || --steps_ <= 0) return;
+      if (filling.spent >= best_.cost || --steps_ <= 0) return;
       chosen_.push_back({bin, {}, 1});
       take_some(filling, from, shelf_.capacity(bin), 0);
       chosen_.pop_back();
@@ -149,9 +147,8 @@ class Search {
 
   const Shelf& shelf_;
   const std::vector<double>& values_;
-  std::int64_t steps_;
-  std::vector<Filled>& best_;
-  Decimal best_cost_;
+  std::int64_t steps_ = kSteps;
+  Packing& best_;
   double target_ = 0;
   Counts left_;
   std::vector<std::size_t> order_;
@@ -179,9 +176,8 @@ Valuation value_owned_bins(const Shelf& shelf, std::vector<double> values) {
   return valuation;
 }
 
-bool search_exactly(const Shelf& shelf, const Valuation& valuation, std::int64_t steps,
-                    std::vector<Filled>& best) {
-  return Search(shelf, valuation, steps, best).run();
+void search_exactly(const Shelf& shelf, const Valuation& valuation, Packing& best) {
+  if (Search(shelf, valuation, best).run()) best.lower_bound = best.cost;
 }
 
 }  // namespace bidgate::history::packing

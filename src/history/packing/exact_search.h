@@ -15,8 +15,7 @@ struct Valuation {
 Valuation value_owned_bins(const Shelf& shelf, std::vector<double> values);
 
 // Branch and bound over whole bins, for small demands. It replaces `best` with anything cheaper
-// that it finds, and says whether it finished, which proves that nothing is cheaper still.
-bool search_exactly(const Shelf& shelf, const Valuation& valuation, std::int64_t steps,
-                    std::vector<Filled>& best);
+// that it finds. If it finishes, nothing is cheaper still, and the bound rises to the cost.
+void search_exactly(const Shelf& shelf, const Valuation& valuation, Packing& best);
 
 }  // namespace bidgate::history::packing

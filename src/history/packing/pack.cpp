@@ -20,7 +20,7 @@ constexpr Effort kThorough{0.001, 0.005, 30'000};
 constexpr Effort kPrecise{1e-7, 1e-6, 3000};
 constexpr int kQuickDives = 2;
 constexpr int kMaxDives = 40;
-constexpr std::int64_t kSearchSteps = 20'000'000;
+constexpr Decimal kDearerThanAnySmallPacking{1'000'000'000'000'000};
 
 // Tries ever dearer methods, until the best packing is close enough to the best bound.
 class Solver {
@@ -38,11 +38,7 @@ class Solver {
     if (!done() && !small_) dive(kQuick, kQuickDives);
     gap_ = kGoodEnoughGap;
     if (!done()) dive(small_ ? kPrecise : kThorough, kMaxDives);
-    if (!done() && small_) {
-      const bool proven = search_exactly(shelf_, valuation_, kSearchSteps, best_.filled);
-      best_.cost = shelf_.cost_of(best_.filled);
-      if (proven) best_.lower_bound = best_.cost;
-    }
+    if (!done() && small_) search_exactly(shelf_, valuation_, best_);
     return best_;
   }
 
@@ -167,7 +163,18 @@ Packing pack(const Problem& problem, std::optional<Decimal> give_up_at) {
       unsaleable[item] = 0;
     }
   }
-  return total(unsaleable) > 0 ? pack_around(shelf, unsaleable) : solve(shelf, give_up_at);
+  if (total(unsaleable) == 0) return solve(shelf, give_up_at);
+  Packing packing = pack_around(shelf, unsaleable);
+  if (total(shelf.demand()) > kSmallDemand || shelf.owned().empty()) return packing;
+
+  Counts saleable = shelf.demand();
+  for (std::size_t item = 0; item < shelf.items(); ++item) saleable[item] -= unsaleable[item];
+  if (packing.homeless) packing.cost = kDearerThanAnySmallPacking;
+  const std::vector<double> values = Relaxation(shelf).solve(saleable, kQuick).values;
+  search_exactly(shelf, value_owned_bins(shelf, values), packing);
+  if (packing.filled.empty()) return {.homeless = packing.homeless};
+  packing.homeless.reset();
+  return packing;
 }
 
 }  // namespace bidgate::history::packing

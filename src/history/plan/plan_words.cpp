@@ -115,7 +115,8 @@ std::string Planner::why_homeless(std::size_t shape, const Sizes& sizes) const {
   }
   const bool has_free_room = problem_.bins.size() > catalog_.size();
   return text::printable(
-      fmt::format("{}: a pod of {} fits no node type{}: {}", name, describe_request(request),
+      fmt::format("{}: a pod of {} fits no node type{}{}: {}", name, describe_request(request),
+                  sizes == all_sizes() ? "" : " of these sizes",
                   has_free_room ? ", and not all fit the free room" : "", cause));
 }
 

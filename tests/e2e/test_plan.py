@@ -1,0 +1,194 @@
+"""`bidgate plan`, from files to its answer."""
+
+import json
+
+import pytest
+import yaml
+
+from support.builders import node, order, pod
+from support.daemon import ROOT, run_bidgate
+from support.kube_objects import GPU_LABEL, write_snapshot
+
+CATALOG = """\
+node_types:
+  - {name: g5.2xlarge, cpu: 8, memory: 32Gi, gpus: 1, gpu_model: a10g, usd_per_hour: 1.212}
+  - {name: g5.12xlarge, cpu: 48, memory: 192Gi, gpus: 4, gpu_model: a10g, usd_per_hour: 5.672}
+"""
+
+SDL = """\
+version: "2.0"
+services:
+  model: {image: model, env: [KEY=hunter2], expose: [{port: 80, to: [{global: true}]}]}
+profiles:
+  compute:
+    model:
+      resources:
+        cpu: {units: 7}
+        memory: {size: 25000M}
+        storage: {size: 10Gi}
+        gpu: {units: 1, attributes: {vendor: {nvidia: [{model: a10g}]}}}
+  placement:
+    anywhere: {pricing: {model: {denom: uact, amount: 1000}}}
+deployment:
+  model: {anywhere: {profile: model, count: 2}}
+"""
+
+SIZES = yaml.safe_dump({"node_types": [
+    {"name": f"c{cpu}", "cpu": cpu, "memory": f"{4 * cpu}Gi", "usd_per_hour": cpu / 100}
+    for cpu in (4, 8, 16, 32, 64)]})
+
+
+def workload(replicas=2, cpu=7, memory="25000M", gpus=1, kind="Deployment", name="web"):
+    spec = pod(name, "", cpu, memory, gpus)["spec"]
+    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name},
+            "spec": {"replicas": replicas, "template": {"spec": spec}}}
+
+
+@pytest.fixture
+def plan(tmp_path):
+    """Gives the JSON answer, or with code=2, the message. Demand is text, or a list of objects."""
+    def run(demand, *options, catalog=CATALOG, code=0, tables=False):
+        text = demand if isinstance(demand, str) else yaml.safe_dump_all(demand)
+        (tmp_path / "demand.yaml").write_bytes(text.encode())
+        (tmp_path / "catalog.yaml").write_bytes(catalog.encode())
+        result = run_bidgate("plan", "--catalog", "catalog.yaml", *options, "demand.yaml",
+                             *([] if tables else ["--json"]), cwd=tmp_path)
+        assert result.returncode == code, result.stderr
+        return result.stderr if code == 2 else result.stdout if tables else json.loads(result.stdout)
+    return run
+
+
+def bought(answer):
+    return {row["type"]: row["count"] for row in answer["nodes"]}
+
+
+@pytest.mark.parametrize("demand", [SDL, [workload()]], ids=["sdl", "manifest"])
+def test_two_small_nodes_beat_a_large_one_until_it_is_cheaper(plan, demand):
+    answer = plan(demand)
+    assert answer["nodes"] == [{"type": "g5.2xlarge", "count": 2}]
+    assert answer["usd_per_hour"] == answer["lower_bound_usd_per_hour"] == "2.424"
+    assert answer["use"]["cpu_millis"] == {"requested": 14000, "allocatable": 16000,
+                                           "percent": 87.5}
+    assert bought(plan(demand, catalog=CATALOG.replace("5.672", "2.423"))) == {"g5.12xlarge": 1}
+
+
+def test_the_table_has_the_cost_the_use_and_the_bound(plan):
+    lines = [" ".join(line.split()) for line in plan(SDL, tables=True).splitlines()]
+    assert {"g5.2xlarge 2 2.424 1769.52", "cpu 14 16 88%", "gpu 2 2 100%",
+            "Lower bound: 2.424 USD an hour, so no plan is cheaper."} <= set(lines)
+
+
+@pytest.mark.parametrize("catalog", [
+    "\ufeff---\r\n# Quotes of May\r\n" + CATALOG.replace("\n", "  # each\r\n"),
+    CATALOG.replace("cpu: 8", 'cpu: "8"').replace("1.212", "'1.212'").replace("s: 1", 's: "1"'),
+    CATALOG.replace("32Gi", "32 GiB").replace("1.212", "$1.212").replace("a10g", "A10G"),
+    json.dumps(yaml.safe_load(CATALOG), indent="\t"),
+], ids=["windows", "quoted", "typed", "json"])
+def test_a_catalogue_works_as_people_save_it(plan, catalog):
+    assert plan(SDL, catalog=catalog)["usd_per_hour"] == "2.424"
+
+
+@pytest.mark.parametrize("old, new, cause", [
+    ("memory: 32Gi", "memroy: 32Gi", 'did you mean "memory"'),
+    ("memory: 32Gi", "memory: 32", "line 2: node_types[0].memory"),
+    (", usd_per_hour: 5.672", "", "line 3: node_types[1].usd_per_hour: is missing"),
+    ("1.212", "0", "must be above 0"),
+    ("1.212", "-1", "usd_per_hour"),
+    ("g5.12xlarge", "g5.2xlarge", '"g5.2xlarge" is listed twice'),
+    ("gpus: 1, ", "", "the type has no `gpus`"),
+    ("node_types:", "system_overhead: {cpu: 8}\nnode_types:", "leaves nothing of its 8 CPU"),
+    (CATALOG, "node_types: []", "from 1 to 5000 types"),
+    (CATALOG, "", "is no catalogue"),
+])
+def test_a_bad_catalogue_names_the_cause(plan, old, new, cause):
+    message = plan(SDL, catalog=CATALOG.replace(old, new), code=2)
+    assert "catalog.yaml" in message and cause in message
+
+
+@pytest.mark.parametrize("demand, cause", [
+    ([workload(cpu=64)], "Deployment web: a pod of 64 CPU, 23.28Gi of memory and 1 GPU fits no "
+                         "node type: the most that a type with such GPUs offers is 48 CPU"),
+    (SDL.replace("a10g", "h100"), "no type has the GPU it names: h100"),
+    ([workload(cpu="lots")], "cpu"),
+    ([workload(replicas=20_000_000)], "limited to 10000000 pods"),
+    ([workload(replicas=0)], "no pods"),
+    ("title: a shopping list", "neither an SDL nor a Kubernetes manifest"),
+    ("", "demand.yaml: is empty"),
+], ids=["size", "model", "quantity", "many", "none", "other", "empty"])
+def test_demand_that_cannot_be_planned_names_the_cause(plan, demand, cause):
+    assert cause in plan(demand, code=2)
+
+
+def test_overhead_daemon_sets_and_pod_limits_take_room(plan):
+    assert bought(plan(SDL, catalog="system_overhead: {cpu: 1}\n" + CATALOG)) == {"g5.2xlarge": 2}
+    assert bought(plan(SDL, catalog="system_overhead: {cpu: 1.1}\n" + CATALOG)) == {
+        "g5.12xlarge": 1}
+    agent = workload(cpu=2, memory="1Gi", gpus=0, kind="DaemonSet")
+    assert bought(plan([workload(), agent])) == {"g5.12xlarge": 1}
+    tiny = [workload(25, "10m", "1Mi", 0)]
+    assert bought(plan(tiny, catalog="max_pods: 10\n" + CATALOG)) == {"g5.2xlarge": 3}
+
+
+def test_a_dump_of_a_cluster_counts_each_running_pod_once(plan):
+    def owned(item, kind):
+        item["metadata"]["ownerReferences"] = [{"kind": kind, "name": "web"}]
+        item["metadata"].pop("namespace", None)
+        return item
+
+    job = workload(kind="Job", name="train")
+    job["spec"] |= {"parallelism": 5, "completions": 3}
+    items = [workload(), owned(workload(kind="ReplicaSet"), "Deployment"),
+             owned(pod("web-1", "n", 7), "ReplicaSet"), job, pod("alone", "n", 1),
+             pod("done", "n", 1) | {"status": {"phase": "Succeeded"}},
+             {"kind": "Service", "metadata": {"name": "web"}, "spec": {}}]
+    assert plan([{"kind": "List", "items": items}])["use"]["pods"]["requested"] == 6
+
+
+def test_a_manifest_may_name_a_gpu_by_its_akash_label(plan):
+    web = workload()
+    web["spec"]["template"]["spec"]["nodeSelector"] = {GPU_LABEL + "h100": "8"}
+    example = (ROOT / "config/catalog.yaml").read_text()
+    assert bought(plan([web], catalog=example)) == {"h100-8": 1}
+
+
+def test_free_room_comes_first_and_a_reserve_stays_free(plan, tmp_path, start_daemon):
+    cluster = [node("gpu", 32, "128Gi", 2, "a10g"), pod("busy", "gpu", 2)]
+    write_snapshot(tmp_path / "cluster.json", cluster)
+    (tmp_path / "rules.yaml").write_text("reserve: {per_idle_gpu: {cpu: 8}}")
+    miners = [workload(4, 7, "1Gi", 0)]
+    for source in (["--cluster", "cluster.json"], ["--url", start_daemon(objects=cluster).url]):
+        answer = plan(miners, *source, catalog=SIZES)
+        assert (answer["nodes"], answer["pods_in_free_room"]) == ([], 4)
+        answer = plan(miners, *source, "--config", "rules.yaml", catalog=SIZES)
+        assert (answer["usd_per_hour"], answer["pods_in_free_room"]) == ("0.16", 2)
+    assert "not all fit the free room" in plan([workload(3)], "--cluster", "cluster.json",
+                                               catalog=SIZES, code=2)
+
+
+def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
+    daemon = start_daemon({"journal": {"path": "journal.db"}}, [node("cpu", 4)])
+    for owner in ("akash1a", "akash1a", "akash1b"):
+        assert not daemon.bid(order(cpu=6), owner)["bid"]
+    assert not daemon.bid(order(cpu=60, amount="0.1"))["bid"]
+    assert not daemon.post("/v1/check", order(cpu=30)).json()["bid"]
+    assert daemon.bid(order(cpu=1))["bid"]
+    daemon.stop()
+    (tmp_path / "sizes.yaml").write_text(SIZES)
+    journal = daemon.folder / "journal.db"
+    for options, cpus in (([], 12), (["--checks", "--cluster", journal], 42)):
+        result = run_bidgate("plan", "--catalog", tmp_path / "sizes.yaml", journal, "--json",
+                             *options)
+        assert json.loads(result.stdout)["use"]["cpu_millis"]["requested"] == cpus * 1000
+
+
+def test_sets_of_sizes_are_compared_and_the_best_three_found(plan):
+    # The smallest node that holds a pod holds just one, and no two sizes share a node for less.
+    demand = [workload(1, cpu, "1Gi", 0, name=f"w{cpu}") for cpu in (4, 16, 64)]
+    answer = plan(demand, "--sizes", "4/8/32", "--sizes", "8,32,64", "--best", "3", catalog=SIZES)
+    small, coarse, best = answer["compared"]
+    assert "w64" in small["problem"]
+    assert coarse["usd_per_hour"] == "0.96"
+    assert best["sizes"] == answer["sizes"] == [4, 16, 64]
+    assert answer["usd_per_hour"] == "0.84"
+    assert "does not fit" in plan(demand, "--sizes", "4/8", catalog=SIZES, code=1, tables=True)
+    assert "its sizes are 4/8/16/32/64" in plan(demand, "--sizes", "5", catalog=SIZES, code=2)

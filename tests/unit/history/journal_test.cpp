@@ -1,0 +1,245 @@
+#include <deque>
+#include <random>
+
+#include "bidgate/history/replay.h"
+#include "recording.h"
+
+namespace bidgate::testing {
+namespace {
+
+using namespace history;
+
+constexpr std::string_view kReserve =
+    "reserve: {per_idle_gpu: {cpu: 8, memory: 1Gi, adaptive: true}}\n";
+
+Results replay(const Journal& journal, Time since = Time::min()) {
+  return what_happened(journal, assume(journal, since, {}));
+}
+
+Results try_rules(const Journal& journal, std::string_view rules,
+                  std::optional<double> win_rate = {}) {
+  return what_if(journal, assume(journal, Time::min(), win_rate), config_of(rules));
+}
+
+// A provider's day: orders, leases that start and end, lost bids, node trouble and reloads.
+void live(Recording& daemon, unsigned seed, int steps) {
+  std::mt19937 random(seed);
+  const auto pick = [&](std::int64_t count) { return static_cast<std::int64_t>(random()) % count; };
+  std::vector<Node> nodes{cpu_node("c1", 32), cpu_node("c2", 64), gpu_node("g1", 96, 8),
+                          gpu_node("g2", 48, 4)};
+  daemon.sync(nodes);
+  std::deque<Order> open;
+  std::deque<std::string> running;
+  for (int step = 0; step < steps; ++step) {
+    const std::int64_t what = pick(24);
+    if (what < 10) {
+      const Service service = pick(2) == 0 ? cpu_service(1 + pick(16), 1 + pick(2))
+                                           : gpu_service(1 + pick(2), 1 + pick(20));
+      const Order order = order_of({service}, "akash1" + std::to_string(pick(6)));
+      if (daemon.bid(order).hold != 0) open.push_back(order);
+    } else if (what < 13 && !open.empty()) {
+      daemon.lease(running.emplace_back("lease-" + std::to_string(step)), open.back());
+      open.pop_back();
+    } else if (what < 15 && running.size() > 3) {
+      daemon.end_lease(running.front(), 2);
+      running.pop_front();
+    } else if (what == 15) {
+      open.clear();
+      daemon.apply(cluster::StatusFetched{{}, daemon.now});
+    } else if (what == 16) {
+      Node& node = nodes[static_cast<std::size_t>(pick(4))];
+      node.exclusion = pick(4) == 0 ? Exclusion::Cordoned : Exclusion::None;
+      daemon.apply(cluster::NodeSeen{node});
+    } else if (what == 17) {
+      daemon.apply(cluster::PodSeen{{"system", std::to_string(pick(3)), "g1", amounts(pick(8))}});
+    } else if (what == 18) {
+      daemon.apply(cluster::PodsListed{std::make_shared<cluster::PodTable>(daemon.cluster.pods())});
+    } else if (what == 19) {
+      policy::Sources sources = daemon.cluster.view(daemon.now).sources;
+      sources.ips = {true, false, pick(9)};
+      if (pick(2) == 0) {
+        const policy::Addresses denied{"akash1" + std::to_string(pick(6))};
+        sources.deny_list = {true, false, std::make_shared<const policy::Addresses>(denied)};
+      }
+      daemon.apply(cluster::SourcesChanged{sources});
+    } else if (what == 20) {
+      daemon.configure(pick(2) == 0 ? kReserve
+                                    : "holds: {ttl: 2m}\nlimits: {per_owner: {cpu: 40}}");
+    } else {
+      daemon.pass(std::chrono::seconds(pick(50)));
+    }
+  }
+}
+
+TEST_CASE("a journal gives its own decisions again, from any of its checkpoints") {
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    CAPTURE(seed);
+    const Folder folder;
+    {
+      Recording daemon(folder.journal(), kReserve, {1h, kGibibyte});
+      live(daemon, seed, 500);
+    }
+    const Journal journal(folder.journal());
+    const Results whole = replay(journal);
+    CHECK((whole.leases > 5 && whole.bids > whole.leases && whole.declines.size() > 1));
+    CHECK(whole.differences() == 0);
+    for (Time since = journal.start(); since < journal.end(); since += 8min) {
+      CHECK(replay(journal, since).differences() == 0);
+    }
+  }
+}
+
+TEST_CASE("an order on a stale view is declined in replay too") {
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), "mode: enforce");
+    daemon.bid(order_of({cpu_service(1)}));
+    daemon.apply(cluster::NodesListed{{cpu_node("c1", 32)}});
+    daemon.apply(cluster::LeasesListed{std::make_shared<cluster::LeaseTable>()});
+    daemon.apply(cluster::PodsListed{std::make_shared<cluster::PodTable>()});
+    for (const Duration quiet : {10s, 90s, 10s}) {
+      daemon.refresh(daemon.now);
+      daemon.pass(quiet);
+      daemon.bid(order_of({cpu_service(1)}));
+    }
+  }
+  const Results results = replay(Journal(folder.journal()));
+  CHECK(results.declines.at(policy::ReasonCode::InventoryStale) == 2);
+  CHECK(results.bids == 2);
+  CHECK(results.differences() == 0);
+}
+
+TEST_CASE("retention drops what is older, and what is left replays") {
+  const Folder folder;
+  Time start;
+  {
+    Recording daemon(folder.journal(), kReserve, {10min, kGibibyte});
+    start = daemon.now;
+    live(daemon, 7, 900);
+  }
+  const Journal journal(folder.journal());
+  CHECK(journal.start() > start + 10min);
+  CHECK(journal.end() - journal.start() >= 10min);
+  CHECK(journal.end() - journal.start() < 14min);
+  CHECK(replay(journal).differences() == 0);
+}
+
+TEST_CASE("a queue that overflows leaves a counted gap, and a checkpoint with the pods it missed") {
+  const Folder folder;
+  auto other = std::make_unique<Recording>(folder.journal(), "mode: enforce");
+  wait_until([&] { return other->recorder.status().size_bytes > 0; });
+  std::int64_t orders = 0;
+  {
+    Recording daemon(folder.journal(), "mode: enforce");
+    daemon.sync({cpu_node("c1", 32)});
+    wait_until([&] { return daemon.recorder.status().problem == "is locked by another bidgate"; });
+    Order large = order_of({cpu_service(64)});
+    large.owner.assign(50'000, 'a');
+    for (; daemon.recorder.status().orders_lost < 10; ++orders) daemon.bid(large);
+    daemon.apply(cluster::PodSeen{{"system", "missed", "c1", amounts(30)}});
+
+    other.reset();
+    wait_until([&] {
+      daemon.pass(1s);
+      return daemon.recorder.status().problem.empty();
+    });
+    CHECK_FALSE(daemon.bid(order_of({cpu_service(4)})).decision.bid);
+  }
+  const Journal journal(folder.journal());
+  CHECK(journal.orders_lost(Time::min()) >= 10);
+  CHECK(assume(journal, Time::min(), {}).orders + journal.orders_lost(Time::min()) == orders + 1);
+  CHECK(replay(journal).differences() == 0);
+}
+
+TEST_CASE("holds come back, even those made since they were last saved") {
+  const Folder folder;
+  Recording daemon(folder.journal(), "mode: enforce");
+  daemon.sync({cpu_node("c1", 64)});
+  for (int round = 0; round < 2; ++round) {
+    for (int order = 0; order < 20; ++order) daemon.bid(order_of({cpu_service(1)}, "akash1a"));
+    // The second tick is too soon to save 40 holds again.
+    daemon.now -= round * 15ms;
+    daemon.pass(0s);
+  }
+  wait_until([&] { return daemon.recorder.status().orders_written == 40; });
+  CHECK(Journal(folder.journal()).memory() == daemon.cluster.memory());
+}
+
+TEST_CASE("another config") {
+  const Folder folder;
+  const std::string prices = "pricing: {usd_per_month: {cpu: 1, memory: 0, gpu: {a100: 730}}}\n";
+  {
+    // With no reserve, a miner takes the GPU node's CPU for 100 hours. Its GPUs go unleased.
+    Recording daemon(folder.journal(), prices);
+    daemon.sync({gpu_node("g1", 73, 4)});
+    const Order miner = order_of({cpu_service(73)}, "akash1miner");
+    REQUIRE(daemon.bid(miner).decision.bid);
+    daemon.lease("miner", miner);
+    for (int order = 0; order < 6; ++order) {
+      REQUIRE_FALSE(daemon.bid(order_of({gpu_service(1, 8)}, "akash1ai")).decision.bid);
+    }
+    daemon.pass(100h);
+  }
+  const Journal journal(folder.journal());
+  const Results happened = replay(journal);
+  CHECK(happened.revenue_usd.fixed(2) == "10.00");
+  CHECK(happened.gpus_leased.at_end == 0);
+  CHECK(happened.gpus_stranded.at_end == 4);
+
+  SECTION("that is the same changes nothing") {
+    const Results same = try_rules(journal, prices);
+    CHECK(same.differences() == 0);
+    CHECK(same.revenue_usd == happened.revenue_usd);
+    CHECK(same.gpus_stranded.mean == happened.gpus_stranded.mean);
+  }
+  SECTION("with other prices keeps the lease, at its new price") {
+    const Results dearer = try_rules(journal, "pricing: {usd_per_month: {cpu: 2, memory: 0}}");
+    CHECK(dearer.repriced == 1);
+    CHECK(dearer.revenue_usd.fixed(2) == "20.00");
+    CHECK(dearer.cpus_leased.at_end == 73);
+  }
+  SECTION("with a reserve drops the miner, and leases the GPUs at the journal's win rate") {
+    const Results reserved = try_rules(journal, prices + std::string(kReserve));
+    CHECK(reserved.newly_declined == 1);
+    CHECK(reserved.newly_bid == 4);
+    CHECK(reserved.assumed_leases == 4);
+    CHECK(reserved.gpus_leased.at_end == 4);
+    CHECK(reserved.gpus_stranded.at_end == 0);
+    CHECK(reserved.usd_per_month.str() == "2952");
+    CHECK(reserved.revenue_usd.fixed(2) == "404.38");
+  }
+  SECTION("whose new bids all lose earns nothing") {
+    const Results lost = try_rules(journal, prices + std::string(kReserve), 0.0);
+    CHECK(lost.newly_bid == 6);
+    CHECK(lost.revenue_usd.is_zero());
+  }
+  SECTION("is recommended by a sweep") {
+    const Sweep sweep = sweep_reserve(journal, assume(journal, Time::min(), {}), config_of(prices));
+    CHECK(sweep.current == 0);
+    REQUIRE(sweep.recommended);
+    CHECK(sweep.steps[*sweep.recommended].per_idle_gpu == amounts(2, 8));
+  }
+}
+
+TEST_CASE("a lease that is kept is steered to where the other config would put it") {
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), "mode: observe");
+    daemon.sync({cpu_node("c1", 64), gpu_node("g1", 64, 8)});
+    daemon.bid(order_of({cpu_service(32)}, "akash1miner"));
+    daemon.apply(cluster::LeaseSeen{{"miner", "akash1miner", daemon.now}});
+    daemon.apply(
+        cluster::PodSeen{{"miner", "0", "g1", replica_request(cpu_service(32), {}), 0, true}});
+    daemon.apply(cluster::PodsListed{std::make_shared<cluster::PodTable>(daemon.cluster.pods())});
+  }
+  const Journal journal(folder.journal());
+  const std::string webhook = "webhook: {listen: '127.0.0.1:1', cert_file: a, key_file: b}";
+  CHECK(replay(journal).gpus_stranded.at_end == 4);
+  CHECK(try_rules(journal, kReserve).gpus_stranded.at_end == 4);
+  const Results steered = try_rules(journal, std::string(kReserve) + webhook);
+  CHECK(steered.gpus_stranded.at_end == 0);
+  CHECK(steered.cpus_leased.at_end == 32);
+}
+
+}  // namespace
+}  // namespace bidgate::testing
