@@ -22,7 +22,10 @@ void restore_holds(Context& context) {
     cluster::Memory memory = history::Journal(path).memory();
     // The clock may have been set back since, and no hold is to outlast its time for that.
     const Time now = context.now();
-    for (cluster::SavedHold& hold : memory.holds) hold.made = std::min(hold.made, now);
+    for (cluster::SavedHold& hold : memory.holds) {
+      hold.made = std::min(hold.made, now);
+      hold.twin_made = std::min(hold.twin_made, now);
+    }
     if (memory.provider_back) memory.provider_back = std::min(*memory.provider_back, now);
     context.gate().restore(memory);
     log::info("holds restored from the journal: {}", context.gate().cluster().open_holds());

@@ -85,7 +85,7 @@ def test_replay_works_the_decisions_out_again(provider):
     other.write_text("journal: {path: journal.db}\npricing: {usd_per_month: {gpu: {a100: 900}}}")
     replayed = report("replay", "--config", other)["replayed"]
     assert replayed["differences"]["newly_bid"] == 1
-    assert (replayed["assumed_leases"], replayed["cpus_leased"]["at_end"]) >= (1, 12)
+    assert (replayed["leases"], replayed["assumed_leases"]) == (3, 1)
     tables = run_bidgate("replay", "--config", other, "--sweep-reserve").stdout
     for words in ("WHAT HAPPENED", "all 5 decisions come out the same", "never made", "recommended"):
         assert words in tables

@@ -54,7 +54,9 @@ def plan(tmp_path):
         result = run_bidgate("plan", "--catalog", "catalog.yaml", *options, "demand.yaml",
                              *([] if tables else ["--json"]), cwd=tmp_path)
         assert result.returncode == code, result.stderr
-        return result.stderr if code == 2 else result.stdout if tables else json.loads(result.stdout)
+        if code == 2:
+            return result.stderr
+        return result.stdout if tables else json.loads(result.stdout)
     return run
 
 
@@ -111,10 +113,11 @@ def test_a_bad_catalogue_names_the_cause(plan, old, new, cause):
     (SDL.replace("a10g", "h100"), "no type has the GPU it names: h100"),
     ([workload(cpu="lots")], "cpu"),
     ([workload(replicas=20_000_000)], "limited to 10000000 pods"),
+    ([workload(), workload(kind="deployment")], 'did you mean "Deployment"'),
     ([workload(replicas=0)], "no pods"),
     ("title: a shopping list", "neither an SDL nor a Kubernetes manifest"),
     ("", "demand.yaml: is empty"),
-], ids=["size", "model", "quantity", "many", "none", "other", "empty"])
+], ids=["size", "model", "quantity", "many", "kind", "none", "other", "empty"])
 def test_demand_that_cannot_be_planned_names_the_cause(plan, demand, cause):
     assert cause in plan(demand, code=2)
 
@@ -182,7 +185,6 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
 
 
 def test_sets_of_sizes_are_compared_and_the_best_three_found(plan):
-    # The smallest node that holds a pod holds just one, and no two sizes share a node for less.
     demand = [workload(1, cpu, "1Gi", 0, name=f"w{cpu}") for cpu in (4, 16, 64)]
     answer = plan(demand, "--sizes", "4/8/32", "--sizes", "8,32,64", "--best", "3", catalog=SIZES)
     small, coarse, best = answer["compared"]

@@ -122,9 +122,12 @@ class Decoder {
   void get(Value& value) {
     const auto bits = varint<std::uint64_t>();
     const auto number = static_cast<std::int64_t>((bits >> 1) ^ -(bits & 1));
-    if constexpr (Is<Value, Exclusion>) require(bits / 2 <= std::size_t(Exclusion::Unreadable));
-    if constexpr (Is<Value, cluster::Kind>) require(bits / 2 <= std::size_t(cluster::Kind::Pods));
-    require(number >= 0 || !std::is_enum_v<Value>);
+    [[maybe_unused]] const auto up_to = [&](auto last) {
+      require(number >= 0 && number <= static_cast<int>(last));
+    };
+    if constexpr (Is<Value, Exclusion>) up_to(Exclusion::Unreadable);
+    if constexpr (Is<Value, cluster::Kind>) up_to(cluster::Kind::Pods);
+    if constexpr (Is<Value, cluster::Standing>) up_to(cluster::Standing::Settled);
     value = static_cast<Value>(number);
   }
   void get(Decimal& value) {

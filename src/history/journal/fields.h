@@ -2,6 +2,7 @@
 
 // What is stored of each type, in order. These lists are the journal's format: a change to one, or
 // to the numbers of an enum in one, needs a new kJournalFormat and a way to read the old.
+// The types most likely to grow are unpacked whole, so that a new member does not compile.
 
 #include <concepts>
 #include <tuple>
@@ -21,17 +22,23 @@ auto fields(Is<Resources> auto& v) {
 auto fields(Is<Card> auto& v) { return std::tie(v.vendor, v.model, v.ram, v.interface); }
 auto fields(Is<InstalledCards> auto& v) { return std::tie(v.card, v.count); }
 auto fields(Is<Hardware> auto& v) { return std::tie(v.cards, v.storage_classes); }
-auto fields(Is<Node> auto& v) { return std::tie(v.name, v.exclusion, v.allocatable, v.hardware); }
-auto fields(Is<Pod> auto& v) {
-  return std::tie(v.namespace_name, v.name, v.node, v.request, v.ram_volume_bytes, v.lease,
-                  v.starting, v.unreadable, v.preferred_node, v.needs);
+auto fields(Is<Node> auto& v) {
+  auto& [name, exclusion, allocatable, hardware] = v;
+  return std::tie(name, exclusion, allocatable, hardware);
 }
-auto fields(Is<Lease> auto& v) { return std::tie(v.namespace_name, v.owner, v.created, v.closing); }
+auto fields(Is<Pod> auto& v) {
+  auto& [space, name, node, request, ram, lease, starting, unreadable, preferred, needs] = v;
+  return std::tie(space, name, node, request, ram, lease, starting, unreadable, preferred, needs);
+}
+auto fields(Is<Lease> auto& v) {
+  auto& [space, owner, created, closing] = v;
+  return std::tie(space, owner, created, closing);
+}
 
 auto fields(Is<Volume> auto& v) { return std::tie(v.storage_class, v.bytes); }
 auto fields(Is<Service> auto& v) {
-  return std::tie(v.cpu_millis, v.memory_bytes, v.volumes, v.gpus, v.cards, v.count, v.endpoints,
-                  v.ips);
+  auto& [cpu, memory, volumes, gpus, cards, count, endpoints, ips] = v;
+  return std::tie(cpu, memory, volumes, gpus, cards, count, endpoints, ips);
 }
 // Without its owner, who has a column.
 auto terms_of(Is<Order> auto& v) {
@@ -45,10 +52,12 @@ auto fields(Is<cluster::SavedHold::Spot> auto& v) {
   return std::tie(v.service, v.node, v.replicas, v.steered);
 }
 auto fields(Is<cluster::SavedHold> auto& v) {
-  return std::tie(v.id, v.made, v.order, v.spots, v.lease, v.replanned);
+  auto& [id, made, order, spots, lease, replanned, standing, twin_made] = v;
+  return std::tie(id, made, order, spots, lease, replanned, standing, twin_made);
 }
 auto fields(Is<cluster::Memory> auto& v) {
-  return std::tie(v.holds, v.last_hold, v.provider_back, v.provider_down);
+  auto& [holds, last_hold, provider_back, provider_down] = v;
+  return std::tie(holds, last_hold, provider_back, provider_down);
 }
 
 template <typename Source>

@@ -33,7 +33,7 @@ CREATE TABLE checks {0};
 CREATE TABLE leases (
   namespace TEXT PRIMARY KEY, order_seq INTEGER NOT NULL, started_us INTEGER NOT NULL,
   ended_us INTEGER);
-CREATE INDEX leases_by_order ON leases (order_seq);
+CREATE UNIQUE INDEX leases_by_order ON leases (order_seq);
 CREATE TABLE events (
   seq INTEGER PRIMARY KEY, time_us INTEGER NOT NULL, kind TEXT NOT NULL, body BLOB NOT NULL);
 CREATE INDEX use_events ON events (seq) WHERE kind = 'use';

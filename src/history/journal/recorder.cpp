@@ -226,7 +226,6 @@ void Recorder::applying(const cluster::Event& event, Time now) {
 
 void Recorder::applied(const cluster::Event& event, bool changed, Time now) {
   using namespace cluster;
-  using Kind = history::Kind;
   // The writer's copy may have a pod that the Cluster saw no need to keep.
   if (!changed && !std::holds_alternative<PodGone>(event)) return;
   State& state = *state_;

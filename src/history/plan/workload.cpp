@@ -8,6 +8,7 @@
 #include "bidgate/akash/sdl.h"
 #include "bidgate/kube/objects.h"
 #include "bidgate/text/field.h"
+#include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::history {
@@ -97,14 +98,28 @@ Service service_like(const Pod& pod, std::int64_t count) {
   return service;
 }
 
-void add_object(const std::string& file, const Object& object, Needs& needs) {
-  const std::optional<Pods> pods = pods_of(object);
-  if (!pods) {
-    if (object.field.value().find("spec") != nullptr && object.field["spec"]["template"]) {
-      needs.note(fmt::format("Objects of kind {} are left out.", text::in_quotes(object.kind)));
-    }
+void leave_out(const Object& object, Needs& needs) {
+  constexpr std::array<std::string_view, 8> kKinds{
+      "Pod",       "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController",
+      "DaemonSet", "Job",        "CronJob"};
+  const text::Value* spec = object.field.value().find("spec");
+  if (spec == nullptr ||
+      (spec->find("template") == nullptr && spec->find("containers") == nullptr &&
+       spec->find("jobTemplate") == nullptr)) {
     return;
   }
+  // Another program's kind has a group of its own, with a domain in it.
+  const std::string version = object.field["apiVersion"].string_or("");
+  if (version.find('.') == std::string::npos || version.find('/') == std::string::npos) {
+    object.field["kind"].fail(text::in_quotes(object.kind) +
+                              " is unknown: " + text::hint(object.kind, kKinds));
+  }
+  needs.note(fmt::format("Objects of kind {} are left out.", text::in_quotes(object.kind)));
+}
+
+void add_object(const std::string& file, const Object& object, Needs& needs) {
+  const std::optional<Pods> pods = pods_of(object);
+  if (!pods) return leave_out(object, needs);
   const Field spec = pods->pod["spec"];
   if (spec["containers"].items().empty()) spec["containers"].fail("is missing");
   const Pod pod = kube::read_pod(pods->pod.value());

@@ -127,7 +127,8 @@ TEST_CASE("a large demand is packed soundly, and close to its bound") {
   }));
   for (unsigned seed = 1; seed <= (shape.kinds > 100 ? 1 : 3); ++seed) {
     CAPTURE(seed, shape.kinds, shape.owned);
-    const Problem problem = random_problem(seed, shape);
+    Problem problem = random_problem(seed, shape);
+    problem.bins.push_back({{2, 48, 80, 4}, Decimal{4}});  // Takes any item.
     const Packing packing = pack(problem);
     require_sound(problem, packing);
     CHECK(packing.cost * 100 <= packing.lower_bound * percent);
