@@ -4,11 +4,7 @@ namespace bidgate::cluster {
 namespace {
 
 std::string key_of(const std::string& namespace_name, const std::string& name) {
-  // Sized exactly, since appending would leave the key with up to twice the memory that it needs.
-  std::string key(namespace_name.size() + 1 + name.size(), '/');
-  namespace_name.copy(key.data(), namespace_name.size());
-  name.copy(&key[namespace_name.size() + 1], name.size());
-  return key;
+  return namespace_name + '/' + name;
 }
 
 }  // namespace
@@ -18,26 +14,28 @@ Resources PodTable::LeaseLoad::reservation() const {
 }
 
 bool PodTable::put(const Pod& pod) {
-  std::string key = key_of(pod.namespace_name, pod.name);
   const std::optional<Pod> known = find(pod.namespace_name, pod.name);
   if (pod.node.empty() && !pod.lease) {
     erase(pod.namespace_name, pod.name);
     return known.has_value();
   }
 
-  // Readiness matters only for leases, so other pods' flapping changes nothing.
-  BoundPod bound{
-      pod.node,      pod.request, pod.ram_volume_bytes, pod.lease, pod.lease && pod.starting,
-      pod.unreadable};
+  Pod kept = pod;
+  if (!pod.node.empty()) {
+    kept.needs = {};
+    kept.preferred_node.clear();
+    // Readiness matters only for leases, so other pods' flapping changes nothing.
+    kept.starting = pod.lease && pod.starting;
+  }
   if (known) {
-    if (*known == (pod.node.empty() ? pod : expand(key, bound))) return false;
+    if (*known == kept) return false;
     erase(pod.namespace_name, pod.name);
   }
-  count(pod, 1);
+  count(kept, 1);
   if (pod.node.empty()) {
-    unbound_.emplace(std::move(key), pod);
+    unbound_.emplace(key_of(pod.namespace_name, pod.name), std::move(kept));
   } else {
-    bound_.emplace(std::move(key), std::move(bound));
+    bound_.add(kept);
   }
   return true;
 }
@@ -46,29 +44,21 @@ void PodTable::erase(const std::string& namespace_name, const std::string& name)
   const std::optional<Pod> known = find(namespace_name, name);
   if (!known) return;
   count(*known, -1);
-  const std::string key = key_of(namespace_name, name);
-  bound_.erase(key);
-  unbound_.erase(key);
+  bound_.erase(namespace_name, name);
+  unbound_.erase(key_of(namespace_name, name));
 }
 
 std::optional<Pod> PodTable::find(const std::string& namespace_name,
                                   const std::string& name) const {
-  const std::string key = key_of(namespace_name, name);
-  if (const auto pod = bound_.find(key); pod != bound_.end()) return expand(key, pod->second);
-  if (const auto pod = unbound_.find(key); pod != unbound_.end()) return pod->second;
+  if (std::optional<Pod> pod = bound_.find(namespace_name, name)) return pod;
+  const auto pod = unbound_.find(key_of(namespace_name, name));
+  if (pod != unbound_.end()) return pod->second;
   return std::nullopt;
 }
 
 void PodTable::for_each(const std::function<void(const Pod&)>& visit) const {
-  for (const auto& [key, pod] : bound_) visit(expand(key, pod));
+  bound_.for_each(visit);
   for (const auto& [key, pod] : unbound_) visit(pod);
-}
-
-Pod PodTable::expand(const std::string& key, const BoundPod& pod) {
-  const std::size_t slash = key.find('/');
-  return {key.substr(0, slash), key.substr(slash + 1), pod.node,
-          pod.request,          pod.ram_volume_bytes,  pod.lease,
-          pod.starting,         pod.unreadable};
 }
 
 void PodTable::count(const Pod& pod, std::int64_t sign) {

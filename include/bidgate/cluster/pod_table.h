@@ -8,6 +8,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "bidgate/cluster/bound_pods.h"
 #include "bidgate/cluster/demand_tally.h"
 #include "bidgate/model/objects.h"
 
@@ -62,24 +63,11 @@ class PodTable {
   const DemandTally& demand() const { return demand_; }
 
  private:
-  // There can be 150,000 of these, twice over during a relist.
-  struct BoundPod {
-    std::string node;
-    Resources request;
-    std::int64_t ram_volume_bytes = 0;
-    bool lease = false;
-    bool starting = false;
-    bool unreadable = false;
-
-    bool operator==(const BoundPod&) const = default;
-  };
-
-  static Pod expand(const std::string& key, const BoundPod& pod);
   void count(const Pod& pod, std::int64_t sign);
   void count_in_lease(const Pod& pod, std::int64_t sign);
   void count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign);
 
-  std::unordered_map<std::string, BoundPod> bound_;
+  BoundPods bound_;
   std::map<std::string, Pod> unbound_;
   std::unordered_map<std::string, NodeLoad> by_node_;
   std::unordered_map<std::string, LeaseLoad> by_lease_;

@@ -1,0 +1,48 @@
+#include "bidgate/cluster/bound_pods.h"
+
+#include <map>
+#include <random>
+
+#include "support/catch.h"
+
+namespace bidgate::cluster {
+namespace {
+
+TEST_CASE("packed pods agree with a map, after any adds and erasures") {
+  std::mt19937_64 random(1);
+  const auto amount = [&] {
+    const std::uint64_t shift = 1 + random() % 63;
+    return static_cast<std::int64_t>(random() >> shift);
+  };
+  BoundPods pods;
+  std::map<std::pair<std::string, std::string>, Pod> expected;
+  for (int step = 0; step < 5000; ++step) {
+    const std::string name_space(random() % 3 * 100, 'n');
+    const std::string name = std::to_string(random() % 500);
+    const auto known = expected.find({name_space, name});
+    if (known != expected.end()) {
+      REQUIRE(pods.find(name_space, name) == known->second);
+      expected.erase(known);
+    } else {
+      REQUIRE_FALSE(pods.find(name_space, name));
+    }
+    pods.erase(name_space, name);
+    if (step % 3 == 0) continue;
+    const Pod pod{name_space,
+                  name,
+                  std::string(random() % 254, '\xff'),
+                  {amount(), amount(), amount(), amount(), 1},
+                  amount(),
+                  random() % 2 == 0,
+                  random() % 2 == 0,
+                  random() % 2 == 0};
+    pods.add(pod);
+    expected[{name_space, name}] = pod;
+  }
+  CHECK(pods.size() == expected.size());
+  pods.for_each([&](const Pod& pod) { REQUIRE(expected.erase({pod.namespace_name, pod.name})); });
+  CHECK(expected.empty());
+}
+
+}  // namespace
+}  // namespace bidgate::cluster
