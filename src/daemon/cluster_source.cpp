@@ -1,5 +1,7 @@
 // Where the Cluster's nodes, leases and pods come from: a snapshot, or the API server.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -29,6 +31,16 @@ void show_lists(const Context& context, const std::vector<cluster::Event>& event
       context.list_built(event);
     }
   }
+}
+
+// Once it has freed one large buffer, glibc keeps later ones in the heap of each thread that used
+// them. A list passes several through several threads. Fixed thresholds have them given back, and
+// are still above what a bid allocates.
+void give_back_large_buffers() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
 }
 
 std::string count_of_nodes(std::ptrdiff_t count) {
@@ -158,6 +170,7 @@ class LiveCluster final : public Feature {
 }  // namespace
 
 std::unique_ptr<Feature> start_cluster_source(Context& context) {
+  give_back_large_buffers();
   std::unique_ptr<Feature> feature;
   if (context.config().cluster.snapshot.empty()) {
     feature = std::make_unique<LiveCluster>(context);
