@@ -1,5 +1,7 @@
 #include "bidgate/cluster/pod_table.h"
 
+#include <algorithm>
+
 namespace bidgate::cluster {
 namespace {
 
@@ -76,9 +78,14 @@ void PodTable::count_in_lease(const Pod& pod, std::int64_t sign) {
   count_lease(pod.namespace_name, load, -1);
 
   const bool bound = !pod.node.empty();
-  Replicas& replicas = load.by_request[pod.request];
+  auto entry = std::ranges::lower_bound(load.by_request, pod.request, {},
+                                        &std::pair<Resources, Replicas>::first);
+  if (entry == load.by_request.end() || entry->first != pod.request) {
+    entry = load.by_request.emplace(entry, pod.request, Replicas{});
+  }
+  Replicas& replicas = entry->second;
   (bound ? replicas.bound : replicas.unbound) += sign;
-  if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(pod.request);
+  if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(entry);
   load.total += pod.request * sign;
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;

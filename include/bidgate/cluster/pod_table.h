@@ -7,6 +7,8 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "bidgate/cluster/bound_pods.h"
 #include "bidgate/cluster/demand_tally.h"
@@ -30,7 +32,8 @@ class PodTable {
   };
 
   struct LeaseLoad {
-    std::map<Resources, Replicas> by_request;
+    // Sorted by request. Most leases have one or two, for which a map takes much more memory.
+    std::vector<std::pair<Resources, Replicas>> by_request;
     std::int64_t ram_volume_bytes = 0;
     std::int64_t starting_pods = 0;
 
