@@ -17,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // A client has at least this long to send its request, however many others are waiting.
+// Time in the kernel's queue counts, or a long queue would keep the hook waiting behind it.
 constexpr Duration kGrace = 50ms;
 constexpr Duration kAcceptRetry = 5ms;
 constexpr Duration kSweepPeriod = 100ms;
@@ -34,6 +35,8 @@ struct Server::Impl {
   struct Entry {
     std::shared_ptr<Connection> connection;
     const std::int64_t* from_same_address = nullptr;
+    Duration silent_in_queue{};
+    std::uint64_t batch = 0;
   };
 
   Impl(Loop& loop, ServerOptions options, Handler handler)
@@ -51,6 +54,7 @@ struct Server::Impl {
 
   // One client a turn would let the open connections' requests starve the queue of new ones.
   void accept_some() {
+    ++batch;
     for (std::size_t taken = 0; taken <= max_connections / 4; ++taken) {
       const bool full = entries.size() >= max_connections;
       Connection* victim = full ? choose_victim() : nullptr;
@@ -89,14 +93,18 @@ struct Server::Impl {
         victim = connection;
       }
     }
-    return victim != nullptr && victim->waited(now) >= kGrace ? victim : nullptr;
+    if (victim == nullptr) return nullptr;
+    const Entry& entry = entries.at(victim);
+    const bool has_been_read = entry.batch != batch;
+    return has_been_read && *victim->waited(now) + entry.silent_in_queue >= kGrace ? victim
+                                                                                   : nullptr;
   }
 
   void admit(Listener::Accepted accepted) {
     const std::int64_t& count = ++by_address[accepted.peer];
     const auto connection =
         std::make_shared<Connection>(host, std::move(accepted.socket), std::move(accepted.peer));
-    entries.emplace(connection.get(), Entry{connection, &count});
+    entries.emplace(connection.get(), Entry{connection, &count, accepted.silent_for, batch});
     open = entries.size();
     if (!sweeper.pending()) sweeper.every(kSweepPeriod, [this] { sweep(); });
     connection->start(current_tls());
@@ -144,6 +152,7 @@ struct Server::Impl {
   Timer sweeper;
   std::unordered_map<Connection*, Entry> entries;
   std::unordered_map<std::string, std::int64_t> by_address;
+  std::uint64_t batch = 0;
   Task on_drained;
   std::atomic<std::uint64_t> open = 0;
   std::atomic<std::uint64_t> evicted = 0;

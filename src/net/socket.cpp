@@ -1,6 +1,7 @@
 #include "socket.h"
 
 #include <fmt/core.h>
+#include <netinet/tcp.h>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl/error.hpp>
@@ -34,6 +35,13 @@ struct Completion {
 void send_without_delay(TcpSocket& socket) {
   error_code ignored;
   std::ignore = socket.set_option(tcp::no_delay(true), ignored);
+}
+
+Duration silence_of(TcpSocket& socket) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  getsockopt(socket.native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size);
+  return std::chrono::milliseconds(info.tcpi_last_data_recv);
 }
 
 std::string text_of(const asio::ip::address& address) {
@@ -158,7 +166,8 @@ Listener::Accepted Listener::accept() {
                 code == EMFILE || code == ENFILE || code == ENOBUFS || code == ENOMEM};
   }
   send_without_delay(socket->impl_->plain);
-  return {.socket = std::move(socket), .peer = text_of(peer.address())};
+  const Duration silent_for = silence_of(socket->impl_->plain);
+  return {.socket = std::move(socket), .peer = text_of(peer.address()), .silent_for = silent_for};
 }
 
 void Listener::close() {

@@ -51,6 +51,7 @@ class Listener {
   struct Accepted {
     std::unique_ptr<Socket> socket;  // Null if nobody is waiting, or descriptors have run out.
     std::string peer;
+    Duration silent_for{};  // In the kernel's queue.
     bool out_of_descriptors = false;
   };
 
