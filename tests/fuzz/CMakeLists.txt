@@ -5,7 +5,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 option(BIDGATE_FUZZ "Instrument the parsers for libFuzzer" $ENV{BIDGATE_FUZZ})
 
-set(parsers bidgate_model bidgate_text bidgate_config bidgate_akash bidgate_kube)
+set(parsers bidgate_model bidgate_text bidgate_config bidgate_akash bidgate_kube bidgate_history)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzzer ${sources})
 target_include_directories(fuzzer PRIVATE ../unit)

@@ -15,10 +15,12 @@ Target* chosen = nullptr;
 
 Target* target_named(std::string_view name) {
   const std::map<std::string_view, Target*> targets{{"admission", admission},
+                                                    {"catalog", catalog},
                                                     {"config", config},
                                                     {"fetched", fetched},
                                                     {"helm_values", helm_values},
                                                     {"kubeconfig", kubeconfig},
+                                                    {"manifests", manifests},
                                                     {"order", order},
                                                     {"provider_status", provider_status},
                                                     {"quantity", quantity},
