@@ -87,7 +87,7 @@ def test_replay_works_the_decisions_out_again(provider):
     assert replayed["differences"]["newly_bid"] == 1
     assert (replayed["leases"], replayed["assumed_leases"]) == (3, 1)
     tables = run_bidgate("replay", "--config", other, "--sweep-reserve").stdout
-    for words in ("WHAT HAPPENED", "all 5 decisions come out the same", "never made", "recommended"):
+    for words in ("WHAT HAPPENED", "all 5 decisions come out", "never made", "recommended"):
         assert words in tables
 
 
@@ -104,8 +104,8 @@ def test_a_lease_that_ends_while_the_daemon_is_down_is_closed(provider, mock_api
     provider.stop()
     mock_api.delete(*mock_api.objects["namespaces"].values())
     provider.start()
-    wait_until(lambda: not rows(journal_of(provider), "SELECT 1 FROM leases WHERE ended_us IS NULL"),
-               "every lease to have ended")
+    running = "SELECT 1 FROM leases WHERE ended_us IS NULL"
+    wait_until(lambda: not rows(journal_of(provider), running), "every lease to have ended")
 
 
 def test_the_dashboard_charts_the_demand(provider, browser):

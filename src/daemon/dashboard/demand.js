@@ -3,7 +3,7 @@
 import {ApiError, explain, request} from "./api.js";
 import {columns, legend, overTime} from "./demand_charts.js";
 import {byId, element, empty, fill} from "./dom.js";
-import {count, dollars, number} from "./format.js";
+import {count, number} from "./format.js";
 
 /**
  * @typedef {{asked: number, leased: number, declined_checks: number}} Series
@@ -25,7 +25,7 @@ import {count, dollars, number} from "./format.js";
  */
 
 const REFRESH_MS = 60000;
-const PERIODS = [["7d", "Last 7 days"], ["24h", "Last 24 hours"], ["30d", "Last 30 days"], ["", "All"]];
+const PERIODS = [["7d", "7 days"], ["24h", "24 hours"], ["30d", "30 days"], ["", "All"]];
 
 /** @type {{key: keyof Series, title: string, tone: string}[]} */
 const SERIES = [
@@ -95,7 +95,7 @@ function declinesByReason(declines) {
 function winRates({gpu_model: model, prices}) {
   const drawing = columns("100%", prices.map((step) => ({
     label: `≤${number(Number(step.up_to_usd_per_month))}`,
-    detail: `Up to ${dollars(step.up_to_usd_per_month)}: won ${step.won} of ${count(step.bids, "bid")}`,
+    detail: `Won ${number(step.won)} of ${count(step.bids, "bid")}`,
     caption: `${number(step.won)}/${number(step.bids)}`,
     bars: [{tone: "green", share: step.won / step.bids}],
   })));
@@ -121,11 +121,14 @@ function use({name, points}, demand) {
 function draw(demand) {
   const sizes = demand.histograms.filter(({buckets}) => buckets.length > 0)
     .map(({title, buckets}) => chart(title, histogram(buckets)));
-  if (demand.declines.length > 0) sizes.push(chart("Declines by reason", declinesByReason(demand.declines)));
+  if (demand.declines.length > 0) {
+    sizes.push(chart("Declines by reason", declinesByReason(demand.declines)));
+  }
   fill(body.id,
     demand.orders + demand.declined_checks === 0 ? empty("No orders in this period.") :
       element("p", "", [count(demand.orders, "order"), count(demand.bids, "bid"),
-        count(demand.leases, "lease"), count(demand.declined_checks, "declined check")].join(" · ")),
+        count(demand.leases, "lease"), count(demand.declined_checks, "declined check"),
+      ].join(" · ")),
     group("Replicas by size, and declines", legend(SERIES), sizes),
     group("Win rate by price, in USD a month", false, demand.win_rates.map(winRates)),
     group("Requested of allocatable, by node size", legend(RESOURCES),

@@ -40,7 +40,8 @@ export function columns(top, groups) {
   const every = Math.ceil(groups.map(({label}) => `${label} `).join("").length / 48);
   const labels = groups.map(({label, caption = ""}, index) =>
     element("span", "", index % every === 0 && `${label}\n${caption}`));
-  return plot(top, element("div", "plot-area", ...drawn), element("div", "plot-labels centred", ...labels));
+  return plot(top, element("div", "plot-area", ...drawn),
+    element("div", "plot-labels centred", ...labels));
 }
 
 /**
@@ -69,5 +70,5 @@ export function overTime(from, to, lines) {
     drawing.append(line);
   }
   return plot("100%", drawing,
-    element("div", "plot-labels", element("span", "", clock(from)), element("span", "", clock(to))));
+    element("div", "plot-labels", ...[from, to].map((time) => element("span", "", clock(time)))));
 }
