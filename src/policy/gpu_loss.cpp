@@ -8,8 +8,12 @@ constexpr std::int64_t kStandardWeight = 1;
 constexpr std::int64_t kLeasedGpuWeight = 50;
 // With three other whole nodes left, opening one costs a GPU of every shape in demand.
 constexpr std::int64_t kPackingWeight = 128;
-// More than any real node has. It keeps the sums within 64 bits.
+// Where large replicas lease every GPU, this much more size in a node costs a GPU of every shape.
+constexpr std::int64_t kSizePerGpu = 8;
+constexpr std::int64_t kLargeReplicaGpus = 8;
+// More than any real node has. They keep the sums within 64 bits.
 constexpr std::int64_t kMostGpus = 1024;
+constexpr std::int64_t kMostSize = 1 << 16;
 
 std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
   const std::int64_t gpus = std::min(available.gpus, kMostGpus);
@@ -39,6 +43,11 @@ std::int64_t whole_nodes(const Piece& piece, const ClusterView& view) {
   return whole;
 }
 
+// In CPUs, with 4Gi of memory counted as one.
+std::int64_t size_of(const Resources& room) {
+  return std::min(room.cpu_millis / kMillisPerCpu + room.memory_bytes / (4 * kGibibyte), kMostSize);
+}
+
 std::int64_t squared(std::int64_t count) {
   return std::min(count, kMostGpus) * std::min(count, kMostGpus);
 }
@@ -49,9 +58,13 @@ GpuLoss::GpuLoss(const Problem& problem, const Piece& piece)
     : problem_(problem), taken_(piece.request) {
   if (taken_.gpus == 0) return;
   std::int64_t leased = 1;
+  std::int64_t leased_large = 0;
   for (const GpuShape& shape : problem.view().demand.shapes) {
-    leased += shape.replicas * std::min(shape.request.gpus, kMostGpus);
+    const std::int64_t gpus = shape.replicas * std::min(shape.request.gpus, kMostGpus);
+    leased += gpus;
+    if (shape.request.gpus >= kLargeReplicaGpus) leased_large += gpus;
   }
+  size_weight_ = leased_large * leased_large / leased * kLeasedGpuWeight / kSizePerGpu;
   const std::int64_t plenty = squared(whole_nodes(piece, problem.view()) + 1);
   packing_weight_ = kPackingWeight * kLeasedGpuWeight * leased / (plenty * plenty);
 }
@@ -61,6 +74,9 @@ std::int64_t GpuLoss::of(const Room& room, std::int64_t enough) const {
   if (before.gpus == 0) return 0;
   const Room after = room.after(taken_);
   std::int64_t loss = packing_weight_ * (squared(before.gpus) - squared(after.available.gpus));
+  if (after.available.gpus / kLargeReplicaGpus < before.gpus / kLargeReplicaGpus) {
+    loss += size_weight_ * size_of(before) * kLargeReplicaGpus / before.gpus;
+  }
 
   const auto admitted_gpus = [&](const Resources& shape, const Room& in) -> std::int64_t {
     const std::int64_t gpus = leasable_gpus(shape, in.available);

@@ -1,6 +1,6 @@
 // The share of GPUs leased on a production trace, beside four baselines.
 //
-//   trace_bench TRACE_FOLDER CONFIG [CHART.svg [FIRST_SEED]]
+//   trace_bench TRACE_FOLDER CONFIG CHART.svg FIRST_SEED
 
 #include <fmt/core.h>
 
@@ -104,9 +104,9 @@ bool judge(const Row& row, double target) {
 }
 
 int run_all(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 2 || !std::filesystem::is_directory(arguments[0])) {
+  if (arguments.size() != 4 || !std::filesystem::is_directory(arguments[0])) {
     fmt::print(stderr,
-               "usage: trace_bench TRACE_FOLDER CONFIG [CHART.svg [FIRST_SEED]]\n"
+               "usage: trace_bench TRACE_FOLDER CONFIG CHART.svg FIRST_SEED\n"
                "The folder is alibaba/clusterdata's cluster-trace-gpu-v2023/csv, and is absent.\n");
     return 2;
   }
@@ -130,13 +130,13 @@ int run_all(const std::vector<std::string>& arguments) {
   constexpr std::array kTargets{98.0, 97.0, 92.0};
 
   const auto settings = config::load_config(arguments[1]).settings;
-  const std::uint64_t first_seed = arguments.size() > 3 ? std::stoull(arguments[3]) : 1;
+  const std::uint64_t first_seed = std::stoull(arguments[3]);
   std::vector<Row> rows;
   rows.reserve(loads.size());
   for (const Load& load : loads) rows.push_back(measure(load, arguments[0], first_seed, settings));
 
   fmt::print("{}\n", as_table(contenders, rows));
-  if (arguments.size() > 2) std::ofstream(arguments[2]) << as_chart(contenders, rows);
+  std::ofstream(arguments[2]) << as_chart(contenders, rows);
   bool met = true;
   for (std::size_t index = 0; index < kTargets.size(); ++index) {
     met = judge(rows[index], kTargets.at(index)) && met;

@@ -203,6 +203,14 @@ TEST_CASE("While whole nodes are plenty, spare CPU is kept for the shape that ne
   CHECK(plan(gpu_service(1, 8), view, with_gpu_reserve(8)) == "lean x1;");
 }
 
+TEST_CASE("Where 8-GPU leases are common, the largest nodes are opened last") {
+  ClusterView view = view_of({gpu_node("large", 128, 8), gpu_node("small", 96, 8)});
+  view.demand.shapes = {{amounts(12, 16, 1), 5}};
+  CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "large x1;");
+  view.demand.shapes.push_back({amounts(64, 16, 8), 5});
+  CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "small x1;");
+}
+
 TEST_CASE("An order that largest-first cannot place is found by the search") {
   const ClusterView view = view_of({cpu_node("a", 10), cpu_node("b", 10)});
   CHECK(answer({cpu_service(5), cpu_service(4, 2), cpu_service(3), cpu_service(2, 2)}, view) ==
