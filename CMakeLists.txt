@@ -41,9 +41,7 @@ include(cmake/parts.cmake)
 
 # Each part may use only those before it.
 foreach(part IN ITEMS model text policy cluster config akash net kube history daemon cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
-    add_subdirectory(src/${part})
-  endif()
+  add_subdirectory(src/${part})
 endforeach()
 
 include(cmake/install.cmake)

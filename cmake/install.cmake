@@ -6,7 +6,7 @@ set(data ${CMAKE_INSTALL_DATADIR}/bidgate)
 install(TARGETS bidgate)
 install(PROGRAMS scripts/price_script.sh DESTINATION ${data})
 install(DIRECTORY config/ DESTINATION ${data})
-install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # Only the package owns files in /etc: dpkg keeps an admin's edits, and `cmake --install` would not.
