@@ -78,9 +78,6 @@ std::string read_path(const Field& field, const Origin& origin) {
 Cluster read_cluster(const Field& cluster, const Origin& origin) {
   allow_keys(cluster, {"kubeconfig", "snapshot", "max_staleness"});
   Cluster all{read_path(cluster["kubeconfig"], origin), read_path(cluster["snapshot"], origin)};
-  if (!all.kubeconfig.empty() && !all.snapshot.empty()) {
-    cluster["snapshot"].fail("stands in for a live cluster: remove it, or cluster.kubeconfig");
-  }
   read_duration(all.max_staleness, cluster["max_staleness"], 1s, days(1));
   return all;
 }

@@ -30,8 +30,9 @@ std::string read_secret(const Field& field, const std::string& path, bool (*fits
                         std::string_view what_fits) {
   return field.parse([&](std::string_view name) {
     // A long word that names no file is likely the secret itself, which no message may repeat.
-    if (name.size() >= kShortestSecret && name.find_first_of("./") == name.npos &&
-        access(path.c_str(), F_OK) != 0) {
+    const bool unlike_a_path =
+        name.find_first_of("./") == name.npos || name.find_first_of("+=") != name.npos;
+    if (name.size() >= kShortestSecret && unlike_a_path && access(path.c_str(), F_OK) != 0) {
       throw InputError("cannot read this file. Write its name here, and not what it holds");
     }
     const std::string saved = text::read_file(path, kMaxSecretBytes);

@@ -18,6 +18,15 @@ void check_file(Warnings& warnings, std::string_view key, const std::string& pat
   warnings.push_back(fmt::format("{}: cannot read {}, which the daemon needs", key, path));
 }
 
+void check_cluster(Warnings& warnings, const Cluster& cluster) {
+  check_file(warnings, "cluster.snapshot", cluster.snapshot);
+  if (cluster.snapshot.empty()) {
+    check_file(warnings, "cluster.kubeconfig", cluster.kubeconfig);
+  } else if (!cluster.kubeconfig.empty()) {
+    warnings.emplace_back("cluster.kubeconfig: is not used until cluster.snapshot is removed");
+  }
+}
+
 void check_owners(Warnings& warnings, const policy::Owners& owners) {
   const auto check = [&](std::string_view key, const std::string& owner) {
     if (owner.starts_with("akash1")) return;
@@ -55,8 +64,7 @@ void check_pricing(Warnings& warnings, const policy::Pricing& pricing) {
 
 std::vector<std::string> warnings_about(const Config& config) {
   Warnings warnings;
-  check_file(warnings, "cluster.kubeconfig", config.cluster.kubeconfig);
-  check_file(warnings, "cluster.snapshot", config.cluster.snapshot);
+  check_cluster(warnings, config.cluster);
   if (config.webhook) {
     check_file(warnings, "webhook.cert_file", config.webhook->cert_file);
     check_file(warnings, "webhook.key_file", config.webhook->key_file);

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import yaml
 
+from support.builders import node, order
 from support.daemon import BINARY, ROOT, clean_env, run_bidgate
 
 WALLET = base64.b64encode(b"-----BEGIN TENDERMINT PRIVATE KEY----- not a real one").decode()
@@ -71,8 +72,9 @@ def test_check_reads_the_token_and_prints_no_secret(tmp_path):
     assert yaml.safe_load(result.stdout)["server"]["token_file"] == str(tmp_path / "token")
 
 
-def test_a_token_in_place_of_its_file_is_not_repeated():
-    result = run_bidgate("config", "check", "-", stdin=f"server: {{token_file: {'5e' * 32}}}")
+@pytest.mark.parametrize("token", ["5e" * 32, "5e" * 10 + "/" + "5e" * 11 + "="])
+def test_a_token_in_place_of_its_file_is_not_repeated(token):
+    result = run_bidgate("config", "check", "-", stdin=f"server: {{token_file: {token}}}")
     assert result.returncode == 1 and "5e5e" not in result.stderr
 
 
@@ -81,6 +83,14 @@ def test_check_warns_of_what_is_valid_but_unlikely():
                                                        "owners: {deny: [cosmos1abc]}\n")
     assert result.returncode == 0
     assert "cannot read /nonexistent" in result.stderr and "matches nobody" in result.stderr
+
+
+def test_a_snapshot_is_served_instead_of_the_kubeconfig_beside_it(start_daemon):
+    daemon = start_daemon({"cluster": {"kubeconfig": "absent"}}, [node("n")])
+    assert daemon.bid(order())["bid"] and daemon.json("/health")["cluster"] == "snapshot"
+    result = run_bidgate("config", "check", daemon.config_path)
+    assert (result.returncode, result.stderr) == (
+        0, "warning: cluster.kubeconfig: is not used until cluster.snapshot is removed\n")
 
 
 @pytest.mark.parametrize("command", ["check", "import"])

@@ -156,7 +156,6 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"webhook: {listen: '127.0.0.1:1', cert_file: a}", "webhook.key_file: is missing"},
       {"public: {listen: ':8480'}", "a port of its own"},
       {"public: {listen: ':1', cors_origins: ['https://a.invalid/x']}", "a scheme and a host"},
-      {"cluster: {kubeconfig: a, snapshot: b}", "stands in for a live cluster"},
       {"provider: {status_url: 'provider:8443'}", "starts with http"},
       {"provider: {status_url: 'https://a:b@c.invalid/'}", "no credentials"},
       {"provider: {refresh_pod: ../secrets}", "a namespace and a pod"},
