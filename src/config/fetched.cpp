@@ -31,12 +31,6 @@ bool is_address(std::string_view word) {
   return word.size() > kAddressPrefix.size() && word.starts_with(kAddressPrefix);
 }
 
-bool starts_with_address(std::string_view line) {
-  // A bullet or a quote may come first, but not the bracket of an error page.
-  line.remove_prefix(std::min(line.find_first_not_of("-*\"' \t"), line.size()));
-  return !line.empty() && is_word_letter(line.front()) && is_address(take_word(line));
-}
-
 const text::Value* step_into(const text::Value& value, std::string_view step) {
   if (value.is_list()) {
     std::size_t index = value.items.size();
@@ -54,19 +48,24 @@ const text::Value* step_into(const text::Value& value, std::string_view step) {
 }  // namespace
 
 policy::Addresses parse_address_list(std::string_view text) {
+  text = text::trim(text::without_byte_order_mark(text));
+  // An error page may well quote an address.
+  if (text.starts_with('<') || text.starts_with('{')) {
+    throw InputError("it is no list of addresses, but a web page or a JSON object");
+  }
   policy::Addresses addresses;
-  text = text::without_byte_order_mark(text);
-  for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
+  bool only_comments = true;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     line = text::trim(line.substr(0, line.find('#')));
-    if (!line.empty() && !starts_with_address(line)) {
-      throw InputError(fmt::format(
-          "it is no list of addresses: line {} starts with neither akash1 nor #", number));
-    }
+    only_comments = only_comments && line.empty();
     while (!line.empty()) {
       if (std::string word = take_word(line); is_address(word)) addresses.insert(std::move(word));
     }
+  }
+  if (addresses.empty() && !only_comments) {
+    throw InputError("it is no list of addresses: no word in it starts with akash1");
   }
   return addresses;
 }

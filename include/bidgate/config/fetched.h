@@ -13,8 +13,8 @@ namespace bidgate::config {
 inline constexpr std::size_t kMaxListBytes = std::size_t{8} << 20;
 inline constexpr std::size_t kMaxFeedBytes = std::size_t{1} << 20;
 
-// Each line is blank, a comment after "#", or starts with an address. What follows that address is
-// a note, in which further addresses count too.
+// Every address in the text, as for the stock script's grep, but for those after a "#". Text that
+// has no address must be comments alone.
 policy::Addresses parse_address_list(std::string_view text);
 
 // The USD price of AKT at a JSON pointer.

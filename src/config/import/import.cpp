@@ -138,10 +138,14 @@ Imported import_helm_values(std::string_view yaml) {
       flag == "true" || flag == "yes" || flag == "on") {
     root["provider"]["ip_operator_url"].set("http://operator-ip.akash-services:8080/usage");
   }
+  std::vector<std::string> differences = differences_from_stock(settings.pricing);
   if (const Field url = values["whitelist_url"]; reaches_script(url) && !read_text(url).empty()) {
     root["owners"]["allow_url"].set(url.parse(parse_url));
+    differences.emplace_back(
+        "An address after a # in the allow list got bids. It no longer does. The list must be "
+        "plain text, and not a web page that shows it.");
   }
-  return {root.yaml(), values.take_warnings(), differences_from_stock(settings.pricing)};
+  return {root.yaml(), values.take_warnings(), std::move(differences)};
 }
 
 }  // namespace bidgate::config

@@ -141,8 +141,19 @@ TEST_CASE("a list of addresses") {
         policy::Addresses{"akash1a", "akash1b", "akash1c", "akash1d"});
   CHECK(parse_address_list("# Nobody\n").empty());
   for (const char* page : {"<html>akash1a</html>", "404: Not Found", R"({"error": "akash1a"})",
-                           "akash1a\nBad Gateway", "akash1", "\xFF\xFE"}) {
+                           "\n <!DOCTYPE html>\nakash1a", "akash1", "\xFF\xFE", "[]"}) {
     CHECK_THROWS_WITH(parse_address_list(page), ContainsSubstring("no list of addresses"));
+  }
+}
+
+TEST_CASE("a list in any layout that the stock script's grep takes") {
+  for (const char* list :
+       {"Tenants\nakash1a\nakash1b\nLast changed in May", "name,address\nAl,akash1a\nBo,akash1b",
+        "Al: akash1a\rBo: akash1b", "# Ours\rakash1a\rakash1b", "[\n \"akash1a\",\n \"akash1b\"\n]",
+        "| Al | akash1a |\n|---|---|\n| Bo | `akash1b` |", "1. akash1a\n2. akash1b",
+        "\u00a0akash1a\u00a0\n\u200bakash1b"}) {
+    CAPTURE(list);
+    CHECK(parse_address_list(list) == policy::Addresses{"akash1a", "akash1b"});
   }
 }
 
