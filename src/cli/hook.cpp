@@ -58,6 +58,22 @@ std::string token_of(const HookOptions& options, const config::Server& server) {
   return token;
 }
 
+// Such a hook fails only once the provider has restarted with it, and then for every order.
+void check_that_it_can_work(const std::string& url, const std::string& token, bool for_chart) {
+  const bool loopback = net::is_loopback(net::parse_url(url).host);
+  if (!loopback && token.empty()) {
+    const std::string problem = fmt::format(
+        "the hook has no token, and bidgate at {} will refuse it: give --token-file or "
+        "BIDGATE_TOKEN",
+        url);
+    // The provider's chart has no way to set BIDGATE_TOKEN later.
+    if (for_chart) throw InputError(problem);
+    fmt::print(stderr, "warning: {}\n", problem);
+  } else if (loopback && for_chart) {
+    fmt::print(stderr, "warning: in the provider's pod, {} is that pod itself: give --url\n", url);
+  }
+}
+
 // As the provider's chart would install it: YAML drops carriage returns.
 std::string clean_script(std::string_view saved) {
   std::string script(text::without_byte_order_mark(saved));
@@ -100,10 +116,12 @@ std::string fallback_command(const std::string& script) {
 int run_hook(const HookOptions& options) {
   const config::Server server =
       options.config.empty() ? config::Server{} : config::load_config(options.config).server;
+  const std::string url = url_of(options, server);
+  const std::string token = token_of(options, server);
+  check_that_it_can_work(url, token, options.values);
   std::string script(kScript);
-  replace_line(script, "default_url=", "default_url=" + shell_quoted(url_of(options, server)));
-  replace_line(script,
-               "default_token=", "default_token=" + shell_quoted(token_of(options, server)));
+  replace_line(script, "default_url=", "default_url=" + shell_quoted(url));
+  replace_line(script, "default_token=", "default_token=" + shell_quoted(token));
   if (!options.fallback.empty()) {
     replace_line(
         script, "decline \"bidgate is unreachable",

@@ -214,10 +214,23 @@ def test_the_fallback_as_people_save_it(tmp_path, saved):
     (["--fallback", "-"], "\x7fELF\x02\x00", "plain text"),
     (["--fallback", "-"], "#" * (513 << 10), "512"),
     (["--fallback", HOOK], "", "own hook"),
-], ids=range(9))
+    (["--values", "--url", "bidgate.invalid:8480"], "", "no token"),
+], ids=range(10))
 def test_a_bad_option_prints_no_hook(arguments, stdin, cause):
     result = run_bidgate("hook", *arguments, stdin=stdin)
     assert (result.returncode, result.stdout) == (2, "") and cause in result.stderr
+
+
+@pytest.mark.parametrize("arguments, warning", [
+    (["--url", "bidgate.invalid:8480"], "has no token"),
+    (["--values", "--token", TOKEN], "is that pod itself"),
+    (["--values", "--token", TOKEN, "--url", "bidgate.invalid:8480"], ""),
+    ([], ""),
+])
+def test_a_hook_that_needs_more_to_work_is_pointed_out(arguments, warning):
+    result = run_bidgate("hook", *arguments)
+    assert result.returncode == 0 and result.stdout and TOKEN not in result.stderr
+    assert warning in result.stderr and bool(warning) == bool(result.stderr)
 
 
 def test_the_sample_shows_a_decline_and_a_bid(tmp_path):
