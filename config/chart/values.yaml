@@ -36,7 +36,7 @@ journal:
   enabled: true
   persistent: true  # If false, history and open bids are lost when the pod is replaced.
   size: 2Gi  # Twice journal.max_size in the config.
-  storageClass: ""  # The cluster's default, or else the class that the provider's chart made.
+  storageClass: ""  # The cluster's default, or else the class of the provider's own volume.
 
 # Lets tenants ask what would get a bid. It serves /v1/check and /v1/capacity only.
 public:

@@ -5,7 +5,6 @@ registered by its Service, and a daemon that runs the chart's config is pointed 
 """
 
 import base64
-import contextlib
 import json
 import socket
 import ssl
@@ -21,7 +20,8 @@ from support.leases import Webhook, preferred_node
 from support.waiting import free_port, wait_until
 
 HERE = f"/api/v1/namespaces/{NAMESPACE}"
-CLAIM = f"{HERE}/persistentvolumeclaims/bidgate"
+CLAIMS = f"{HERE}/persistentvolumeclaims"
+CLAIM = f"{CLAIMS}/bidgate"
 CLASSES = "/apis/storage.k8s.io/v1/storageclasses"
 PUBLIC = "--set=public.enabled=true,public.ingress.enabled=true,public.ingress.host=ask.example"
 
@@ -85,9 +85,9 @@ def helm(control_plane, tmp_path):
     made = Helm(tmp_path, control_plane.admin_kubeconfig)
     yield made
     made("uninstall", "bidgate", "--ignore-not-found")
-    with contextlib.suppress(ApiError):
-        api.patch(CLAIM, {"metadata": {"finalizers": None}})
-    api.delete(CLAIM)
+    for claim in api.get(CLAIMS)["items"]:
+        api.patch(f"{CLAIMS}/{claim['metadata']['name']}", {"metadata": {"finalizers": None}})
+    api.delete(CLAIMS)
     api.delete(CLASSES)
 
 
@@ -161,11 +161,16 @@ def test_a_mistaken_value_is_refused(tmp_path, argument, complaint):
 
 def test_helm_installs_upgrades_and_removes_it(helm, control_plane):
     api = control_plane.api
+    # The provider's chart makes this class even where nothing provisions it.
     api.create({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "provisioner": "local",
-                "metadata": {"name": "akash-provider-local-storage"}})
+                "metadata": {"name": "akash-provider-local-storage"}},
+               {"apiVersion": "v1", "kind": "PersistentVolumeClaim",
+                "metadata": {"name": "home-akash-provider-0", "namespace": NAMESPACE},
+                "spec": {"storageClassName": "beta2", "accessModes": ["ReadWriteOnce"],
+                         "resources": {"requests": {"storage": "1Gi"}}}})
     printed = helm("install", "bidgate", CHART, PUBLIC, "--set=config.mode=observe")
     before = installed(helm, api)
-    assert api.get(CLAIM)["spec"]["storageClassName"] == "akash-provider-local-storage"
+    assert api.get(CLAIM)["spec"]["storageClassName"] == "beta2"
 
     # A claim cannot change its class, so a new default must not break the upgrade.
     api.create({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "provisioner": "ceph",

@@ -41,15 +41,15 @@ labels: {{- include "bidgate.labels" . | nindent 2 }}
 {{- end -}}
 
 {{/* The class to name in the journal's claim. A claim cannot change its class, so an existing one
-keeps it. Many providers have no default class, but their own chart always makes one. */}}
+keeps it. Many providers have no default class, but the class of their own pod's volume works. */}}
 {{- define "bidgate.storageClass" -}}
 {{- $claim := lookup "v1" "PersistentVolumeClaim" .Release.Namespace (include "bidgate.name" .) -}}
-{{- $providers := printf "%s-local-storage" .Values.provider.service -}}
 {{- if .Values.journal.storageClass -}}
 {{- .Values.journal.storageClass -}}
 {{- else if $claim -}}
 {{- $claim.spec.storageClassName | default "" -}}
-{{- else if and (not (include "bidgate.defaultStorageClass" .)) (lookup "storage.k8s.io/v1" "StorageClass" "" $providers) -}}
-{{- $providers -}}
+{{- else if not (include "bidgate.defaultStorageClass" .) -}}
+{{- $home := printf "home-%s-0" .Values.provider.service -}}
+{{- lookup "v1" "PersistentVolumeClaim" .Values.provider.namespace $home | dig "spec" "storageClassName" "" -}}
 {{- end -}}
 {{- end -}}
