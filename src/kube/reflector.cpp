@@ -16,9 +16,6 @@ using namespace std::chrono_literals;
 
 constexpr Duration kFirstBackoff = 250ms;
 constexpr Duration kFreshPeriod = 100ms;
-// A server restored from a backup accepts a watch from a version that it has not reached, and
-// says nothing on it, not even a bookmark.
-constexpr Duration kSilenceBeforeList = 5min;
 
 std::string describe_status(int status) {
   std::string answer = fmt::format("HTTP {} {}", status, net::reason_phrase(status));
@@ -41,10 +38,6 @@ Reflector::Reflector(cluster::Kind kind, Duration max_staleness, std::uint32_t j
     : kind_(kind), max_staleness_(max_staleness), jitter_(jitter_seed) {}
 
 Reflector::Request Reflector::begin(Time now) {
-  if (silent_since_outage_ && now - *silent_since_outage_ > kSilenceBeforeList &&
-      failures_in_a_row_ == 0) {
-    list_again();
-  }
   exchange_ = {now};
   return status_.listing ? begin_page(now) : begin_watch(now);
 }
@@ -86,7 +79,7 @@ Reflector::Action Reflector::on_data(std::string_view bytes, Time now) {
 Reflector::Action Reflector::on_end(const std::optional<net::Failure>& failure, Time now) {
   if (failure) {
     fail(describe_failure(*failure));
-    if (!status_.listing) silent_since_outage_ = now;
+    if (!status_.listing) silent_since_outage_ = true;
   } else if (!stream_->between_documents()) {
     fail("the API server's answer was cut short");
   } else if (status_.listing) {
@@ -115,7 +108,8 @@ void Reflector::refused(int status, Duration retry_after) {
   } else {
     fail(describe_status(status), retry_after);
   }
-  if (status == 410 || status == 400) list_again();
+  // A version or a page token that is too old, not understood, or ahead of the server's own.
+  if (status == 410 || status == 400 || status == 504) list_again();
 }
 
 void Reflector::fail(std::string problem, Duration at_least) {
@@ -138,7 +132,7 @@ void Reflector::list_again() {
   status_.listing = true;
   listing_.reset();
   page_token_.clear();
-  silent_since_outage_.reset();
+  silent_since_outage_ = false;
   instant_ends_ = 0;
 }
 

@@ -62,7 +62,7 @@ void Reflector::read_event(const text::Value& event) {
   }
   version_ = std::move(version);
   exchange_.had_event = true;
-  silent_since_outage_.reset();
+  silent_since_outage_ = false;
   status_.problem.clear();
 }
 
@@ -77,6 +77,12 @@ void Reflector::end_watch(Time now) {
   // The server cuts off a watcher that has fallen behind, with an end that looks like any other.
   const bool cut_off = !paused && lasted < exchange_.watch_timeout;
   if (cut_off || lasted > patience()) catch_up_.fall_behind();
+  // A server restored from a backup accepts a watch from a version that it has not reached, and
+  // says nothing on it, not even a bookmark. Only a list tells that from a quiet cluster.
+  if (silent_since_outage_) {
+    catch_up_.fall_behind();
+    if (now - fresh_as_of_ > max_staleness_ / 2) list_again();
+  }
 
   if (catch_up_.done()) {
     announce_fresh(now);

@@ -31,8 +31,8 @@ struct ReflectorStatus {
 //
 //           last page                      timeout, refusal, 429 or cut: resume
 //   list ───────────────► watch ─────────────────────────────────────────► watch
-//    ▲                      │ 410, an event that cannot be read, or watches that keep ending at
-//    once └──────────────────────┘
+//    ▲                      │ 410, an event that cannot be read, silence after an outage,
+//    └──────────────────────┘ or watches that keep ending at once
 class Reflector {
  public:
   struct Request {
@@ -107,7 +107,7 @@ class Reflector {
   CatchUp catch_up_;
   std::chrono::seconds probe_timeout_{1};
   Time fresh_as_of_;
-  std::optional<Time> silent_since_outage_;
+  bool silent_since_outage_ = false;
   int failures_in_a_row_ = 0;
   int instant_ends_ = 0;
   bool expired_ = false;  // There was a 410 since a watch last ran its course.

@@ -94,9 +94,9 @@ TEST_CASE_METHOD(Server, "a list counts only when whole, and is as old as its fi
   CHECK(next() == watch(1, 5));
 }
 
-TEST_CASE_METHOD(Server, "an expired page token starts the list again") {
+TEST_CASE_METHOD(Server, "a page token that is no longer good starts the list again") {
   answer(page(node("a"), "x"));
-  next(410);
+  next(GENERATE(400, 410, 504));
   CHECK(answer(page(node("b"))) == kList);
   CHECK(nodes_listed(*this) == 1);
 }
@@ -142,6 +142,7 @@ TEST_CASE_METHOD(Server, "a quiet watch is fresh at its clean end, and a dead on
   end(25s, Failure{Failure::Kind::Timeout, "timed out"});
   CHECK(fresh == ended);
   CHECK(next() == watch(1, 5));
+  send(event("BOOKMARK", node("", 5)));
   end(1s);
   CHECK((fresh == now && problem().empty()));
 }
@@ -253,17 +254,26 @@ TEST_CASE_METHOD(Server, "an event that cannot be read brings a list") {
   }
 }
 
-TEST_CASE_METHOD(Server, "a server that says nothing at all after an outage is listed again") {
+TEST_CASE_METHOD(Server, "silence after an outage is not fresh, and brings a list in good time") {
   sync();
-  outage(1s);
-  const bool bookmarks = GENERATE(false, true);
-  bool listed = false;
-  for (int i = 0; i < 20 && !listed; ++i) {
-    listed = next() == kList;
-    if (bookmarks) send(event("BOOKMARK", node("", 5)));
-    end(i == 0 ? 1s : 20s);
+  const Time before = *fresh;
+  outage(10s);
+  for (const int seconds : {1, 4}) {
+    CHECK(next() == watch(seconds, 5));
+    end(std::chrono::seconds(seconds));
   }
-  CHECK(listed == !bookmarks);
+  CHECK(next() == watch(16, 5));
+  SECTION("with no word") {
+    end(16s);
+    CHECK(fresh == before);
+    CHECK(next() == kList);
+  }
+  SECTION("unless a bookmark comes") {
+    send(event("BOOKMARK", node("", 6)), 14s);
+    end(2s);
+    CHECK(fresh == now);
+    CHECK(next() == watch(20, 6));
+  }
 }
 
 }  // namespace
