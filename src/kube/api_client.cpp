@@ -1,5 +1,7 @@
 #include "bidgate/kube/api_client.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "bidgate/model/input_error.h"
@@ -11,13 +13,24 @@ using std::chrono::steady_clock;
 
 constexpr auto kReloadPeriod = std::chrono::minutes(1);
 
+net::Client client_for(net::Loop& loop, const CredentialSource& source,
+                       const net::TlsOptions& tls) {
+  try {
+    return net::Client(loop, tls);
+  } catch (const InputError& error) {
+    const std::string& place =
+        source.kubeconfigs.empty() ? source.service_account_folder : source.kubeconfigs.front();
+    throw InputError(fmt::format("{}: {}", place, error.what()));
+  }
+}
+
 }  // namespace
 
 ApiClient::ApiClient(net::Loop& loop, CredentialSource source)
     : loop_(loop),
       source_(std::move(source)),
       credentials_(load_credentials(source_)),
-      client_(loop, credentials_.tls),
+      client_(client_for(loop, source_, credentials_.tls)),
       next_reload_(steady_clock::now() + kReloadPeriod) {}
 
 net::Call ApiClient::merge_patch(std::string_view target, std::string body,
@@ -63,7 +76,12 @@ void ApiClient::reload() {
   next_reload_ = steady_clock::now() + kReloadPeriod;
   try {
     Credentials fresh = load_credentials(source_);
-    if (fresh.tls != credentials_.tls) client_ = net::Client(loop_, fresh.tls);
+    // As after `kubectl config use-context`. Going on there would mix two clusters in one view.
+    if (fresh.server != credentials_.server) {
+      throw InputError(fmt::format("the kubeconfig now names another server, {}: restart to use it",
+                                   fresh.server.origin()));
+    }
+    if (fresh.tls != credentials_.tls) client_ = client_for(loop_, source_, fresh.tls);
     credentials_ = std::move(fresh);
     reload_error_.clear();
   } catch (const InputError& error) {

@@ -45,9 +45,19 @@ struct Entry {
   std::string path;
   Field field;
 
+  // What kubectl prints in place of a secret is valid both as base64 and as a token.
+  Field secret(std::string_view key) const {
+    Field found = field[key];
+    if (const std::string text = found.string_or("");
+        text == "DATA+OMITTED" || text == "REDACTED") {
+      found.fail("was left out by `kubectl config view`: run that with --raw");
+    }
+    return found;
+  }
+
   // `key`-data if it is there, or else the file that `key` names.
   std::string pem(const std::string& key) const {
-    const Field data = field[key + "-data"];
+    const Field data = secret(key + "-data");
     if (!data.string_or("").empty()) return data.parse(text::base64_decode);
     return file(key).value_or("");
   }
@@ -130,7 +140,7 @@ void read_user(const Entry& user, Credentials& credentials) {
     user.field.fail("needs both client-certificate and client-key, or neither");
   }
   credentials.token =
-      checked_token(user.file("tokenFile").value_or(user.field["token"].string_or("")));
+      checked_token(user.file("tokenFile").value_or(user.secret("token").string_or("")));
   if (!credentials.token.empty() && !credentials.server.tls &&
       !net::is_loopback(credentials.server.host)) {
     user.field.fail("its token would cross the network unencrypted: the server must be https");

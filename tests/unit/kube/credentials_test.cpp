@@ -60,6 +60,8 @@ TEST_CASE("a bad kubeconfig is refused with the cause, and no secret") {
       {kubeconfig(kServer + ", proxy-url: 'http://u:SECRET@127.0.0.1'", ""), "proxy-url"},
       {kubeconfig(kServer, "client-key-data: 'SECRET!'"), "client-key-data"},
       {kubeconfig(kServer, "client-key-data: a2V5"), "both"},
+      {kubeconfig(kServer + ", certificate-authority-data: DATA+OMITTED", ""), "--raw"},
+      {kubeconfig(kServer, "token: REDACTED"), "--raw"},
       {kubeconfig(kServer, R"(token: "SECRET\r\nHost: x")"), "not printable"},
       {kubeconfig(kServer, "client-key: SECRET"), "client-key: cannot read this file: No such"},
       {kubeconfig("server: 'http://api.invalid'", "token: SECRET"), "unencrypted"},
