@@ -1,6 +1,7 @@
 // A pod's request, worked out as kube-scheduler does, and what its affinity asks for.
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "bidgate/kube/objects.h"
@@ -26,24 +27,22 @@ Resources requests_of(const Field& owner) {
 class Resize {
  public:
   explicit Resize(const Field& status)
-      : statuses_(status["containerStatuses"].items()),
-        // Before Kubernetes 1.33, a field said this, and not a condition.
-        infeasible_(condition_in(status, "PodResizePending")["reason"].string_or("") ==
+      // Before Kubernetes 1.33, a field said this, and not a condition.
+      : infeasible_(condition_in(status, "PodResizePending")["reason"].string_or("") ==
                         "Infeasible" ||
                     status["resize"].string_or("") == "Infeasible") {
-    for (Field& init : status["initContainerStatuses"].items()) {
-      statuses_.push_back(std::move(init));
+    for (const std::string_view list : {"containerStatuses", "initContainerStatuses"}) {
+      for (Field& each : status[list].items()) {
+        const text::Value* name = each.value().find("name");
+        if (name != nullptr) statuses_.emplace(name->text, std::move(each));
+      }
     }
   }
 
   Resources container(const Field& spec) const {
     const Resources asked = requests_of(spec);
-    const std::string name = spec["name"].string_or("");
-    const auto status = std::ranges::find_if(statuses_, [&](const Field& candidate) {
-      const text::Value* its_name = candidate.value().find("name");
-      return its_name != nullptr && its_name->text == name;
-    });
-    return status == statuses_.end() ? asked : with_status(asked, *status);
+    const auto status = statuses_.find(spec["name"].string_or(""));
+    return status == statuses_.end() ? asked : with_status(asked, status->second);
   }
 
   Resources with_status(const Resources& asked, const Field& status) const {
@@ -55,7 +54,7 @@ class Resize {
   }
 
  private:
-  std::vector<Field> statuses_;
+  std::map<std::string_view, Field> statuses_;
   bool infeasible_;
 };
 
@@ -67,7 +66,7 @@ Resources request_of(const Field& spec, const Field& status) {
     if (init["restartPolicy"].string_or("") == "Always") {
       sidecars = capped_sum(sidecars, resize.container(init));
     } else {
-      starting = larger_of(starting, capped_sum(sidecars, requests_of(init)));
+      starting = larger_of(starting, capped_sum(sidecars, resize.container(init)));
     }
   }
   Resources running = sidecars;

@@ -22,6 +22,14 @@ using cluster::Kind;
 constexpr std::array kKinds{Kind::Nodes, Kind::Namespaces, Kind::Pods};
 constexpr std::array<std::string_view, 3> kKindNames{"Node", "Namespace", "Pod"};
 constexpr std::string_view kHowToMake = "kubectl get nodes,namespaces,pods -A -o json";
+constexpr std::size_t kMaxValuesWaiting = 1'000'000;
+
+std::size_t values_in(const text::Value& value) {
+  std::size_t count = 1;
+  for (const text::Value& item : value.items) count += values_in(item);
+  for (const text::Member& member : value.members) count += values_in(member.value);
+  return count;
+}
 
 std::string kind_in(const text::Value& object) {
   return text::Field(object)["kind"].string_or("");
@@ -42,7 +50,7 @@ class SnapshotReader {
       std::string kind = kind_in(item);
       if (kind.empty()) kind = kind_of_items(list);
       if (kind.empty()) {
-        waiting_for_kind_.push_back(item);  // With sorted keys, a list's kind comes last.
+        wait_for_kind(item);
       } else {
         add(kind, item);
       }
@@ -64,6 +72,7 @@ class SnapshotReader {
     if (kind.empty() && !waiting_for_kind_.empty()) throw InputError("an item has no kind");
     for (const text::Value& item : waiting_for_kind_) add(kind, item);
     waiting_for_kind_.clear();
+    values_waiting_ = 0;
   }
 
   Snapshot finish() && {
@@ -78,6 +87,16 @@ class SnapshotReader {
     throw InputError(fmt::format("expected the output of `{}`", kHowToMake));
   }
 
+  // With sorted keys, a list's kind comes last.
+  void wait_for_kind(const text::Value& item) {
+    values_waiting_ += values_in(item);
+    if (values_waiting_ > kMaxValuesWaiting) {
+      throw InputError(fmt::format(
+          "items with no kind have over {} values: put the list's kind first", kMaxValuesWaiting));
+    }
+    waiting_for_kind_.push_back(item);
+  }
+
   void add(std::string_view kind, const text::Value& object) {
     for (std::size_t i = 0; i < kKinds.size(); ++i) {
       if (kind != kKindNames.at(i)) continue;
@@ -88,6 +107,7 @@ class SnapshotReader {
 
   std::array<Listing, 3> listings_{Listing(kKinds[0]), Listing(kKinds[1]), Listing(kKinds[2])};
   std::vector<text::Value> waiting_for_kind_;
+  std::size_t values_waiting_ = 0;
   std::size_t items_ = 0;
   std::size_t documents_ = 0;
   Snapshot snapshot_;

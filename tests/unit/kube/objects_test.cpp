@@ -63,6 +63,8 @@ TEST_CASE("a pod's CPU is what the scheduler counts") {
        "containerStatuses: [{name: b, allocatedResources: {cpu: 5}}]", 2000},
       {"a sidecar shrinking", two + ", initContainers: [" + sidecar("1") + "]",
        "initContainerStatuses: [{name: s, resources: {requests: {cpu: 4}}}]", 6000},
+      {"an init container shrinking", two + ", initContainers: [{name: i}]",
+       "initContainerStatuses: [{name: i, allocatedResources: {cpu: 4}}]", 4000},
       {"infeasible", two, infeasible + has_one, 1000},
       {"infeasible, before 1.33", two, "resize: Infeasible, " + has_one, 1000},
       {"deferred", two, "conditions: [{type: PodResizePending, reason: Deferred}], " + has_one,

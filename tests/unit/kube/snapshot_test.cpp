@@ -34,12 +34,13 @@ TEST_CASE("a stream gives the same objects wherever it is cut, and never env") {
   }
 }
 
+std::string repeated(const std::string& text, std::size_t times) {
+  std::string all;
+  for (std::size_t i = 0; i < times; ++i) all += text;
+  return all;
+}
+
 TEST_CASE("a stream limits each object, and not the list") {
-  const auto repeated = [](const std::string& text, std::size_t times) {
-    std::string all;
-    for (std::size_t i = 0; i < times; ++i) all += text;
-    return all;
-  };
   const std::string zeros = repeated("0,", kMaxObjectValues / 2) + "0";
   CHECK(streamed("{\"items\":[[" + zeros + "],[" + zeros + "]]}").size() == 3);
   CHECK_THROWS_WITH(streamed("{\"items\":[[" + zeros + "," + zeros + "]]}"),
@@ -93,6 +94,8 @@ TEST_CASE("a bad snapshot is refused with the cause") {
   for (const auto& [text, cause] : rows) {
     CHECK_THROWS_WITH(snapshot_of(text), ContainsSubstring(cause));
   }
+  CHECK_THROWS_WITH(snapshot_of(R"({"items":[)" + repeated(R"({"a":[0,0]},)", 250'001)),
+                    ContainsSubstring("item 250001: items with no kind"));
   CHECK_THROWS_WITH(read_snapshot("/no/such.json"), "/no/such.json: No such file or directory");
 }
 
