@@ -1,64 +1,16 @@
-"""Each way that an API server fails: what is answered, what health says, and the recovery.
-
-The cluster is one node of 8 CPU. During most faults a pod takes 6 of them, so that an answer from
-the old view shows.
-"""
+"""Each way that an API server fails: what is answered, what health says, and the recovery."""
 
 import itertools
 import time
 
 import pytest
 
-from support.builders import codes, node, order, pod
-from support.mock_api_server import encode, event_line
-from support.waiting import wait_until
-
-NODE = node("secret-node", cpu=8)
-HOG = pod("secret-pod", "secret-node", cpu=6)
-
-
-class Follower:
-    """A daemon whose view goes stale soon, and what every test here asks of it."""
-
-    def __init__(self, start_daemon, kubeconfig, wait="/health", max_staleness="3s"):
-        self.daemon = start_daemon(
-            {"cluster": {"kubeconfig": str(kubeconfig), "max_staleness": max_staleness}}, wait=wait)
-
-    def codes(self, cpu):
-        return codes(self.daemon.bid(order(cpu=cpu), owner=None))
-
-    def wait(self, condition, what):
-        wait_until(condition, lambda: f"{what}\n{self.daemon.health()}\n{self.daemon.log()}")
-
-    def health_names(self, cause):
-        self.wait(lambda: cause in self.daemon.health()["kubernetes"]["message"], cause)
-        assert "secret" not in self.daemon.get("/health").text
-
-    def stops_bidding(self, cause):
-        self.health_names(cause)
-        self.wait(lambda: self.codes(1) == ["inventory_stale"], "doubt")
-        assert self.daemon.get("/health").status == 503
-        assert self.daemon.get("/livez").status == 200
-        hook = self.daemon.hook(order(), owner="")
-        assert (hook.returncode, hook.stdout) == (1, "") and "inventory_stale" in hook.stderr
-
-    def has_free(self, cpu):
-        self.wait(lambda: self.codes(cpu + 1) == ["no_capacity"] and self.codes(cpu) == [],
-                  f"{cpu} CPU free")
-        self.health_names("watching")
-        self.wait(lambda: self.daemon.hook(order(cpu=cpu), owner="").returncode == 0, "the hook")
-
-    def recovers_without_a_wrong_bid(self):
-        """From a view in doubt, to one with HOG in it."""
-        def sure():
-            answer = self.codes(3)
-            assert answer, "bid on room that is taken"
-            return answer == ["no_capacity"]
-        self.wait(sure, "the view to be fresh")
-        self.has_free(2)
-
-    def pod_lists(self):
-        return self.daemon.log().count("listed the cluster's pods")
+from support.builders import node, pod
+from support.daemon import run_bidgate
+from support.follower import HOG, NODE, Follower
+from support.kube_objects import write_kubeconfig
+from support.mock_api_server import MockApiServer, encode, event_line
+from support.waiting import free_port
 
 
 @pytest.fixture
@@ -143,6 +95,19 @@ def test_410_as_an_event(control_plane, real):
     assert follower.pod_lists() >= 2
 
 
+def test_restored_from_a_backup(control_plane, real):
+    # These take the version past any that the restored server reaches, so it gives no 410.
+    control_plane.api.create(*(node(f"small-{number}", cpu=1) for number in range(100)))
+    follower = real()
+    control_plane.stop("kube-apiserver")
+    follower.stops_bidding("unreachable")
+    control_plane.lose_all_data()
+    control_plane.api.create(NODE, HOG)
+    control_plane.grant_reader()
+    follower.recovers_without_a_wrong_bid()
+    assert len(follower.daemon.json("/v1/inventory")["nodes"]) == 1
+
+
 def test_rotated_token(control_plane, real, tmp_path):
     def token_of(name):
         control_plane.api.create({"apiVersion": "v1", "kind": "ServiceAccount",
@@ -181,6 +146,29 @@ def test_a_kubeconfig_that_is_half_written_leaves_the_old_credentials(mock_api, 
     follower.health_names("the credentials cannot be read again")
     mock_api.put(HOG)
     follower.wait(lambda: follower.codes(3) == ["no_capacity"], "the pod")
+
+
+def test_a_kubeconfig_that_turns_to_another_cluster_is_not_followed(mock_api, mocked, kubeconfig,
+                                                                    tmp_path):
+    follower = mocked()
+    with MockApiServer(tmp_path) as other:
+        other.kubeconfig(kubeconfig)
+        on_pods(mock_api, "watch", lambda exchange: exchange.refuse(401), times=1)
+        follower.wait(lambda: "names another server" in follower.daemon.log(), "the warning")
+        follower.health_names("credentials")
+        mock_api.put(HOG)
+        follower.wait(lambda: follower.codes(3) == ["no_capacity"], "the pod")
+        assert not other.seen
+
+
+def test_a_certificate_that_is_none_stops_the_start_and_names_its_kubeconfig(kubeconfig, tmp_path):
+    write_kubeconfig(kubeconfig, {"server": f"https://127.0.0.1:{free_port()}",
+                                  "certificate-authority-data": "Y2E="}, {})
+    (tmp_path / "bidgate.yaml").write_text("server: {listen: '127.0.0.1:0'}\n"
+                                           "cluster: {kubeconfig: kubeconfig}")
+    result = run_bidgate("serve", "--config", tmp_path / "bidgate.yaml")
+    assert result.returncode == 2
+    assert f"{kubeconfig}: the certificate authority is not" in result.stderr
 
 
 def follows_by_listing(api, follower, cause):

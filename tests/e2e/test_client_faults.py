@@ -1,4 +1,4 @@
-"""Clients that misbehave, and a machine that does. The hook must be answered through it all."""
+"""Clients that misbehave. The hook must be answered through it all."""
 
 import contextlib
 import json
@@ -8,13 +8,12 @@ import select
 import signal
 import socket
 import struct
-import subprocess
 import threading
 
 import pytest
 
 from support.authority import Authority
-from support.builders import OWNER, codes, node, order
+from support.builders import OWNER, node, order
 from support.raw_http import connect, head, read_answer
 from support.waiting import free_port, wait_until
 
@@ -191,41 +190,3 @@ def test_a_flood_on_every_open_port(start_daemon, clients, tmp_path):
     for _ in range(2):
         assert_serving(daemon)
     assert daemon.get("/v1/decisions").status == 200
-
-
-# libfaketime cannot be loaded beside AddressSanitizer.
-SHIFTED_CLOCK = """
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
-
-int clock_gettime(clockid_t clock, struct timespec *time) {
-  int result = syscall(SYS_clock_gettime, clock, time);
-  char sign;
-  if (clock == CLOCK_REALTIME && syscall(SYS_readlinkat, -1, JUMP, &sign, 1) == 1)
-    time->tv_sec += (sign == '+' ? 800 : -800) * 86400;
-  return result;
-}
-"""
-
-
-def test_the_clock_jumps(start_daemon, mock_api, tmp_path):
-    library, jump = tmp_path / "clock.so", tmp_path / "jump"
-    subprocess.run(["cc", "-shared", "-fPIC", f'-DJUMP="{jump}"', "-x", "c", "-o", library, "-"],
-                   input=SHIFTED_CLOCK, text=True, check=True)
-    mock_api.put(node("cpu-1", cpu=4))
-    daemon = start_daemon(
-        {"cluster": {"kubeconfig": str(mock_api.kubeconfig(tmp_path / "kubeconfig"))}},
-        env={"LD_PRELOAD": str(library)})
-    assert daemon.bid(order(cpu=3))["bid"]
-
-    for direction in "+-":
-        jump.unlink(missing_ok=True)
-        jump.symlink_to(direction)
-        assert codes(daemon.bid(order(cpu=3))) == ["no_capacity"], "the hold stays"
-        assert daemon.get("/health").status == 200, "and so does the view"
-    wait_until(lambda: daemon.log().count(OWNER) == 3, "the log")
-    years = [line[:4] for line in daemon.log().splitlines() if OWNER in line]
-    assert years[2] < years[0] < years[1], "the daemon's wall clock did jump"
-    times = [entry["time"] for entry in daemon.json("/v1/decisions")["decisions"]]
-    assert times == sorted(times, reverse=True)

@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -51,12 +52,7 @@ class ControlPlane:
 
     def __enter__(self) -> "ControlPlane":
         try:
-            etcd = f"http://127.0.0.1:{self._etcd_port}"
-            peer = f"http://127.0.0.1:{self._peer_port}"
-            self._run("etcd", f"--data-dir={self.folder}/etcd", f"--listen-client-urls={etcd}",
-                      f"--advertise-client-urls={etcd}", f"--listen-peer-urls={peer}",
-                      f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}",
-                      "--unsafe-no-fsync", "--log-level=error")
+            self._start_etcd()
             self.start_api_server()
             self.reset()
         except BaseException:
@@ -125,6 +121,14 @@ class ControlPlane:
             process.kill()
             process.wait()
 
+    def lose_all_data(self) -> None:
+        """As after a restore from an early backup, resource versions go back."""
+        self.stop("kube-apiserver")
+        self.stop("etcd")
+        shutil.rmtree(self.folder / "etcd")
+        self._start_etcd()
+        self.start_api_server()
+
     def freeze_api_server(self, frozen: bool = True) -> None:
         """Its sockets stay open, and it says nothing."""
         self._processes["kube-apiserver"].send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
@@ -165,6 +169,14 @@ class ControlPlane:
 
     def log(self, program: str) -> str:
         return (self.folder / f"{program}.log").read_text(errors="replace")
+
+    def _start_etcd(self) -> None:
+        etcd = f"http://127.0.0.1:{self._etcd_port}"
+        peer = f"http://127.0.0.1:{self._peer_port}"
+        self._run("etcd", f"--data-dir={self.folder}/etcd", f"--listen-client-urls={etcd}",
+                  f"--advertise-client-urls={etcd}", f"--listen-peer-urls={peer}",
+                  f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}",
+                  "--unsafe-no-fsync", "--log-level=error")
 
     def _run(self, program: str, *arguments: str) -> None:
         self.stop(program)
