@@ -21,6 +21,10 @@ policy::Rates read_pairs(HelmValues& values, const Field& field) {
   // The chart writes the text between double quotes, where a line break becomes a space.
   std::string line = field.string();
   std::ranges::replace(line, '\n', ' ');
+  // Warnings quote the entries.
+  if (line.find("key:") != line.npos || line.find("keysecret:") != line.npos) {
+    field.fail("has taken in a line of the wallet: check the indentation and quotes below it");
+  }
 
   policy::Rates pairs;
   for (const std::string_view pair : text::split(line, ',')) {

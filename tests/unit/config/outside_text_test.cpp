@@ -127,6 +127,8 @@ TEST_CASE("values that cannot be imported") {
       {"price_target_cpu: 2\n  SECRET", "line 1: price_target_cpu"},
       {"overcommit_pct_cpu:\n  SECRET", "line 1: overcommit_pct_cpu"},
       {"price_target_gpu_mappings: a100=950\n  SECRET", "line 1: price_target_gpu_mappings"},
+      {"price_target_gpu_mappings: >\n  a100=950,\n  keysecret: SECRET", "a line of the wallet"},
+      {"price_target_gpu_mappings: \"a100=950,\nkey: SECRET=\"", "a line of the wallet"},
   };
   for (const auto& [values, error] : rows) {
     CAPTURE(values);
