@@ -18,24 +18,31 @@ seconds=${BIDGATE_TIMEOUT:-4} owner=${AKASH_OWNER-} crlf=$'\r\n'
 
 read -r -N 2000000 order
 [[ $owner != *[![:print:]]* ]] || decline "bidgate: AKASH_OWNER is not an address"
-[[ $url != https://* ]] || decline "bidgate: the URL must start with http://"
-url=${url#http://}
+# Anything else would make the timed read below wait for ever.
+seconds=${seconds%s}
+[[ $seconds == *[1-9]* && $seconds != *[!0-9.]* && $seconds != *.*.* ]] ||
+  decline "bidgate: BIDGATE_TIMEOUT must be a number of seconds, above 0"
+url=${url//[[:space:]]/}
+url=${url#[Hh][Tt][Tt][Pp]://}
+[[ $url != *://* ]] || decline "bidgate: the URL must start with http://"
 address=${url%%/*}
 path=${url:${#address}} host=$address port=80
+path=${path%/}
 [[ $address != *:*[0-9] ]] || host=${address%:*} port=${address##*:}
 [[ $host != '['* ]] || host=${host:1:-1}
 
-head="POST ${path%/}/v1/bid HTTP/1.0${crlf}Host: $address${crlf}Accept: text/plain$crlf"
+head="POST ${path%/v1/bid}/v1/bid HTTP/1.0${crlf}Host: $address${crlf}Accept: text/plain$crlf"
 [[ -z $token ]] || head+="Authorization: Bearer ${token%%["$crlf"]*}$crlf"
 head+="X-Akash-Owner: $owner${crlf}Content-Length: ${#order}$crlf$crlf"
 
 # /dev/tcp has no timeout, so a child uses it, and can be killed. The child prints its process id,
 # and later the whole answer, or bash's error, at once. A timed read is slow, so it takes one byte.
+# Bash's patterns take minutes over a large page, so the answer is cut short.
 shopt -s lastpipe
 {
   echo "$BASHPID"
   exec 3<> "/dev/tcp/$host/$port" && echo -nE "$head$order" >&3
-  read -r -N 1000000 -u 3 answer
+  read -r -N 16384 -u 3 answer
   echo -nE "$answer"
 } 2>&1 | {
   read -r child
@@ -44,7 +51,7 @@ shopt -s lastpipe
     kill -KILL "$child"
     first='' answer="no answer in $seconds s"
   else
-    read -r -N 1000000 answer
+    read -r -N 16384 answer
   fi
 }
 answer=$first$answer
@@ -71,10 +78,11 @@ case $status in
   'HTTP/1.'?' 50'[234]*) cause=${status#* } ;; # From a proxy in between.
   HTTP/*)
     [[ $body != *'"detail":"'* ]] || body=${body#*'"detail":"'} status+=": ${body%'"}'*}"
+    status=${status//'\"'/'"'}
     decline "bidgate refused the request: ${status#* }"
     ;;
   *)
-    cause=${answer%%$'\n'*}
+    cause=${answer%%["$crlf"]*}
     cause=${cause##*: }
     ;;
 esac

@@ -53,6 +53,7 @@ def test_a_refusal_names_its_cause(start_daemon):
     daemon = start_daemon({}, IDLE_GPUS, token=TOKEN)
     assert_declined(daemon.hook(order(), BIDGATE_TOKEN="no"), "Unauthorized: the token is wrong")
     assert_declined(daemon.hook('{"resources": []}'), "400 Bad Request: ")
+    assert_declined(daemon.hook('{"resources": [{"cpu": "two"}]}'), 'not "two"')
     assert_declined(daemon.hook(" " * 1_500_000), "413")
 
 
@@ -74,7 +75,8 @@ def test_the_order_arrives_whole_in_any_locale(start_daemon):
 
 def test_the_url_as_people_write_it(start_daemon):
     daemon = start_daemon({}, IDLE_GPUS)
-    for url in [daemon.url + "/", f"127.0.0.1:{daemon.port}", f"http://localhost:{daemon.port}"]:
+    for url in [daemon.url + "/", f"127.0.0.1:{daemon.port}", f"http://localhost:{daemon.port}",
+                daemon.url + "/v1/bid", daemon.url + "\r\n", f" {daemon.url} ", daemon.url.upper()]:
         assert outcome(daemon.hook(order(), BIDGATE_URL=url)) == BID
     assert_declined(daemon.hook(order(), BIDGATE_URL=f"https://127.0.0.1:{daemon.port}"), "http://")
 
@@ -90,6 +92,14 @@ def test_the_daemon_hangs(start_daemon):
     started = time.monotonic()
     assert_declined(daemon.hook(order(), BIDGATE_TIMEOUT=""), "no answer in 4 s")
     assert time.monotonic() - started < PROVIDER_TIMEOUT
+
+
+def test_no_timeout_setting_makes_it_wait_for_ever():
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        for timeout, cause in [("0.2s", "no answer in 0.2 s"), ("0", "BIDGATE_TIMEOUT"),
+                               ("-1", "BIDGATE_TIMEOUT"), ("500ms", "BIDGATE_TIMEOUT")]:
+            result = run_hook(order(), BIDGATE_URL=url_of(mute), BIDGATE_TIMEOUT=timeout)
+            assert_declined(result, cause)
 
 
 def test_the_backlog_is_full():
@@ -116,8 +126,9 @@ def hook_answered_with(answer, **options):
         listener.settimeout(60)
         result = pool.submit(run_hook, order(), BIDGATE_URL=url_of(listener), **options)
         with listener.accept()[0] as client:
-            client.sendall(answer)
-            client.shutdown(socket.SHUT_WR)
+            with contextlib.suppress(OSError):  # The hook hangs up on a long answer.
+                client.sendall(answer)
+                client.shutdown(socket.SHUT_WR)
             return result.result()
 
 
@@ -127,6 +138,11 @@ def hook_answered_with(answer, **options):
 ])
 def test_nothing_but_a_whole_number_reaches_stdout(body):
     result = hook_answered_with(b"HTTP/1.1 200 OK\r\n\r\n" + body.encode())
+    assert_declined(result, "neither a bid nor a decline")
+
+
+def test_another_server_answers_with_a_large_page():
+    result = hook_answered_with(b"HTTP/1.1 200 OK\r\n\r\n" + b"x" * 3_000_000)
     assert_declined(result, "neither a bid nor a decline")
 
 
