@@ -4,7 +4,6 @@
 
 #include "bidgate/config/url.h"
 #include "bidgate/daemon/log.h"
-#include "bidgate/model/input_error.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/base64.h"
 
@@ -28,17 +27,11 @@ RefreshedSource::RefreshedSource(Context& context, std::string name, Mark mark)
     : context_(context),
       name_(std::move(name)),
       mark_(std::move(mark)),
+      fetcher_(context.loop(), name_),
       next_fetch_(context.loop()),
       expiry_(context.loop()) {
-  const auto sample = [this](double value) {
-    return configured() ? std::vector<Sample>{{{{"source", name_}}, value}} : std::vector<Sample>{};
-  };
-  context.figures().add(
-      {"bidgate_source_age_seconds", "Time since the source last gave a good answer.",
-       Figure::Type::Gauge,
-       [this, sample] { return sample(std::chrono::duration<double>(age()).count()); }});
-  context.figures().add({"bidgate_source_failures_total", "Fetches that gave no good answer.",
-                         Figure::Type::Counter, [this, sample] { return sample(failures_); }});
+  add_source_figures(context.figures(), name_,
+                     [this] { return SourceFigures{configured(), age(), failures_}; });
 }
 
 void RefreshedSource::follow(Plan plan) {
@@ -48,17 +41,11 @@ void RefreshedSource::follow(Plan plan) {
     error_.clear();
   }
   plan_ = std::move(plan);
-  ++round_;
-  call_.cancel();
+  fetcher_.cancel();
   next_fetch_.cancel();
   retry_after_ = kFirstRetry;
   publish();
-  if (!configured()) return;
-  if (!client_) {
-    client_.emplace(context_.loop());
-    worker_.emplace(name_, 1, net::Priority::Normal);
-  }
-  fetch(0, "");
+  if (configured()) fetch(0, "");
 }
 
 bool RefreshedSource::stale() const {
@@ -79,33 +66,11 @@ void RefreshedSource::fetch(std::size_t index, const std::string& errors) {
                              .max_redirects = kMaxRedirects};
   const auto [url, login] = config::split_login(plan_.urls[index]);
   if (!login.empty()) request.headers.add("Authorization", "Basic " + text::base64_encode(login));
-  try {
-    request.url = net::parse_url(url);
-  } catch (const InputError&) {
-    return fail(index, errors, "its URL cannot be used");
-  }
-  call_ = client_->fetch(std::move(request), [this, index, errors](net::Fetched fetched) {
-    if (!fetched.ok()) return fail(index, errors, fetched.error());
-    read(index, std::move(fetched.response.body), errors);
-  });
-}
-
-void RefreshedSource::read(std::size_t index, std::string body, const std::string& errors) {
-  const bool taken = worker_->submit([this, index, errors, body = std::move(body), round = round_,
-                                      read = plan_.read, sources = context_.gate().sources()] {
-    Store store;
-    std::string cause;
-    try {
-      store = read(index, body, sources);
-    } catch (const InputError& error) {
-      cause = error.what();
-    }
-    context_.loop().post([this, index, errors, round, store, cause] {
-      if (round != round_) return;
-      store ? succeed(store) : fail(index, errors, cause);
-    });
-  });
-  if (!taken) fail(index, errors, "an earlier answer is still being read");
+  fetcher_.fetch(
+      url, std::move(request),
+      [this, index, read = plan_.read, sources = context_.gate().sources()](const std::string& body)
+          -> net::Task { return [this, store = read(index, body, sources)] { succeed(store); }; },
+      [this, index, errors](const std::string& cause) { fail(index, errors, cause); });
 }
 
 void RefreshedSource::succeed(const Store& store) {

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "bidgate/config/config.h"
-#include "bidgate/daemon/context.h"
-#include "bidgate/net/client.h"
+#include "fetcher.h"
 
 namespace bidgate::daemon {
 
@@ -25,7 +24,7 @@ class RefreshedSource {
     config::Freshness freshness;
     Duration timeout{};
     std::size_t max_bytes = 0;
-    // Runs on the worker, with the index of the URL that answered, and the sources as they are.
+    // Runs on another thread, with the index of the URL that answered, and the sources as they are.
     // Throws InputError for a bad answer.
     std::function<Store(std::size_t, std::string_view, const policy::Sources&)> read;
   };
@@ -49,7 +48,6 @@ class RefreshedSource {
 
  private:
   void fetch(std::size_t index, const std::string& errors);
-  void read(std::size_t index, std::string body, const std::string& errors);
   void succeed(const Store& store);
   void fail(std::size_t index, std::string errors, std::string_view cause);
   void publish(const Store& store = {});
@@ -63,13 +61,8 @@ class RefreshedSource {
   Time started_;
   std::string error_;
   Duration retry_after_{};
-  double failures_ = 0;
-  int round_ = 0;  // Tells an answer that is still being read that its URL is no longer wanted.
-
-  // These two come with the first URL.
-  std::optional<net::Client> client_;
-  std::optional<net::Worker> worker_;
-  net::Call call_;
+  std::uint64_t failures_ = 0;
+  Fetcher fetcher_;
   net::Timer next_fetch_;
   net::Timer expiry_;
 };
