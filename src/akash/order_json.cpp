@@ -58,10 +58,24 @@ std::vector<Card> read_cards(const Field& vendors) {
   return cards;
 }
 
+// A class is the end of a node's label. Text that cannot be one is a slip, and no lack of room.
+bool can_end_a_label(std::string_view name) {
+  constexpr std::string_view kPunctuation = "-_.";
+  const auto inner = [&](char c) { return kPunctuation.find(c) != std::string_view::npos; };
+  const auto allowed = [&](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || inner(c);
+  };
+  return std::ranges::all_of(name, allowed) && !inner(name.front()) && !inner(name.back());
+}
+
 Volume read_volume(const Field& volume) {
-  const std::string_view storage_class = name_in(volume["class"]);
-  return {text::lower(storage_class.empty() ? kEphemeralClass : storage_class),
-          volume["size"].integer()};
+  const Field field = volume["class"];
+  const std::string_view name = name_in(field);
+  std::string storage_class = text::lower(name.empty() ? kEphemeralClass : name);
+  if (!can_end_a_label(storage_class)) {
+    field.fail(text::in_quotes(name) + " is not the name of a storage class, such as beta3");
+  }
+  return {std::move(storage_class), volume["size"].integer()};
 }
 
 Service read_service(const Field& entry) {

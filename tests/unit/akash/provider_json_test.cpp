@@ -58,6 +58,17 @@ TEST_CASE("a storage class may be typed loosely, or left out") {
   CHECK(order.services[0].volumes == std::vector<Volume>{{"ram", 1}, {"ephemeral", 2}});
 }
 
+TEST_CASE("a storage class that no node could have is refused by name") {
+  const auto with_class = [](const std::string& name) {
+    return parse_order(order_with(fmt::format(
+        R"("cpu":1,"memory":1,"count":1,"storage":[{{"class":"{}","size":1}}])", name)));
+  };
+  const std::string slip = GENERATE("beta3.", "ephemeral,", ".ram", "beta 3", "-");
+  CHECK_THROWS_WITH(with_class(slip),
+                    ContainsSubstring("storage[0].class: \"" + slip + "\" is not"));
+  CHECK(with_class("ceph.fast-2").services[0].volumes[0].storage_class == "ceph.fast-2");
+}
+
 TEST_CASE("the cards that a service accepts survive writing") {
   const auto [vendors, cards] = GENERATE(table<std::string, std::vector<Card>>({
       {"null", {}},
