@@ -17,8 +17,10 @@ using text::JsonWriter;
 constexpr std::array<std::string_view, 3> kPreferencesPath{
     "affinity", "nodeAffinity", "preferredDuringSchedulingIgnoredDuringExecution"};
 
+// A review written by hand may leave these out.
 bool creates_a_pod(const Field& request) {
-  return request["operation"].string() == "CREATE" && request["kind"]["kind"].string() == "Pod" &&
+  return request["operation"].string_or("CREATE") == "CREATE" &&
+         request["kind"]["kind"].string_or("Pod") == "Pod" &&
          request["subResource"].string_or("").empty();
 }
 

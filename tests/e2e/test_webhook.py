@@ -104,6 +104,10 @@ def test_only_new_lease_pods_that_fit_somewhere_are_changed(daemon, webhook):
         assert admit(webhook, subject, **request) == subject
 
 
+def test_a_review_written_by_hand_needs_only_its_uid_and_pod(daemon, webhook):
+    assert preferred_node(admit(webhook, new_pod(), kind=None, operation=None)) == "cpu-1"
+
+
 def test_replicas_in_a_burst_see_each_other_and_dry_runs_leave_no_trace(daemon, webhook):
     def nodes(**request):
         return [preferred_node(admit(webhook, new_pod(cpu=6), **request)) for _ in range(3)]
