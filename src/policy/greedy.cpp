@@ -103,7 +103,7 @@ class Greedy {
     return best.has_value();
   }
 
-  // A node with no GPU available outranks every other, and costs nothing to score.
+  // A node with no GPU to spare outranks every other, and costs nothing to score.
   bool place_all(std::uint32_t index) {
     std::int64_t left = problem_.pieces()[index].count;
     for (const bool with_gpus : {false, true}) {

@@ -31,6 +31,8 @@ struct Census {
   std::int64_t replicas = 0;
   std::array<std::int64_t, kWordings.size()> lacking{};
   Resources most_available;  // On any one suitable node, for each resource.
+
+  bool some_lack(Lack lack) const { return lacking.at(static_cast<std::size_t>(lack)) > 0; }
 };
 
 Lack lack_of(const Piece& piece, const NodeView& node, const std::vector<bool>& has_card) {
@@ -96,6 +98,23 @@ std::string describe_replica(const Piece& piece, const Service& service) {
          describe(Resource::Memory, piece.request.memory_bytes);
 }
 
+// ", with a beta3 volume". Storage is named only where it is what some node lacks.
+std::string describe_storage(const Piece& piece, const Service& service, const Census& census) {
+  std::string text;
+  const auto add = [&](const std::string& part) {
+    text += (text.empty() ? ", with " : " and ") + part;
+  };
+  if (census.some_lack(Lack::Disk)) {
+    add(describe(Resource::EphemeralStorage, piece.request.ephemeral_storage_bytes));
+  }
+  for (const Volume& volume : service.volumes) {
+    if (volume.persistent() && census.some_lack(Lack::StorageClass)) {
+      add(fmt::format("a {} volume", volume.storage_class));
+    }
+  }
+  return text;
+}
+
 std::string describe_lacks(const Census& census) {
   std::string text;
   for (std::size_t lack = 0; lack < kWordings.size(); ++lack) {
@@ -122,7 +141,8 @@ Reason explain_no_fit(const Order& order, const Problem& problem) {
     const Census census = take_census(piece, service, problem);
     if (census.replicas >= piece.count) continue;
 
-    const std::string replica = describe_replica(piece, service);
+    const std::string replica =
+        describe_replica(piece, service) + describe_storage(piece, service, census);
     const char* plural = census.nodes == 1 ? "" : "s";
     const std::string summary =
         census.replicas == 0

@@ -56,6 +56,7 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
 std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const ClusterView& view) {
   std::vector<Opening> openings;
   openings.reserve(view.nodes.size());
+  const bool has_gpus = pieces.front().request.gpus > 0;
   NodeId id = 0;
   for (const NodeView& node : view.nodes) {
     const std::int64_t gpus = available(node, &Resources::gpus);
@@ -66,7 +67,8 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Cluste
           piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
         Opening& opening = openings.emplace_back();
         opening.node = id;
-        opening.gpus = gpus;
+        // A node whose GPUs are all held or unhealthy is still no place for CPU work.
+        opening.gpus = has_gpus ? gpus : node.idle_gpus();
         opening.cpu_millis = cpu_millis;
         break;
       }

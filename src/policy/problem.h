@@ -59,7 +59,7 @@ inline std::int64_t available(const NodeView& node, std::int64_t Resources::* fi
 // A node, with what ranks it close at hand: most nodes are passed over on these figures alone.
 struct Opening {
   NodeId node = 0;
-  std::int64_t gpus = 0;
+  std::int64_t gpus = 0;  // Those available, or for an order without GPUs, those idle.
   std::int64_t cpu_millis = 0;
 };
 

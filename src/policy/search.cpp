@@ -81,9 +81,9 @@ class Search {
     }
     // The first placement found then favours nodes with few GPUs, like the greedy pass.
     std::sort(candidates_.begin(), candidates_.end(), [&](NodeId a, NodeId b) {
-      const Resources in_a = nodes[a].available();
-      const Resources in_b = nodes[b].available();
-      return std::tie(in_a.gpus, in_a, nodes[a].name) < std::tie(in_b.gpus, in_b, nodes[b].name);
+      const std::pair of_a{nodes[a].idle_gpus(), nodes[a].available()};
+      const std::pair of_b{nodes[b].idle_gpus(), nodes[b].available()};
+      return std::tie(of_a, nodes[a].name) < std::tie(of_b, nodes[b].name);
     });
     return true;
   }
