@@ -49,12 +49,15 @@ bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
   if (open_holds() == 0) return false;
   view(now);
   const policy::Settings& settings = *state_->settings;
-  policy::Request request;
-  if (!settings.limits.per_owner.empty()) {
-    request.owner_has = owner_has(order.owner) - state_->holds.held_by(order.owner);
+  policy::ClusterView& nodes = state_->inventory.view();
+  const Resources has = settings.limits.per_owner.empty() ? Resources{} : owner_has(order.owner);
+  {
+    const WithoutHolds unheld(nodes);
+    const Resources leased = has - state_->holds.held_by(order.owner);
+    if (!policy::passes(order, nodes, settings, {.owner_has = leased.at_least_zero()}))
+      return false;
   }
-  const WithoutHolds unheld(state_->inventory.view());
-  return policy::passes(order, state_->inventory.view(), settings, request);
+  return !policy::passes(order, nodes, settings, {.owner_has = has});
 }
 
 std::optional<std::string> Cluster::steer(const Pod& pod, bool dry_run, Time now) {

@@ -3,6 +3,8 @@
 
 #include "lost_bids.h"
 
+#include "claims.h"
+
 namespace bidgate::cluster {
 namespace {
 
@@ -14,13 +16,13 @@ struct Tally {
   std::int64_t leases = 0;
   std::int64_t starting_leases = 0;
 
-  // How many holds the status accounts for.
-  std::int64_t listed() const {
-    // Each lease is listed once: as pending while a pod is starting, and otherwise as active.
+  // Each lease is listed once: as pending while a pod is starting, and otherwise as active. A ready
+  // one that is not active may be a leftover that the provider has forgotten, which explains
+  // nothing. But if none at all is active, the provider has yet to look at them.
+  std::int64_t open_bids(bool any_active) const {
     const std::int64_t leases_pending =
-        std::clamp<std::int64_t>(leases - active, 0, starting_leases);
-    const std::int64_t leases_not_seen_yet = std::max<std::int64_t>(active - leases, 0);
-    return std::max<std::int64_t>(pending - leases_pending, 0) + leases_not_seen_yet;
+        std::clamp<std::int64_t>(leases - active, 0, any_active ? starting_leases : leases);
+    return std::max<std::int64_t>(pending - leases_pending, 0);
   }
 };
 
@@ -39,14 +41,32 @@ std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inven
   return leases;
 }
 
+// How many more leases of this kind are active than are seen to be ready. Only CPU and GPUs are
+// compared, since a lease's pods can request other memory or storage than its order did.
+std::int64_t active_but_unseen(const ReplicaKind& kind, const ProviderStatus& status,
+                               const PodTable& pods, const std::set<std::string>& left_out) {
+  std::int64_t unseen = std::ranges::count(status.active, kind, kind_of);
+  for (const auto& [totals, count] : pods.by_reservation()) {
+    if (kind_of(totals) == kind) unseen -= count.leases - std::ssize(count.starting);
+  }
+  for (const std::string& lease : left_out) {
+    const auto load = pods.by_lease().find(lease);
+    if (load == pods.by_lease().end() || load->second.starting_pods > 0) continue;
+    if (kind_of(load->second.total) == kind) ++unseen;
+  }
+  return std::max<std::int64_t>(unseen, 0);
+}
+
 }  // namespace
 
-std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inventory,
+std::vector<HoldId> lost_bids(const StatusFetched& fetched, Time since, const Inventory& inventory,
                               const HoldBook& book) {
   std::map<Resources, Tally> tallies;
   for (const HoldId id : book.live()) {
     const Hold& hold = book.all().at(id);
-    if (hold.reserved_since() < fetched.requested) tallies[hold.reservation].holds.push_back(&hold);
+    if (hold.made > since && hold.reserved_since() < fetched.requested) {
+      tallies[hold.reservation].holds.push_back(&hold);
+    }
   }
   if (tallies.empty()) return {};
 
@@ -76,10 +96,16 @@ std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inv
 
   std::vector<HoldId> lost;
   for (auto& [totals, tally] : tallies) {
+    std::int64_t listed = tally.open_bids(!fetched.status.active.empty());
+    // A hold's lease may be active before the watch delivers its pods.
+    if (const std::int64_t unexplained = tally.active - tally.leases; unexplained > 0) {
+      listed +=
+          std::min(unexplained, active_but_unseen(kind_of(totals), fetched.status, pods, left_out));
+    }
     // Oldest first, but a hold that a lease has claimed is known to have won.
     std::stable_partition(tally.holds.begin(), tally.holds.end(),
                           [](const Hold* hold) { return hold->lease.empty(); });
-    for (std::int64_t index = 0; index < std::ssize(tally.holds) - tally.listed(); ++index) {
+    for (std::int64_t index = 0; index < std::ssize(tally.holds) - listed; ++index) {
       lost.push_back(tally.holds[index]->id);
     }
   }

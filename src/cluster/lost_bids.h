@@ -6,8 +6,8 @@
 
 namespace bidgate::cluster {
 
-// The live holds whose reservation the provider no longer has.
-std::vector<HoldId> lost_bids(const StatusFetched& fetched, const Inventory& inventory,
+// The live holds whose reservation the provider no longer has, of those made after `since`.
+std::vector<HoldId> lost_bids(const StatusFetched& fetched, Time since, const Inventory& inventory,
                               const HoldBook& book);
 
 }  // namespace bidgate::cluster

@@ -9,7 +9,8 @@
 namespace bidgate::cluster {
 namespace {
 
-// A provider that restarts takes a while to list its open bids again.
+// A provider that restarts takes a while to list its open bids again, and one failed fetch may be
+// all that shows of a restart. A bid that it has made since is listed from the start.
 constexpr Duration kProviderRecovery = std::chrono::minutes(1);
 
 }  // namespace
@@ -101,8 +102,9 @@ bool Cluster::State::on(const StatusFetched& event, Time now) {
     provider_back = now;
     return true;
   }
-  if (provider_back && event.requested - *provider_back < kProviderRecovery) return false;
-  const std::vector<HoldId> lost = lost_bids(event, inventory, holds);
+  const bool recovering = provider_back && event.requested - *provider_back < kProviderRecovery;
+  const std::vector<HoldId> lost =
+      lost_bids(event, recovering ? *provider_back : Time::min(), inventory, holds);
   const std::size_t outcomes_before = outcomes.size();
   std::vector<std::string> leases;
   for (const HoldId id : holds.live()) {

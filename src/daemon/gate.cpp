@@ -52,10 +52,11 @@ cluster::Bid Gate::bid(const Order& order, Time received) {
 
 std::optional<cluster::Bid> Gate::bid_unless_held_out(const Order& order, Time received) {
   const Time now = catch_up();
+  // Observe mode would bid on such an order, and so remember it twice.
+  const bool observing = cluster_.settings()->mode == policy::Mode::Observe;
+  if (observing && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
   cluster::Bid bid = cluster_.bid(order, now);
-  if (!bid.decision.reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
-    return std::nullopt;
-  }
+  if (!bid.decision.bid && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
   announce(order, bid, received, now);
   return bid;
 }

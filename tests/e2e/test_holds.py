@@ -139,6 +139,16 @@ def test_a_provider_back_from_an_outage_ends_no_hold_yet(start, fault, cause):
     assert codes(daemon.bid(order(gpus=1))) == ["no_capacity"]
 
 
+def test_a_bid_that_is_made_and_lost_after_an_outage_keeps_no_order_out(start):
+    provider, daemon = start(ONE_GPU, poll_interval="20ms")
+    provider.server.fault = (500, "")
+    wait_for_check(daemon, "provider_status", "HTTP 500")
+    provider.server.fault = None
+    wait_for_check(daemon, "provider_status", "the provider answers")
+    lose_a_bid(provider, daemon, order(gpus=1))
+    assert provider.offer(daemon, order(gpus=1)).bid
+
+
 def test_with_no_status_a_hold_ends_after_its_ttl(start_daemon):
     daemon = start_daemon({"holds": {"ttl": "300ms"}}, ONE_GPU)
     assert daemon.bid(order(gpus=1))["bid"]

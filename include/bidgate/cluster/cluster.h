@@ -52,7 +52,7 @@ class Cluster {
   // Decides, and holds the room if no rule failed and the order has an owner.
   Bid bid(const Order& order, Time now);
 
-  // Whether an order that bid() declined would pass if no room were held. If so, a newer status
+  // Whether the order fails a rule, and would pass if no room were held. If so, a newer status
   // from the provider may change the answer.
   bool blocked_only_by_holds(const Order& order, Time now);
 

@@ -37,6 +37,7 @@ TEST_CASE("A bid holds its room until the time to live, unless it has no owner")
   CHECK(driver.bid(cpu_service(6)) == "no_capacity");
   CHECK(driver.cluster.blocked_only_by_holds(order_of({cpu_service(6)}), driver.now));
   CHECK_FALSE(driver.cluster.blocked_only_by_holds(order_of({cpu_service(11)}), driver.now));
+  CHECK_FALSE(driver.cluster.blocked_only_by_holds(order_of({cpu_service(4)}), driver.now));
   driver.now += minutes(10);
   CHECK(driver.bid(cpu_service(6)) == "bid");
   CHECK(count_of(driver, Outcome::Kind::Expired) == 1);
@@ -137,8 +138,26 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
     pod.starting = starting;
     driver.apply(LeaseSeen{{"lease", "third", {}, closing}});
     driver.apply(PodSeen{pod});
-    status(driver, {same, same}, std::vector(active, same));
+    std::vector<Resources> all_active(active, same);
+    all_active.push_back(totals(cpu_service(5)));
+    status(driver, {same, same}, all_active);
     CHECK(driver.held().pods == held);
+  }
+  SECTION("less a ready lease, while a provider that has restarted has none active") {
+    driver.apply(LeaseSeen{{"lease", "third"}});
+    driver.apply(PodSeen{pod_of(service, "lease", "0", "c")});
+    status(driver, {same, same});
+    CHECK(driver.held().pods == 1);
+  }
+  SECTION("although an active lease's pods request other storage than it reserved") {
+    Pod pod = pod_of(service, "lease", "0", "c");
+    pod.request.ephemeral_storage_bytes += kGibibyte;
+    driver.apply(LeaseSeen{{"lease", "third"}});
+    driver.apply(PodSeen{pod});
+    status(driver, {}, {same, same});
+    CHECK(driver.held().pods == 1);
+    status(driver, {}, {same});
+    CHECK(driver.held().pods == 0);
   }
   SECTION("but not one whose lease is active before its pods are seen") {
     status(driver, {}, {same});
@@ -159,6 +178,16 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
     driver.now += std::chrono::seconds(1);
     status(driver, {});
     CHECK(driver.held().pods == 0);
+  }
+  SECTION("except those made since, which any like entry keeps") {
+    driver.apply(StatusFailed{});
+    status(driver, {});
+    driver.bid(service, "third");
+    status(driver, {same});
+    CHECK(driver.held().pods == 3);
+    status(driver, {});
+    CHECK(driver.held().pods == 2);
+    CHECK(driver.cluster.owner_has("third").pods == 0);
   }
 }
 

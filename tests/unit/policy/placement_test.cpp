@@ -1,0 +1,47 @@
+#include "answers.h"
+#include "support/catch.h"
+
+namespace bidgate::testing {
+
+TEST_CASE("Miners go on the CPU node, although the GPU node is the tighter fit") {
+  const ClusterView view = view_of({gpu_node("g", 96, 8), cpu_node("c", 128)});
+  CHECK(plan(cpu_service(8, 3), view, with_gpu_reserve(8)) == "c x3;");
+  CHECK(plan(cpu_service(16, 10), view, with_gpu_reserve(8)) == "c x8;g x2;");
+}
+
+TEST_CASE("Miners go on the CPU node while the other's GPUs are all held or unhealthy") {
+  ClusterView view = view_of({gpu_node("g", 96, 8), cpu_node("c", 128)});
+  if (GENERATE(false, true)) {
+    view.nodes[0].held = {100, 0, 0, 8, 1};
+  } else {
+    view.nodes[0].allocatable.gpus = 0;
+  }
+  CHECK(plan(cpu_service(8), view, with_gpu_reserve(8)) == "c x1;");
+  CHECK(plan(cpu_service(8, 3), view) == "c x3;");
+}
+
+TEST_CASE("Small GPU leases leave whole nodes whole") {
+  ClusterView view = view_of({gpu_node("a", 96, 8)});
+  add_node(view, gpu_node("b", 96, 8), amounts(48, 0, 6));
+  CHECK(plan(gpu_service(1, 8, 2), view, with_gpu_reserve(8)) == "b x2;");
+}
+
+TEST_CASE("While whole nodes are plenty, spare CPU is kept for the shape that needs it") {
+  ClusterView view;
+  for (int node = 0; node < 50; ++node) add_node(view, gpu_node(std::to_string(node), 96, 8));
+  add_node(view, gpu_node("lean", 40, 4));
+  add_node(view, gpu_node("rich", 70, 1));
+  CHECK(plan(gpu_service(1, 8), view, with_gpu_reserve(8)) == "rich x1;");
+  view.demand.shapes = {{amounts(64, 16, 1), 5}};
+  CHECK(plan(gpu_service(1, 8), view, with_gpu_reserve(8)) == "lean x1;");
+}
+
+TEST_CASE("Where 8-GPU leases are common, the largest nodes are opened last") {
+  ClusterView view = view_of({gpu_node("large", 128, 8), gpu_node("small", 96, 8)});
+  view.demand.shapes = {{amounts(12, 16, 1), 5}};
+  CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "large x1;");
+  view.demand.shapes.push_back({amounts(64, 16, 8), 5});
+  CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "small x1;");
+}
+
+}  // namespace bidgate::testing
