@@ -121,7 +121,12 @@ int run_status(const StatusOptions& options) {
   const Question question{"/v1/inventory",      "", "nodes", timeout_of(options.daemon), false,
                           std::size_t{64} << 20};
   const Reply reply = std::move(ask(daemons, question).front());
-  if (!reply.answer) throw InputError(text::printable(daemons[0].name() + ": " + reply.error));
+  if (!reply.answer) {
+    const char* hint = reply.error.starts_with("HTTP 404")
+                           ? ". Only the daemon's main listener, `server.listen`, shows its nodes"
+                           : "";
+    throw InputError(text::printable(daemons[0].name() + ": " + reply.error) + hint);
+  }
 
   const Field inventory(*reply.answer);
   if (options.json) {

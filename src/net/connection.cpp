@@ -67,6 +67,7 @@ void Connection::enter(Phase phase) {
 void Connection::begin_request(Phase phase) {
   const ServerLimits& limits = host_.options.limits;
   reader_.emplace(MessageReader::Kind::Request, limits.max_header_bytes, limits.max_body_bytes);
+  chosen_headers_.reset();
   head_only_ = false;
   keep_alive_ = false;
   enter(phase);
@@ -113,6 +114,7 @@ void Connection::parse() {
 
 // Says whether to go straight on to the body.
 bool Connection::accept_head() {
+  choose_headers();
   Message& head = reader_->message();
   const std::size_t mark = head.target.find('?');
   head_only_ = head.method == "HEAD";
@@ -147,6 +149,11 @@ bool Connection::accept_head() {
   return true;
 }
 
+void Connection::choose_headers() {
+  if (chosen_headers_ || !host_.options.headers_for) return;
+  chosen_headers_ = host_.options.headers_for(reader_->message().headers);
+}
+
 void Connection::handle() {
   phase_ = Phase::Handling;
   Request request = std::move(request_);
@@ -162,6 +169,7 @@ void Connection::handle() {
 void Connection::refuse(Response response) {
   // With part of the request unread, there is no telling where the next one starts.
   if (!reader_->done()) keep_alive_ = false;
+  choose_headers();
   answer(std::move(response));
 }
 
@@ -176,6 +184,7 @@ void Connection::answer(Response response) {
   bytes.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
   bytes.append(reason_phrase(response.status)).append("\r\n");
   append_fields(bytes, response.headers);
+  if (chosen_headers_) append_fields(bytes, *chosen_headers_);
   for (const auto& [name, value] : host_.options.headers) {
     if (!response.headers.find(name)) append_field(bytes, name, value);
   }

@@ -52,6 +52,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void read();
   void parse();
   bool accept_head();
+  void choose_headers();
   void handle();
   void refuse(Response response);
   void write(std::string bytes, void (Connection::*then)());
@@ -65,6 +66,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   SteadyTime since_;
   std::optional<MessageReader> reader_;
   Request request_;
+  std::optional<Headers> chosen_headers_;
   bool head_only_ = false;
   bool keep_alive_ = false;
   bool writing_ = false;

@@ -53,11 +53,13 @@ Reason headroom_reason(const Room& room, const Resources& share) {
                       describe(resource, room.headroom[resource]))};
 }
 
+// Tenants read reasons too, so this gives the amount and not that it is some lease's.
 Reason surge_reason(const Resources& largest) {
   return {ReasonCode::UpdateHeadroom,
-          fmt::format("no node would keep room to update the largest running replica, of {} and {}",
-                      describe(Resource::Cpu, largest.cpu_millis),
-                      describe(Resource::Memory, largest.memory_bytes))};
+          fmt::format(
+              "no node would be left with the {} and {} that the cluster keeps free for updates",
+              describe(Resource::Cpu, largest.cpu_millis),
+              describe(Resource::Memory, largest.memory_bytes))};
 }
 
 // How a placement that was made without the rule breaks it.

@@ -1,11 +1,12 @@
 """What strangers can ask, and what they cannot learn or do."""
 
 import concurrent.futures
+import threading
 
 import pytest
 
-from support.builders import OWNER, lease_namespace, node, order, pod
-from support.daemon import request
+from support.builders import OWNER, codes, lease_namespace, node, order, pod
+from support.daemon import request, run_bidgate
 from support.openapi import conforming
 from support.sdl import sdl
 from support.waiting import free_port, wait_until
@@ -61,13 +62,30 @@ def test_it_ignores_the_owner_and_holds_nothing(start_public):
     wait_until(lambda: public("GET", "/v1/capacity").json()["cpu_only"]["cpu_millis"] == 1000)
 
 
+def test_no_reason_or_suggestion_tells_of_a_node_an_owner_or_a_lease(start_public):
+    daemon, public = start_public({
+        "reserve": {"per_idle_gpu": {"cpu": 8},
+                    "update_headroom": {"cpu": 2, "largest_replica": True}},
+        "owners": {"allow": ["akash1private"]}, "limits": {"max_leased": {"cpu": "90%"}}})
+    seen = set()
+    for body in (order(cpu=8), order(cpu=75), order(cpu=79), order(cpu=70, gpus=1), order(gpus=9)):
+        answer = public("POST", "/v1/check", body)
+        seen |= set(codes(answer.json()))
+        assert "private" not in answer.text and "running" not in answer.text
+    assert seen == {"gpu_reserve", "strands_gpus", "update_headroom", "max_leased", "no_capacity"}
+
+    status = run_bidgate("status", "--url", daemon.config["public"]["listen"])
+    assert status.returncode == 2 and "main listener" in status.stderr
+
+
 def test_cors(start_public):
     console = "https://console.example.com"
     _, anyone = start_public()
     _, named = start_public(cors_origins=[console])
     for method, path, body in (("OPTIONS", "/v1/check", None), ("GET", "/v1/capacity", None),
                                ("POST", "/v1/check", "{"), ("POST", "/v1/check?suggest=x", "{"),
-                               ("GET", "/nothing", None)):
+                               ("GET", "/nothing", None), ("GET", "/v1/capacity", "a body"),
+                               ("POST", "/v1/check", "x" * 300_000)):
         answers = [anyone(method, path, body, Origin=console),
                    named(method, path, body, Origin=console),
                    named(method, path, body, Origin="https://other.example.com")]
@@ -108,3 +126,29 @@ def test_bids_and_the_admin_are_answered_during_a_flood(start_public):
         assert daemon.post("/v1/check", order()).json()["bid"]
         assert {future.result().status for future in flood} <= {200, 503}
     assert public("POST", "/v1/check", order()).status == 200
+
+
+def test_a_client_that_fills_the_queue_keeps_nobody_out(start_public):
+    _, public = start_public(trust_forwarded_for=True)
+    heavy = sdl(cpu=200, memory="900Gi", gpus=9, count=40) + "x: [" + "1," * 5000 + "]"
+    refusals = []
+    served = threading.Event()
+
+    def flood():
+        while not served.is_set():
+            answer = public("POST", "/v1/check", heavy, X_Forwarded_For="192.0.2.1")
+            if answer.status != 200:
+                refusals.append(answer)
+
+    with concurrent.futures.ThreadPoolExecutor(70) as pool:
+        floods = [pool.submit(flood) for _ in range(70)]
+        try:
+            wait_until(lambda: refusals)
+            for _ in range(5):
+                answer = public("POST", "/v1/check", order(), X_Forwarded_For="192.0.2.2")
+                assert answer.status == 200
+        finally:
+            served.set()
+        for future in floods:
+            future.result()
+    assert (refusals[0].status, refusals[0].headers["Retry-After"]) == (503, "1")

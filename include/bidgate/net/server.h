@@ -58,6 +58,8 @@ struct ServerOptions {
   std::function<std::optional<Response>(const Request&)> screen;
   // Added to every answer, the server's own refusals too.
   Headers headers;
+  // Likewise, but chosen by as many of the request's headers as arrived.
+  std::function<Headers(const Headers& of_request)> headers_for;
 };
 
 struct ServerCounts {

@@ -1,14 +1,14 @@
 // Check and capacity, for anyone. The listener has a thread and a worker of its own, both of low
 // priority. All that a request costs the state thread is handing over a copy of the view.
 //
-//   listener's thread: limit, read ─► state thread: copy ─► worker: parse, decide, answer
+//   listener's thread: limit, read, queue ─► state thread: copy ─► worker: parse, decide, answer
 
 #include <atomic>
 
 #include "answers.h"
+#include "bidgate/daemon/fair_queue.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/daemon/rate_limiter.h"
-#include "bidgate/model/input_error.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -70,16 +70,24 @@ class PublicListener : public Feature {
   }
 
  private:
+  using Work = std::function<net::Response(const ViewCopy&)>;
+
+  struct Job {
+    net::Responder respond;
+    Work work;
+  };
+
   net::ServerOptions server_options() {
     return {.host = config_.listen.host,
             .port = config_.listen.port,
             .limits = {.max_body_bytes = kMaxBodyBytes, .max_connections = kMaxConnections},
             .screen = [this](const net::Request& request) { return screen(request); },
-            .headers = {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}}};
+            .headers = {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}},
+            .headers_for = [this](const net::Headers& sent) { return cors_headers(sent); }};
   }
 
-  net::Headers cors_headers(const net::Request& request) const {
-    const std::string origin(request.headers.get("Origin"));
+  net::Headers cors_headers(const net::Headers& sent) const {
+    const std::string origin(sent.get("Origin"));
     net::Headers headers{{"Vary", "Origin"}};
     for (const std::string& allowed : config_.cors_origins) {
       if (allowed != "*" && !net::equal_ignoring_case(allowed, origin)) continue;
@@ -90,54 +98,45 @@ class PublicListener : public Feature {
     return headers;
   }
 
-  static net::Response with(const net::Headers& headers, net::Response response) {
-    for (const auto& [name, value] : headers) response.headers.add(name, value);
-    return response;
-  }
-
   // Before the body is read.
   std::optional<net::Response> screen(const net::Request& request) {
     if (request.method == "OPTIONS") return std::nullopt;
-    std::optional<net::Response> refusal = routes_.refuse(request);
-    if (!refusal) {
-      const auto wait = limiter_.refuse(client_of(request, config_.trust_forwarded_for),
-                                        config_.rate_limit, context_.clock().now());
-      if (!wait) return std::nullopt;
-      ++refusals_;
-      refusal = retry_later(429, "too many requests", *wait);
-    }
-    return with(cors_headers(request), std::move(*refusal));
+    if (auto refusal = routes_.refuse(request)) return refusal;
+    const auto wait = limiter_.refuse(client_of(request, config_.trust_forwarded_for),
+                                      config_.rate_limit, context_.clock().now());
+    if (!wait) return std::nullopt;
+    ++refusals_;
+    return retry_later(429, "too many requests", *wait);
   }
 
   void handle(net::Request& request, const net::Responder& respond) {
-    if (request.method == "OPTIONS") {
-      return respond(with(cors_headers(request), {204,
-                                                  {{"Access-Control-Allow-Methods", "GET, POST"},
-                                                   {"Access-Control-Allow-Headers", "Content-Type"},
-                                                   {"Access-Control-Max-Age", "7200"}}}));
-    }
-    try {
-      routes_.handle(request, respond);
-    } catch (const InputError& error) {
-      respond(with(cors_headers(request), net::problem(400, error.what())));
-    }
+    if (request.method != "OPTIONS") return routes_.handle(request, respond);
+    respond({204,
+             {{"Access-Control-Allow-Methods", "GET, POST"},
+              {"Access-Control-Allow-Headers", "Content-Type"},
+              {"Access-Control-Max-Age", "7200"}}});
   }
 
-  void answer(const net::Request& request, const net::Responder& respond,
-              std::function<net::Response(const ViewCopy&)> work) {
-    // Counted here, so that requests which cannot be served never reach the state thread.
-    if (waiting_ >= kMaxQueued) {
+  void answer(const net::Request& request, const net::Responder& respond, Work work) {
+    const std::string client = client_of(request, config_.trust_forwarded_for);
+    if (const std::optional<Job> refused = queue_.push(client, {respond, std::move(work)})) {
       ++refusals_;
-      return respond(
-          with(cors_headers(request), retry_later(503, "too many checks are waiting", 1s)));
+      refused->respond(retry_later(503, "too many checks are waiting", 1s));
     }
-    ++waiting_;
-    context_.loop().post([this, respond, cors = cors_headers(request), job = std::move(work)] {
+    if (!working_) start_next();
+  }
+
+  // One at a time, so that a request which waits costs the state thread nothing.
+  void start_next() {
+    std::optional<Job> next = queue_.pop();
+    working_ = next.has_value();
+    if (!next) return;
+    context_.loop().post([this, job = std::move(*next)]() mutable {
       const auto copy = context_.gate().copy(kCopyAgePerNode * nodes_);
       nodes_ = std::ssize(copy->view.nodes);
-      worker_.submit([this, respond, cors, job, copy] {
-        respond(with(cors, net::answer_or_problem([&] { return job(*copy); })));
-        --waiting_;
+      worker_.submit([this, taken = std::move(job), copy] {
+        taken.respond(net::answer_or_problem([&] { return taken.work(*copy); }));
+        thread_.loop().post([this] { start_next(); });
       });
     });
   }
@@ -152,7 +151,6 @@ class PublicListener : public Feature {
   }
 
   Context& context_;
-  std::atomic<std::size_t> waiting_ = 0;
   std::atomic<std::uint64_t> refusals_ = 0;
 
   // The state thread's.
@@ -161,7 +159,7 @@ class PublicListener : public Feature {
   // The worker's.
   net::Response capacity_;
   Time capacity_taken_;
-  net::Worker worker_{"public-checks", kMaxQueued};
+  net::Worker worker_{"public-checks", 1};
 
   // The listener's thread's.
   config::Public config_;
@@ -169,6 +167,8 @@ class PublicListener : public Feature {
   Routes routes_;
   net::LoopThread thread_{"public", net::Priority::Low};
   net::Server server_;
+  FairQueue<Job> queue_{kMaxQueued};
+  bool working_ = false;
 };
 
 }  // namespace
