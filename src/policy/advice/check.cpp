@@ -29,11 +29,37 @@ void note_idle_gpus(const Draft& draft, const ClusterView& view, Notes& notes) {
                               stock.most_on_a_node, causes));
 }
 
-void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
-  const Sources& sources = inquiry.view.sources;
-  if (total_persistent_bytes(order) > 0 && !sources.storage_bytes.configured) {
+void note_storage(const Verdict& verdict, const ClusterView& view, Notes& notes) {
+  if (total_persistent_bytes(verdict.order) == 0) return;
+  const auto has_storage = [&](const NodeView& node) {
+    return node.eligible() &&
+           std::ranges::any_of(view.hardware[node.hardware].storage_classes,
+                               [](const std::string& name) { return Volume{name}.persistent(); });
+  };
+  // The reason may be about another service, and would leave the lack of suggestions a mystery.
+  if (verdict.decision.has(ReasonCode::NoCapacity) &&
+      std::ranges::none_of(view.nodes, has_storage)) {
+    notes.emplace_back(
+        "this provider has no persistent storage: only an order without it can get a bid");
+  } else if (!view.sources.storage_bytes.configured) {
     notes.emplace_back("not checked: how much persistent storage is free");
   }
+}
+
+void note_overcommit(const Overcommit& overcommit, Notes& notes) {
+  std::string divided;
+  for (const auto& [what, factor] : {std::pair{"CPU", overcommit.cpu},
+                                     {"memory", overcommit.memory},
+                                     {"storage", overcommit.storage}}) {
+    if (factor > 1) divided += fmt::format("{}{} by {}", divided.empty() ? "" : ", ", what, factor);
+  }
+  if (divided.empty()) return;
+  notes.push_back("this provider overcommits, so the reasons divide " + divided +
+                  ". Suggestions are in the SDL's own amounts");
+}
+
+void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
+  const Sources& sources = inquiry.view.sources;
   if (total_ips(order) > 0 && !sources.ips.configured) {
     notes.emplace_back("not checked: how many IPs are free");
   }
@@ -55,13 +81,10 @@ Verdict check(const Draft& draft, const Inquiry& inquiry) {
         "{}: name a model, or raise the amount, to be sure of a bid",
         verdict.dearest->per_block.str(), verdict.order.max_price.str()));
   }
-  const Overcommit& overcommit = inquiry.settings.overcommit;
-  if (!decision.reasons.empty() && draft.from_sdl() && overcommit != Overcommit{}) {
-    verdict.notes.push_back(
-        fmt::format("this provider overcommits, so the reasons show CPU divided by {}, memory by "
-                    "{} and storage by {}. Suggestions are in the SDL's own amounts",
-                    overcommit.cpu, overcommit.memory, overcommit.storage));
+  if (!decision.reasons.empty() && draft.from_sdl()) {
+    note_overcommit(inquiry.settings.overcommit, verdict.notes);
   }
+  note_storage(verdict, inquiry.view, verdict.notes);
   note_unchecked(verdict.order, inquiry, verdict.notes);
   return verdict;
 }

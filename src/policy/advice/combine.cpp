@@ -8,13 +8,21 @@ namespace {
 
 using Kind = Dial::Kind;
 
-Draft only(const Draft& draft, const Profile& profile) {
+// Choices of cards and storage classes that the search may take back.
+constexpr int kMostDeadEnds = 64;
+
+Draft without(const Draft& draft, std::span<const Profile> profiles) {
+  std::vector<bool> dropped(draft.order.services.size());
+  for (const Profile& profile : profiles) {
+    for (const std::size_t i : profile) dropped[i] = true;
+  }
   Draft part{{{},
               draft.order.max_price,
               draft.order.denom,
               draft.order.price_precision,
               draft.order.owner}};
-  for (const std::size_t i : profile) {
+  for (std::size_t i = 0; i < dropped.size(); ++i) {
+    if (dropped[i]) continue;
     part.order.services.push_back(draft.order.services[i]);
     if (draft.from_sdl()) part.entries.push_back(draft.entries[i]);
   }
@@ -42,55 +50,74 @@ std::optional<Draft> foothold(const Draft& goal, Keep keep, Tuner& tuner) {
   return std::nullopt;
 }
 
-// The card and the storage classes with which the profile has a chance, if by itself it has none.
-std::optional<Swap> swap_for(const Draft& draft, const Profile& profile, Judge& judge) {
-  const Service& replica = draft.order.services[profile.front()];
+// Every pairing of a card with storage classes, the replica's own first.
+std::vector<Swap> choices_for(const Service& replica, const Judge& judge) {
   std::vector<Swap> by_card = other_cards(replica, judge);
   by_card.insert(by_card.begin(), replica);
-  const Draft alone = only(draft, profile);
-  const Profile everything = profiles_of(alone).front();
+  std::vector<Swap> choices;
   for (const Swap& with_card : by_card) {
-    std::vector<Swap> swaps = other_storage_classes(with_card, judge);
-    swaps.insert(swaps.begin(), with_card);
-    if (by_card.size() == 1 && swaps.size() == 1) break;
-    for (const Swap& swap : swaps) {
-      if (!judge.may_go_on()) return std::nullopt;
-      Tuner tuner(judge, swapped(alone, everything, swap));
-      const Draft base =
-          smallest(swapped(alone, everything, swap), tuner.dials(), Keep::ReplicaSize);
-      if (judge.passes(tuner.raised(base), Excuse::PriceAndRatios)) return swap;
-    }
+    choices.push_back(with_card);
+    std::ranges::move(other_storage_classes(with_card, judge), std::back_inserter(choices));
   }
-  return std::nullopt;
+  return choices;
 }
 
-// The draft, with other cards and storage classes if no amounts would do with its own.
-Draft within_reach(Draft draft, Judge& judge) {
-  const auto reachable = [&](const Draft& goal) {
-    Tuner tuner(judge, goal);
+// Chooses for one profile after another, each beside those before it and never alone: two may
+// want the same last card, and a sidecar may fit only in the GPU reserve of its main service.
+class SwapSearch {
+ public:
+  SwapSearch(Draft draft, Judge& judge) : draft_(std::move(draft)), judge_(judge) {}
+
+  std::optional<Draft> run() {
+    std::vector<Profile> open = profiles_of(draft_);
+    std::erase_if(open, [&](const Profile& profile) {
+      return choices_for(draft_.order.services[profile.front()], judge_).size() == 1;
+    });
+    if (!choose(open)) return std::nullopt;
+    return std::move(draft_);
+  }
+
+ private:
+  bool reachable(const Draft& goal) {
+    Tuner tuner(judge_, goal);
     return foothold(goal, Keep::ReplicaSize, tuner).has_value();
-  };
-  if (reachable(draft)) return draft;
-  const std::vector<Profile> profiles = profiles_of(draft);
-  for (const Profile& profile : profiles) {
-    const std::optional<Swap> swap = swap_for(draft, profile, judge);
-    if (swap) draft = swapped(std::move(draft), profile, *swap);
   }
-  if (reachable(draft)) return draft;
-  // Each has a chance by itself, so two may want the same last card.
-  for (const Profile& profile : profiles) {
-    for (const Swap& swap : other_cards(draft.order.services[profile.front()], judge)) {
-      if (!judge.may_go_on()) return draft;
-      if (Draft trial = swapped(draft, profile, swap); reachable(trial)) return trial;
+
+  // Ratios are on the whole order, so a part of it need not keep them.
+  bool has_a_chance(const Draft& part) {
+    Tuner tuner(judge_, part);
+    return judge_.passes(smallest(part, tuner.dials(), Keep::ReplicaSize),
+                         Excuse::PriceAndRatios) ||
+           reachable(part);
+  }
+
+  // Leaves the draft as it was, unless it succeeds.
+  bool choose(std::span<const Profile> open) {
+    if (reachable(draft_)) return true;
+    if (open.empty()) return false;
+    const Profile& profile = open.front();
+    const std::span<const Profile> rest = open.subspan(1);
+    const std::vector<Swap> choices = choices_for(draft_.order.services[profile.front()], judge_);
+    for (const Swap& choice : choices) {
+      if (dead_ends_ >= kMostDeadEnds || !judge_.may_go_on()) break;
+      draft_ = swapped(std::move(draft_), profile, choice);
+      if ((rest.empty() || has_a_chance(without(draft_, rest))) && choose(rest)) return true;
     }
+    ++dead_ends_;
+    draft_ = swapped(std::move(draft_), profile, choices.front());
+    return false;
   }
-  return draft;
-}
+
+  Draft draft_;
+  Judge& judge_;
+  int dead_ends_ = 0;
+};
 
 }  // namespace
 
 std::optional<Draft> combine_changes(const Draft& draft, Keep keep, Judge& judge) {
-  const Draft goal = within_reach(draft, judge);
+  // Cards and storage classes change only if no amounts would do with its own.
+  const Draft goal = SwapSearch(draft, judge).run().value_or(draft);
   Tuner tuner(judge, goal);
   std::optional<Draft> base = foothold(goal, keep, tuner);
   if (!base) return std::nullopt;

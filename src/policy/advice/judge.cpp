@@ -20,9 +20,9 @@ std::optional<Reason> beyond_the_chain(const Draft& draft) {
                                                     : describe(resource, figure);
     };
     reason = {ReasonCode::ReplicaLimit,
-              fmt::format("`{}` asks for {}, and Akash itself allows a replica at {} {}",
+              fmt::format("`{}` asks for {}, and Akash's own {} for a replica is {}",
                           service_name(draft, service), words(amount),
-                          amount < limit ? "least" : "most", words(limit))};
+                          amount < limit ? "minimum" : "maximum", words(limit))};
   };
   for (std::size_t i = 0; i < draft.order.services.size(); ++i) {
     const Service& service = draft.order.services[i];

@@ -109,11 +109,15 @@ class Suggester {
     return too_dear;
   }
 
-  void try_each_profile(Excuse excuse) {
-    Tuner tuner(judge_, start_);
+  std::vector<Profile> largest_profiles() const {
     std::vector<Profile> profiles = profiles_of(start_);
     profiles.resize(std::min(profiles.size(), kMostProfilesTriedAlone));
-    for (const Profile& profile : profiles) {
+    return profiles;
+  }
+
+  void try_each_profile(Excuse excuse) {
+    Tuner tuner(judge_, start_);
+    for (const Profile& profile : largest_profiles()) {
       for (const Dial& dial : tuner.dials()) {
         if (std::ranges::count(profile, dial.services.front()) > 0) try_dial(tuner, dial, excuse);
       }
@@ -180,6 +184,20 @@ class Suggester {
       if (keep == Keep::ReplicaCount && !has_replicas) break;
       if (std::optional<Draft> draft = combine_changes(start_, keep, judge_)) {
         offer(std::move(*draft));
+      }
+    }
+    if (!found_.empty()) try_combinations_with_other_cards();
+  }
+
+  // The first card that has a chance may have little room, where another has plenty.
+  void try_combinations_with_other_cards() {
+    for (const Profile& profile : largest_profiles()) {
+      for (const Swap& swap : other_cards(start_.order.services[profile.front()], judge_)) {
+        if (!judge_.may_go_on()) return;
+        std::optional<Draft> draft =
+            combine_changes(swapped(start_, profile, swap), Keep::ReplicaSize, judge_);
+        const double smallest = std::ranges::min_element(found_, {}, &Ranked::size)->size;
+        if (draft && changes_between(original_, *draft).size < smallest) offer(std::move(*draft));
       }
     }
   }

@@ -123,6 +123,8 @@ TEST_CASE("suggestions speak the SDL's terms") {
     settings.overcommit.cpu = 3;
     CHECK(advice(sdl_of({sized(100, 1)}), one_node, settings) ==
           Messages{"lower `a` from 100 to 66 CPU"});
+    CHECK_THAT(check(sdl_of({sized(100, 1)}), {one_node, settings}).notes.at(0),
+               ContainsSubstring("the reasons divide CPU by 3. Suggestions"));
   }
   SECTION("services that share a profile change together") {
     Draft draft = sdl_of({sized(16, 1), sized(16, 1)});
@@ -165,6 +167,10 @@ TEST_CASE("suggestions speak the SDL's terms") {
     service.volumes = {{"beta3", kGibibyte}};
     CHECK(advice(sdl_of({service}), view_of({node})) ==
           Messages{"beta2 storage is free: use it for `a` instead of beta3"});
+    CHECK_THAT(check(sdl_of({service}), {one_node, {}}).notes.at(0),
+               ContainsSubstring("has no persistent storage"));
+    CHECK_THAT(check(sdl_of({service}), {view_of({node}), {}}).notes.at(0),
+               ContainsSubstring("not checked"));
   }
 }
 
@@ -198,6 +204,27 @@ TEST_CASE("suggestions for GPUs") {
     const ClusterView view = view_of({gpu_node("m", 64, 1), gpu_node("n", 64, 1, card("t4"))});
     CHECK(advice(sdl_of({gpu_service(2, 1), gpu_service(1, 1)}), view) ==
           Messages{"t4 is free: use it for `a` instead of a100, and lower `a` from 2 to 1 GPU"});
+  }
+  SECTION("a sidecar that fits only beside its GPU service, and needs another class") {
+    Node node = gpu_node("n", 8, 2);
+    node.hardware.storage_classes = {"beta2"};
+    Service sidecar = sized(1, 1);
+    sidecar.volumes = {{"beta3", kGibibyte}};
+    CHECK(advice(sdl_of({gpu_service(4, 1), sidecar}), view_of({node}), with_gpu_reserve(8)) ==
+          Messages{"lower `a` from 4 to 2 GPUs, and beta2 storage is free: use it for `b` instead "
+                   "of beta3"});
+  }
+  SECTION("three services that each need a card of their own") {
+    const ClusterView view = view_of({gpu_node("l", 64, 1), gpu_node("m", 64, 1, card("t4")),
+                                      gpu_node("n", 64, 1, card("h100"))});
+    CHECK(advice(sdl_of(std::vector(3, gpu_service(1, 1))), view).at(0) ==
+          "h100 is free: use it for `b` instead of a100, and t4 is free: use it for `c` instead "
+          "of a100");
+  }
+  SECTION("a combination takes the card that needs the fewest other changes") {
+    const ClusterView view = view_of({gpu_node("m", 8, 1), gpu_node("n", 32, 8, card("t4"))});
+    CHECK(advice(sdl_of({gpu_service(8, 64, 1, card("h100"))}), view).at(0) ==
+          "t4 is free: use it for `a` instead of h100, and lower `a` from 64 to 32 CPU");
   }
   SECTION("more GPUs can make a share legal") {
     CHECK(advice(sdl_of({gpu_service(1, 64)}), view_of({gpu_node("n", 96, 8)}),
