@@ -164,7 +164,10 @@ def test_cards(daemon):
     (sdl(gpus=1, models=["A100"]), 'write "a100"'),
     (sdl(gpus=1).replace("nvidia", "amd"), "converters know only nvidia"),
     (sdl() + "---\nother: 1\n", "only the file's first document"),
-], ids=range(6))
+    (sdl(memory=2), "a size with no unit is in bytes: did you mean 2Mi or 2Gi?"),
+    (sdl(gpus=1).replace("- model: a100", "- {model: a100, ram: 80}"), "or 80Gi?"),
+    (sdl().replace("services:", "services:\n  db: {image: db}"), '"db" is not under `deployment`'),
+], ids=range(9))
 def test_surprises_are_pointed_out(daemon, text, note):
     assert any(note in one for one in read(daemon, text)["notes"])
 
@@ -172,6 +175,7 @@ def test_surprises_are_pointed_out(daemon, text, note):
 def test_files_as_people_save_them(daemon):
     saved = "\ufeff# mine\r\n---\r\n" + sdl(cpu="1", count="1").replace("\n", "  # so\r\n")
     assert read(daemon, saved) == read(daemon, sdl())
+    assert read(daemon, sdl().replace("\n", "\r")) == read(daemon, sdl())
 
 
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
@@ -218,5 +222,6 @@ def test_the_command_refuses_before_it_asks_anyone(fake_provider, tmp_path):
 
 
 def test_curl_d_is_told_about_the_line_breaks_it_drops(daemon):
-    answer = described(daemon, "/v1/check", sdl().replace("\n", ""), status=400)
-    assert "--data-binary" in answer["detail"]
+    for text in (sdl(), "# mine\n" + sdl()):
+        detail = described(daemon, "/v1/check", text.replace("\n", ""), status=400)["detail"]
+        assert detail.startswith("the SDL has no line breaks") and "--data-binary" in detail

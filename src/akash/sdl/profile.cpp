@@ -31,12 +31,20 @@ void note_unknown_keys(const Field& map, std::initializer_list<std::string_view>
   }
 }
 
+void note_missing_unit(const Field& size, Notes& notes) {
+  const bool bare = size.string().find_first_not_of("0123456789.") == std::string::npos;
+  if (!bare || size.parse(parse_size) >= kMebibyte) return;
+  notes.add(size, fmt::format("a size with no unit is in bytes: did you mean {0}Mi or {0}Gi?",
+                              size.string()));
+}
+
 std::int64_t read_size(const Field& size, Notes& notes) {
   const std::int64_t bytes = size.parse(parse_size);
   if (only_looks_binary(size.string())) {
     notes.add(size, fmt::format("Akash reads {} as decimal, which is {}",
                                 text::in_quotes(size.string()), format_bytes(bytes)));
   }
+  note_missing_unit(size, notes);
   return bytes;
 }
 
@@ -48,7 +56,10 @@ Card read_card(const std::string& vendor, const Field& item, Notes& notes) {
     notes.add(item["model"], fmt::format("providers match a model by its exact spelling: write {}",
                                          text::in_quotes(card.model)));
   }
-  if (const Field ram = item["ram"]) card.ram = bounded(ram.parse(parse_gpu_ram), ram);
+  if (const Field ram = item["ram"]) {
+    card.ram = bounded(ram.parse(parse_gpu_ram), ram);
+    note_missing_unit(ram, notes);
+  }
   if (const Field interface = item["interface"]) {
     card.interface = interface.one_of({"pcie", "sxm"}) == 0 ? "pcie" : "sxm";
   }

@@ -112,6 +112,10 @@ class Reader {
       for (const Field& placed : service.members()) add(sdl::key_of(service), exposure, placed);
     }
     if (groups_.empty()) deployment.fail("deploys no service");
+    for (const auto& [name, service] : services_.all()) {
+      if (deployed.all().contains(name)) continue;
+      notes_.add(service, text::in_quotes(name) + " is not under `deployment`, so it is left out");
+    }
     if (groups_.size() > 1) notes_.add("each placement is its own order, and was checked alone");
 
     Sdl result{{}, notes_.all()};

@@ -20,14 +20,15 @@ constexpr Duration kPublicAllowance = 1s;
 akash::Sdl read_yaml(std::string_view body) {
   try {
     return akash::parse_sdl(body);
-  } catch (const InputError& error) {
-    if (body.find('\n') != std::string_view::npos ||
+  } catch (const InputError&) {
+    if (body.find_first_of("\r\n") != std::string_view::npos ||
         body.find("services:") == std::string_view::npos) {
       throw;
     }
-    throw InputError(std::string(error.what()) +
-                     ". The SDL has no line breaks: `curl -d` removes them, and `curl "
-                     "--data-binary` does not");
+    // The reader's own complaint would send the tenant looking for a fault in a good file.
+    throw InputError(
+        "the SDL has no line breaks, because `curl -d @file` removes them: send it with `curl "
+        "--data-binary @file`");
   }
 }
 
