@@ -21,6 +21,7 @@ struct Row {
   Resources amounts;
   std::optional<Decimal> usd_per_month;
   std::string why_none;
+  std::optional<Resources> most_memory;  // If a replica with less CPU can have more.
 
   bool leasable() const { return amounts != Resources{}; }
 };
@@ -32,10 +33,15 @@ struct ProviderRows {
   std::vector<Row> rows;
 };
 
+Resources read_amounts(const Field& offer) {
+  const auto amount = [&](std::string_view key) { return offer[key] ? offer[key].integer() : 0; };
+  return {amount("cpu_millis"), amount("memory_bytes"), amount("ephemeral_storage_bytes")};
+}
+
 Row read_row(const Field& offer) {
   Row row;
-  const auto amount = [&](std::string_view key) { return offer[key] ? offer[key].integer() : 0; };
-  row.amounts = {amount("cpu_millis"), amount("memory_bytes"), amount("ephemeral_storage_bytes")};
+  row.amounts = read_amounts(offer);
+  if (offer["most_memory"]) row.most_memory = read_amounts(offer["most_memory"]);
   if (offer["usd_per_month"]) row.usd_per_month = offer["usd_per_month"].decimal();
   const std::vector<Field> reasons = offer["reasons"].items();
   if (!reasons.empty()) row.why_none = reasons.front()["code"].string();
@@ -57,8 +63,14 @@ std::vector<Row> read_rows(const Field& capacity) {
 }
 
 Row row_of(const policy::Offer& offer, const std::string& model, std::int64_t idle) {
-  if (offer.most_cpu) return {model, idle, offer.most_cpu->amounts};
-  return {model, idle, {}, {}, std::string(name_of(policy::ReasonCode::NoCapacity))};
+  Row row{model, idle};
+  if (offer.most_cpu) {
+    row.amounts = offer.most_cpu->amounts;
+  } else {
+    row.why_none = name_of(policy::ReasonCode::NoCapacity);
+  }
+  if (offer.most_memory) row.most_memory = offer.most_memory->amounts;
+  return row;
 }
 
 std::vector<Row> rows_of(const policy::Capacity& capacity) {
@@ -116,6 +128,10 @@ void print_table(const std::vector<ProviderRows>& providers) {
     for (const Row& row : provider.rows) {
       const bool gpus = !row.model.empty();
       Cell note(provider.room_only ? "room only " : "", Colour::Yellow);
+      if (row.most_memory) {
+        note.append(fmt::format("(or {} CPU with {})", format_cpus(row.most_memory->cpu_millis),
+                                at_most(row.most_memory->memory_bytes)));
+      }
       table.add({provider.url,
                  gpus ? row.model : "none",
                  gpus ? std::to_string(row.idle) : "",
@@ -134,15 +150,23 @@ void print_table(const std::vector<ProviderRows>& providers) {
   }
 }
 
+void write_amounts(text::JsonWriter& json, const Resources& amounts) {
+  json.member("cpu_millis", amounts.cpu_millis)
+      .member("memory_bytes", amounts.memory_bytes)
+      .member("ephemeral_storage_bytes", amounts.ephemeral_storage_bytes);
+}
+
 void write_row(text::JsonWriter& json, const Row& row) {
   if (!row.model.empty()) {
     json.member("model", row.model)
         .member("idle", row.idle)
         .member("max_per_replica", row.amounts.gpus);
   }
-  json.member("cpu_millis", row.amounts.cpu_millis)
-      .member("memory_bytes", row.amounts.memory_bytes)
-      .member("ephemeral_storage_bytes", row.amounts.ephemeral_storage_bytes);
+  write_amounts(json, row.amounts);
+  if (row.most_memory) {
+    write_amounts(json.begin_object("most_memory"), *row.most_memory);
+    json.end_object();
+  }
   if (row.usd_per_month) json.member("usd_per_month", row.usd_per_month->fixed(2));
   if (!row.why_none.empty()) json.member("reason", row.why_none);
   json.end_object();

@@ -79,7 +79,7 @@ def test_shows_room_capacity_decisions_and_checks(start_daemon, browser, width, 
         "48 used, 12 held, 34 reserved, 34 open")
     assert browser.texts("#totals .figure") == ["3", "172", "1.4Ti", "6Ti", "11", "1"]
     _, h100, no_gpu = browser.texts("#capacity tbody tr")
-    assert h100.split() == ["h100", "4", "3", "68", "528Gi"]
+    assert " ".join(h100.split()) == "h100 1 held or out of service 4 3 68 528Gi"
     # 528Gi, less 128Gi of reserve and a headroom of just over 51.2Gi, is rounded down.
     assert no_gpu.split()[-2:] == ["34", "348.7Gi"]
 
@@ -97,6 +97,11 @@ def test_shows_room_capacity_decisions_and_checks(start_daemon, browser, width, 
     loaded = browser.run("return performance.getEntriesByType('resource').map(each => each.name)")
     assert loaded and all(url.startswith(daemon.url + "/") for url in loaded)
     photograph(browser, f"small-{width}-{scheme}")
+
+
+def test_capacity_shows_the_replica_with_the_most_memory_too(start_daemon, browser):
+    browser.open(start_daemon({}, [node("fast", 64, "8Gi"), node("roomy", 4, "512Gi")]).url)
+    shows(browser, "#capacity", "or 4 CPU with 512Gi")
 
 
 def test_filters_decisions_and_explains_a_bad_sdl(start_daemon, browser):

@@ -88,6 +88,19 @@ def test_no_secret_and_no_token_reaches_a_stranger(start_daemon, fake_provider, 
     assert {(seen.method, seen.path) for seen in unverified.requests} == {("GET", "/status")}
 
 
+def test_a_list_of_providers_as_people_type_it(start_daemon, tmp_path):
+    url = start_daemon({}, [node("n")]).url
+    listed = tmp_path / "providers.txt"
+    for line_end in ("\n", "\r\n", "\r"):
+        listed.write_bytes(line_end.join(["# mine", url, "", url.removeprefix("http://")]).encode())
+        assert "2 of 2 would bid" in check(sdl(), "--providers", listed).stdout
+    for line in (f"{url}/,{TOKEN}", f"{url}/; {TOKEN}", f"{url} {url}"):
+        listed.write_text(f"# mine\n{line}\n")
+        refused = check(sdl(), "--providers", listed)
+        assert refused.returncode == 2 and "providers.txt: line 2: a " in refused.stderr
+        assert TOKEN not in refused.stdout + refused.stderr
+
+
 def test_a_hundred_providers_are_asked_at_once(start_daemon, fake_provider):
     live = start_daemon({}, [node("n")])
     # None of these is answered until all of them have been asked.
@@ -144,6 +157,14 @@ def test_capacity_across_providers(start_daemon, fake_provider):
         (whole.url, False, 8), (plain.url, True, 4)]
     assert [line.split()[0] for line in rows(capacity("--model", "A100"))[1:2]] == [scattered.url]
     assert capacity("--gpus", 9).returncode == 1
+
+
+def test_capacity_shows_the_replica_with_the_most_memory_too(start_daemon):
+    daemon = start_daemon({}, [node("fast", 64, "8Gi"), node("roomy", 4, "512Gi")])
+    assert rows(run_bidgate("capacity", *urls(daemon)))[1].endswith(
+        "none 64 8Gi 1000Gi 128.80 (or 4 CPU with 512Gi)")
+    [found] = json.loads(run_bidgate("capacity", *urls(daemon), "--json").stdout)["providers"]
+    assert found["cpu_only"]["most_memory"]["memory_bytes"] == 512 << 30
 
 
 def on_a_terminal(*arguments, **env):

@@ -23,6 +23,10 @@ std::string from_environment(const char* name, const char* fallback) {
 
 // A bare "host:port" is HTTPS, unless it is this machine.
 net::Url url_of(const std::string& address) {
+  // Both are legal in a host's name, so what follows them would be sent to the name servers.
+  if (address.find_first_of(",;") != std::string::npos) {
+    throw InputError("a URL has no comma or semicolon: put a space between it and what follows");
+  }
   if (address.find("://") != std::string::npos) return net::parse_url(address);
   const net::Url plain = net::parse_url("http://" + address);
   return net::is_loopback(plain.host) ? plain : net::parse_url("https://" + address);
@@ -40,7 +44,8 @@ std::vector<Provider> parse_list(std::string_view list) {
   if (list.find('\0') != std::string_view::npos) throw InputError("must be text in UTF-8");
   std::vector<Provider> providers;
   int number = 0;
-  for (const std::string_view line : text::split(text::without_byte_order_mark(list), '\n')) {
+  const char line_end = list.find('\n') == std::string_view::npos ? '\r' : '\n';
+  for (const std::string_view line : text::split(text::without_byte_order_mark(list), line_end)) {
     ++number;
     std::istringstream stream{std::string(line)};
     std::vector<std::string> words;

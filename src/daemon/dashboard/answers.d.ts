@@ -37,15 +37,25 @@ interface Reason {
   message: string;
 }
 
-interface Offer {
+interface Replica {
   cpu_millis: number;
   memory_bytes: number;
+}
+
+interface Offer extends Replica {
+  most_memory?: Replica;
   reasons: Reason[];
 }
 
 interface Capacity {
   cpu_only: Offer;
-  gpus: (Offer & {vendor: string; model: string; idle: number; max_per_replica: number})[];
+  gpus: (Offer & {
+    vendor: string;
+    model: string;
+    idle: number;
+    available: number;
+    max_per_replica: number;
+  })[];
 }
 
 interface Decision {

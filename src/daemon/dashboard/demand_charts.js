@@ -37,7 +37,8 @@ export function columns(top, groups) {
     return column;
   });
   // With many columns there is room for only some of the labels.
-  const every = Math.ceil(groups.map(({label}) => `${label} `).join("").length / 48);
+  const widest = Math.max(...groups.map(({label}) => label.length));
+  const every = Math.ceil(groups.length * widest / 44);
   const labels = groups.map(({label, caption = ""}, index) =>
     element("span", "", index % every === 0 && `${label}\n${caption}`));
   return plot(top, element("div", "plot-area", ...drawn),
