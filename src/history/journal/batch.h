@@ -45,6 +45,10 @@ inline constexpr std::array<std::string_view, 19> kEventNames{
     "lease",      "lease_gone", "leases",        "pod",     "pod_gone", "some_pods", "pods",
     "fresh",      "status",     "status_failed", "sources", "tick"};
 
+inline bool changes_pods(Kind kind) {
+  return kind == Kind::Pod || kind == Kind::PodGone || kind == Kind::Pods;
+}
+
 // All the pods, in pieces that each become a row.
 using PodChunks = std::vector<std::string>;
 

@@ -28,6 +28,8 @@ class Encoder {
     (put(values), ...);
     return *this;
   }
+  // What another Encoder wrote.
+  void append(std::string_view encoded) { out_ += encoded; }
 
  private:
   template <typename Unsigned>
