@@ -43,16 +43,20 @@ std::vector<std::string> state_assumptions(const history::Journal& journal,
         "A bid that was made wins or loses as it did, even at another price. A lease whose order "
         "is now declined never runs.",
         fmt::format(
-            "Bids that were never made win at {}: {}; {}; {}. One that loses holds no room.",
+            "Bids that were never made win at {}: {}; {}; {}.",
             options.win_rate.empty() ? "the journal's rate for their kind" : "the rate given",
             describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
             describe_odds("price probes", assumed.odds[2])),
+        "One that loses holds its room for holds.ttl, or none if the provider's status has been "
+        "ending holds.",
         other->webhook
             ? "Where a bid is planned on other nodes, its pods are steered there."
             : "With no webhook in the config, pods go where they went, if there is room.",
         "The overcommit, fetched lists and AKT rates are the recorded ones."};
-    if (assumed.leases == 0 && options.win_rate.empty()) {
-      notes.emplace_back("The journal has no lease, so no bid wins. Try --win-rate 30%.");
+    if (assumed.leases == 0) {
+      notes.emplace_back(options.win_rate.empty()
+                             ? "The journal has no lease, so no bid wins. Try --win-rate 30%."
+                             : "The journal has no lease, so its own bids win at that rate too.");
     }
   }
   std::string needed;
@@ -83,8 +87,10 @@ ReplayReport replay(const ReplayOptions& options) {
   ProgressLine line("Replaying");
   const history::Progress progress = line.callback();
   // The first pass decides nothing, and is much the quickest.
-  const history::Assumptions assumed =
+  history::Assumptions assumed =
       history::assume(journal, since, win_rate, part_of(progress, 0, 100));
+  // A sweep of the journal's own rules, which name no URL.
+  assumed.every_source = !other;
   if (assumed.orders == 0) {
     throw InputError(options.since.empty()
                          ? journal.path() + " is an empty journal: no orders have been recorded yet"

@@ -31,6 +31,8 @@ struct Assumptions {
   std::array<Odds, 3> odds;  // By OrderKind.
   // Every run counts stranded GPUs against this. Each by its own, no reserve would strand none.
   policy::GpuReserve yardstick;
+  // Whether a recorded list or feed counts even if the config has none.
+  bool every_source = false;
 };
 
 // `win_rate` replaces the journal's own, except for probes.
@@ -47,7 +49,7 @@ struct Results {
   std::int64_t gpu_bids = 0;
   std::map<policy::ReasonCode, std::int64_t> declines;
   std::int64_t leases = 0;
-  std::int64_t assumed_leases = 0;  // Of those, the ones whose bids were never made.
+  std::int64_t assumed_leases = 0;  // Of those, the ones that never ran.
   Level gpus_leased;
   Level gpus_stranded;
   Level cpus_leased;

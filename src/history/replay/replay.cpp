@@ -45,13 +45,18 @@ class Run {
   void on(Checkpoint& point, Time time) {
     if (point.continues) return;
     choose_rules(point.rules);
+    // The holds that outlast a restart are those of this run's bids.
+    if (diverged_ && world_.started()) point.memory = world_.cluster().memory();
     world_.start_from(point, rules_, time);
   }
   void on(const Configured& configured, Time /*time*/) {
     choose_rules(configured.rules);
     world_.configure(rules_);
   }
-  void on(cluster::Event& event, Time /*time*/) { world_.apply(event); }
+  void on(cluster::Event& event, Time /*time*/) {
+    has_statuses_ = has_statuses_ || std::holds_alternative<cluster::StatusFetched>(event);
+    world_.apply(event);
+  }
   void on(const Steered& steered, Time /*time*/) { world_.steer(steered.pod); }
 
   void on(const Answered& recorded, Time time) {
@@ -59,8 +64,12 @@ class Run {
     ++orders_;
     const Odds& odds = odds_for(order, assumptions_);
     const bool never_made = diverged_ && !recorded.bid;
-    const bool lucky = never_made && !order.owner.empty() && luck_of(orders_) < odds.win_rate;
-    const policy::Decision decision = decide(order, !never_made || lucky);
+    // With no lease to go by, the recorded bids are as open as the new ones.
+    const bool open = never_made || (other_ != nullptr && counting_ && assumptions_.leases == 0);
+    const bool lucky = open && !order.owner.empty() && luck_of(orders_) < odds.win_rate;
+    // No recorded status could say when a bid that was never made is lost. Where there are none,
+    // it keeps its room until its time is up, as in the daemon.
+    const policy::Decision decision = decide(order, !never_made || lucky || !has_statuses_);
     if (!counting_) return;
     const policy::ClusterView& view = world_.cluster().view(world_.now());
     Answered again{{}, decision.bid, {}, decision.price, by_name(decision.placement, view)};
@@ -86,11 +95,11 @@ class Run {
       const auto end = odds.lease_lasts ? std::optional(time + *odds.lease_lasts) : std::nullopt;
       earn(*answer.price, time, end);
       ++results_.assumed_leases;
+      diverged_ = true;
       world_.add_lease(order, again.placement, end);
     }
   }
 
-  // A bid that was never made, and loses, holds nothing: no recorded status would end its hold.
   policy::Decision decide(const Order& order, bool may_hold) {
     cluster::Cluster& cluster = world_.cluster();
     cluster.take_outcomes();
@@ -103,7 +112,7 @@ class Run {
   void begin_counting() {
     counting_ = true;
     if (other_ == nullptr) return;
-    world_.keep_sources_of(*other_);
+    if (!assumptions_.every_source) world_.keep_sources_of(*other_);
     choose_rules(std::string(recorded_rules_));
     if (diverged_) world_.configure(rules_);
   }
@@ -203,6 +212,7 @@ class Run {
   config::Config rules_;
   bool counting_ = false;
   bool diverged_ = false;
+  bool has_statuses_ = false;
   std::int64_t orders_ = 0;
   Results results_;
 };

@@ -45,8 +45,6 @@ void World::start_from(Checkpoint& point, const config::Config& rules, Time time
   }
   sources_ = point.sources;
   give(SourcesChanged{kept_sources()});
-  std::erase_if(point.memory.holds,
-                [&](const SavedHold& hold) { return dropped_.contains(hold.lease); });
   cluster_->restore(point.memory);
 }
 
