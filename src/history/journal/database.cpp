@@ -31,6 +31,7 @@ constexpr int kReaderWaitMs = 2000;
     case SQLITE_IOERR:
       throw passing("cannot be used: the disk is full, over its quota, or failing");
     case SQLITE_CANTOPEN:
+    case SQLITE_READONLY:
       throw passing("cannot be opened: it and its folder must both be writable");
     default:
       throw passing(fmt::format("cannot be used: {}", sqlite3_errstr(code)));

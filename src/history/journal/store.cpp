@@ -144,9 +144,12 @@ bool Store::tidy(Time now) {
   if (any("SELECT time_us < ? FROM checks ORDER BY seq LIMIT 1")) {
     database_.change("DELETE FROM checks WHERE time_us < ?", now - limits_.retention);
   }
-  if (!has_garbage_ &&
-      (used_bytes() > cap_bytes_ / 10 * 9 ||
-       any("SELECT time_us < ? FROM segments ORDER BY first_seq LIMIT 1 OFFSET 1"))) {
+  // By its last row, since the next segment starts much later if the daemon was down.
+  constexpr const char* kOldestSegmentIsPast =
+      "SELECT coalesce((SELECT time_us FROM events WHERE seq = first_seq - 1),"
+      "                (SELECT time_us FROM orders WHERE seq = first_seq - 1), time_us) < ? "
+      "FROM segments ORDER BY first_seq LIMIT 1 OFFSET 1";
+  if (!has_garbage_ && (used_bytes() > cap_bytes_ / 10 * 9 || any(kOldestSegmentIsPast))) {
     drop_oldest_segment(false);
   }
   if (!has_garbage_) return false;
