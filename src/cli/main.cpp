@@ -138,10 +138,8 @@ void add_plan(CLI::App& app, Chosen& chosen) {
   PlanOptions& options = options_for(command, run_plan, chosen);
   command.add_option("--catalog,--catalogue", options.catalog, "The node types for sale")
       ->required();
-  command
-      .add_option("demand,--journal", options.demand,
-                  "SDL files, Kubernetes manifests, or a journal for its declined orders")
-      ->required();
+  command.add_option("demand,--journal", options.demand,
+                     "SDL files, Kubernetes manifests, or a journal for its declined orders");
   command.add_option("--cluster", options.cluster, "Use the free room of this snapshot or journal");
   command.add_option("--url", options.daemon.urls, "Use the free room of this daemon")
       ->allow_extra_args(false);

@@ -102,8 +102,12 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, histo
       text::parse_file(file, read, kMaxDemandFileBytes);
     }
   }
-  if (needs.workloads.empty())
-    throw InputError("the demand has no pods, so there is nothing to plan");
+  if (needs.workloads.empty()) {
+    std::string message = "the demand has no pods, so there is nothing to plan.";
+    if (needs.on_every_node.pods > 0) message += " DaemonSets alone need no node.";
+    for (const std::string& note : needs.notes) message += " " + note;
+    throw InputError(message);
+  }
   for (const history::Workload& workload : needs.workloads) {
     if (std::ranges::none_of(workload.service.volumes, &Volume::persistent)) continue;
     needs.note("Persistent storage is not planned.");
@@ -113,6 +117,9 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, histo
 }  // namespace
 
 int run_plan(const PlanOptions& options) {
+  if (options.demand.empty()) {
+    throw InputError("name a demand: SDL files, Kubernetes manifests or a journal");
+  }
   if (!options.cluster.empty() && !options.daemon.urls.empty()) {
     throw InputError("today's free room comes from --cluster or from --url, not from both");
   }
@@ -125,6 +132,7 @@ int run_plan(const PlanOptions& options) {
   if (!options.daemon.urls.empty()) today = view_of_daemon(options.daemon);
 
   const history::Planner planner(std::move(catalog), needs, today, *rules.settings);
+  for (const std::string& note : planner.notes()) needs.note(note);
   PlanReport report{.notes = needs.notes};
   for (const std::string& sizes : options.sizes)
     report.compared.push_back(planner.with_sizes(parse_sizes(sizes)));

@@ -6,6 +6,7 @@
 
 #include "bidgate/model/decimal.h"
 #include "bidgate/model/objects.h"
+#include "bidgate/model/order.h"
 
 namespace bidgate::history {
 
@@ -18,6 +19,10 @@ struct NodeType {
   Hardware hardware;
   Decimal usd_per_hour;
 };
+
+// Whether the type has a card that the service takes. A ram or interface that the catalogue leaves
+// out counts as the one that is asked for.
+bool has_cards_for(const NodeType& type, const Service& service);
 
 using Catalog = std::vector<NodeType>;
 

@@ -54,9 +54,13 @@ struct SizedPlan {
 // free.
 class Planner {
  public:
-  // `today` lends its free room, and may be empty. Throws InputError past the limits on demand.
+  // `today` lends its free room, and may be empty. Throws InputError past the limits on demand,
+  // and if every pod is left out.
   Planner(Catalog catalog, const Needs& needs, const policy::ClusterView& today,
           const policy::Settings& settings);
+
+  // What its plans assume or leave out.
+  const std::vector<std::string>& notes() const { return notes_; }
 
   // Throws InputError, naming the pod and the cause, if one fits no type.
   Plan cheapest() const;
@@ -73,8 +77,11 @@ class Planner {
     std::string name;
     Service service;
     Resources request;
+    bool optional = false;
   };
 
+  void leave_out_misfits();
+  void note_unstated_cards();
   void add_bins(const policy::ClusterView& view, const policy::Settings& settings, bool for_sale);
   SizedPlan plan_with(const Sizes& sizes, std::optional<Decimal> give_up_at) const;
   Plan describe_packing(const packing::Packing& packing,
@@ -86,6 +93,7 @@ class Planner {
   Resources on_every_node_;
   std::vector<Shape> shapes_;
   packing::Problem problem_;  // Its first bins are the catalogue's types.
+  std::vector<std::string> notes_;
 };
 
 // "4/16/64".

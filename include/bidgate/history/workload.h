@@ -15,6 +15,7 @@ namespace bidgate::history {
 struct Workload {
   std::string name;  // For messages: "web.yaml: Deployment shop".
   Service service;
+  bool optional = false;  // It is left out if it fits no type, since anyone can post an order.
 };
 
 struct Needs {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "bidgate/text/amounts.h"
@@ -90,6 +91,18 @@ NodeType read_type(const Field& field, const Resources& usual_overhead, std::int
 }
 
 }  // namespace
+
+bool has_cards_for(const NodeType& type, const Service& service) {
+  if (service.gpus == 0) return true;
+  if (service.cards.empty()) return type.allocatable.gpus > 0;
+  return std::ranges::any_of(type.hardware.cards, [&](const InstalledCards& cards) {
+    return std::ranges::any_of(service.cards, [&](Card wanted) {
+      if (cards.card.ram.empty()) wanted.ram.clear();
+      if (cards.card.interface.empty()) wanted.interface.clear();
+      return satisfies(cards.card, wanted);
+    });
+  });
+}
 
 Catalog parse_catalog(std::string_view yaml) {
   const text::Value document = text::parse_yaml(yaml);

@@ -53,7 +53,7 @@ void add_declined(const Journal& journal, Time since, bool checks, Needs& needs,
 
   for (const std::string& key : wanting) {
     for (Service& service : Decoder(key).take<std::vector<Service>>()) {
-      needs.workloads.push_back({journal.path() + ": a declined order", std::move(service)});
+      needs.workloads.push_back({journal.path() + ": a declined order", std::move(service), true});
     }
   }
   needs.note(

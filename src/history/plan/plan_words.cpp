@@ -78,19 +78,33 @@ Plan Planner::describe_packing(const packing::Packing& packing,
   return plan;
 }
 
+void Planner::note_unstated_cards() {
+  for (const Shape& shape : shapes_) {
+    if (shape.service.gpus == 0 || shape.service.cards.empty()) continue;
+    for (const NodeType& type : catalog_) {
+      if (!has_cards_for(type, shape.service) ||
+          policy::accepts(shape.service, type.hardware.cards.front().card)) {
+        continue;
+      }
+      notes_.push_back(
+          fmt::format("Where a type such as {} leaves out gpu_ram or gpu_interface, "
+                      "it is taken to have what the pods name.",
+                      text::in_quotes(type.name)));
+      return;
+    }
+  }
+}
+
 std::string Planner::why_homeless(std::size_t shape, const Sizes& sizes) const {
-  const auto& [name, service, request] = shapes_[shape];
-  Service cards_only = service;
-  cards_only.volumes.clear();
+  const std::string& name = shapes_[shape].name;
+  const Service& service = shapes_[shape].service;
+  const Resources& request = shapes_[shape].request;
 
   Resources most;
   bool has_card = false;
   bool has_room = false;
   for (const NodeType& type : catalog_) {
-    if (!sizes.contains(type.size_cpu_millis) || !policy::suits(type.hardware, cards_only) ||
-        (request.gpus > 0 && type.allocatable.gpus == 0)) {
-      continue;
-    }
+    if (!sizes.contains(type.size_cpu_millis) || !has_cards_for(type, service)) continue;
     const Resources room = (type.allocatable - on_every_node_).at_least_zero();
     has_card = true;
     has_room = has_room || request.fits_in(room);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t kMaxShapes = 20'000;
 constexpr std::int64_t kMaxPods = 10'000'000;
+constexpr std::size_t kMisfitsNamed = 5;
 constexpr double kMaxSizeSets = 100'000;
 
 // The last three dimensions count the pods without GPUs again, against what the reserves leave.
@@ -55,22 +56,22 @@ void choose(const std::vector<std::int64_t>& sizes, std::size_t from, std::size_
 Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView& today,
                  const policy::Settings& settings)
     : catalog_(std::move(catalog)), on_every_node_(needs.on_every_node) {
-  using Key = std::tuple<Resources, std::vector<Card>, std::vector<std::string>>;
+  using Key = std::tuple<Resources, std::vector<Card>, std::vector<std::string>, bool>;
   std::map<Key, std::size_t, std::less<>> index;
   std::vector<std::string> classes;
   std::int64_t pods = 0;
-  for (const auto& [name, service] : needs.workloads) {
+  for (const auto& [name, service, optional] : needs.workloads) {
     classes.clear();
     for (const Volume& volume : service.volumes) {
       if (volume.persistent()) classes.push_back(volume.storage_class);
     }
     const Resources request = replica_request(service, settings.overcommit);
-    const auto key = std::tie(request, service.cards, classes);
+    const auto key = std::tie(request, service.cards, classes, optional);
     if (const auto known = index.find(key); known != index.end()) {
       shapes_[known->second].service.count += service.count;
     } else {
       index.emplace(key, shapes_.size());
-      shapes_.push_back({name, service, request});
+      shapes_.push_back({name, service, request, optional});
     }
     if ((pods += service.count) > kMaxPods || shapes_.size() > kMaxShapes) {
       throw InputError(fmt::format("{}: a plan is limited to {} pods, of {} different sizes",
@@ -86,15 +87,9 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
                           {{}, Exclusion::None, catalog_[id].allocatable, catalog_[id].hardware});
     offered.nodes[id].used = on_every_node_;
   }
-  // Persistent storage is not on the node, which needs only a label for it.
-  std::set<std::string> all_classes;
-  for (const auto& [key, shape] : index) {
-    all_classes.insert(std::get<2>(key).begin(), std::get<2>(key).end());
-  }
-  for (Hardware& hardware : offered.hardware) {
-    hardware.storage_classes.assign(all_classes.begin(), all_classes.end());
-  }
   add_bins(offered, settings, true);
+  leave_out_misfits();
+  note_unstated_cards();
   add_bins(today, settings, false);
 
   const bool reserving = std::ranges::any_of(problem_.bins, [](const packing::Bin& bin) {
@@ -122,15 +117,37 @@ void Planner::add_bins(const policy::ClusterView& view, const policy::Settings& 
     for (std::size_t at = 0; at < shapes_.size(); ++at) {
       const Shape& shape = shapes_[at];
       if (!shape.request.fits_in(room.available)) continue;
-      if (policy::suits(view.hardware[node.hardware], shape.service) &&
-          !(has_reserve && would_strand_gpus(room, shape.request, shape.service.count,
-                                             settings.reserve.per_idle_gpu))) {
+      // Persistent storage is not on the node, so a new one needs only a label for it.
+      const bool suits = for_sale ? has_cards_for(catalog_[id], shape.service)
+                                  : policy::suits(view.hardware[node.hardware], shape.service);
+      if (suits && !(has_reserve && would_strand_gpus(room, shape.request, shape.service.count,
+                                                      settings.reserve.per_idle_gpu))) {
         continue;
       }
       bin.refuses.resize(shapes_.size());
       bin.refuses[at] = true;
     }
     problem_.bins.push_back(std::move(bin));
+  }
+}
+
+void Planner::leave_out_misfits() {
+  std::size_t left_out = 0;
+  for (std::size_t at = 0; at < shapes_.size(); ++at) {
+    Shape& shape = shapes_[at];
+    const packing::Size size =
+        size_of(shape.request, shape.request.gpus == 0 ? shape.request : Resources{});
+    const auto takes_it = [&](const packing::Bin& bin) {
+      return bin.allows(at) && std::ranges::equal(size, bin.capacity, std::less_equal{});
+    };
+    if (!shape.optional || std::ranges::any_of(problem_.bins, takes_it)) continue;
+    if (++left_out == shapes_.size()) throw InputError(why_homeless(at, all_sizes()));
+    if (left_out <= kMisfitsNamed)
+      notes_.push_back("Left out: " + why_homeless(at, all_sizes()) + ".");
+    shape.service.count = 0;
+  }
+  if (left_out > kMisfitsNamed) {
+    notes_.push_back(fmt::format("Other sizes left out: {}.", left_out - kMisfitsNamed));
   }
 }
 
