@@ -56,7 +56,7 @@ class Solver {
     const Problem easiest = classes.easiest();
     const Shelf easiest_shelf(easiest);
     Solver bounder(easiest_shelf, {});
-    bounder.dive(kQuick, 1);
+    bounder.dive(kThorough, 1);
     best_.lower_bound = std::max(best_.lower_bound, bounder.best_.lower_bound);
     return best_;
   }

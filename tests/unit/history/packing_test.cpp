@@ -123,7 +123,7 @@ TEST_CASE("a large demand is packed soundly, and close to its bound") {
       {{12, 500, 30, 0}, 102},
       {{12, 500, 30, 40}, 103},
       {{5, 10'000'000, 30, 0}, 101},
-      {{205, 2, 4, 2}, 125},
+      {{205, 2, 4, 2}, 120},
   }));
   for (unsigned seed = 1; seed <= (shape.kinds > 100 ? 1 : 3); ++seed) {
     CAPTURE(seed, shape.kinds, shape.owned);
