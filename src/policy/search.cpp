@@ -26,7 +26,7 @@ class Search {
   }
 
   Solution run() {
-    if (!find_candidates()) return {};
+    if (!find_candidates() || exceeds_all_room()) return {};
     if (candidates_.size() * width_ > kMaxCells) return {Solution::Status::GaveUp, {}};
     sum_bounds();
 
@@ -88,6 +88,25 @@ class Search {
     return true;
   }
 
+  // Cheap enough to be asked of an order that is too large to search.
+  bool exceeds_all_room() const {
+    return std::ranges::any_of(kAllResources, [&](Resource resource) {
+      Int128 room = 0;
+      for (std::size_t row = 0; row < candidates_.size(); ++row) {
+        room += node_at(row).available()[resource];
+      }
+      return still_wanted(resource) > room;
+    });
+  }
+
+  Int128 still_wanted(Resource resource) const {
+    Int128 wanted = 0;
+    for (std::size_t piece = 0; piece < width_; ++piece) {
+      wanted += Int128{problem_.pieces()[piece].request[resource]} * left_[piece];
+    }
+    return wanted;
+  }
+
   void sum_bounds() {
     replicas_from_.resize((candidates_.size() + 1) * width_);
     room_from_.resize(candidates_.size() + 1);
@@ -125,11 +144,7 @@ class Search {
   bool worth_entering(std::size_t row) {
     if (row == candidates_.size() || (row > 0 && !last_share_allowed())) return false;
     for (const Resource resource : kAllResources) {
-      Int128 wanted = 0;
-      for (std::size_t piece = 0; piece < width_; ++piece) {
-        wanted += Int128{problem_.pieces()[piece].request[resource]} * left_[piece];
-      }
-      if (wanted > room_from_[row][resource]) return false;
+      if (still_wanted(resource) > room_from_[row][resource]) return false;
     }
     // A state that is met again has already failed.
     std::pair state{row, left_};

@@ -40,6 +40,14 @@ TEST_CASE("An order that largest-first cannot place is found by the search") {
   CHECK(answer({cpu_service(6), cpu_service(7), cpu_service(5)}, view) == "no_capacity");
 }
 
+TEST_CASE("An order too large to search, and larger than the cluster, has no capacity") {
+  ClusterView view;
+  for (int node = 0; node < 501; ++node) add_node(view, cpu_node(std::to_string(node), 2));
+  std::vector<Service> services;
+  for (std::int64_t size = 1000; size < 2000; ++size) services.push_back({.cpu_millis = size});
+  CHECK(answer(services, view) == "no_capacity");
+}
+
 TEST_CASE("A search that reaches its bound says so") {
   // Every replica is even and every node is odd, so the last millicores never fit.
   ClusterView view;

@@ -203,7 +203,7 @@ TEST_CASE("suggestions for GPUs") {
   SECTION("two services that want the last card of a model") {
     const ClusterView view = view_of({gpu_node("m", 64, 1), gpu_node("n", 64, 1, card("t4"))});
     CHECK(advice(sdl_of({gpu_service(2, 1), gpu_service(1, 1)}), view) ==
-          Messages{"t4 is free: use it for `a` instead of a100, and lower `a` from 2 to 1 GPU"});
+          Messages{"lower `a` from 2 to 1 GPU, and t4 is free: use it for `b` instead of a100"});
   }
   SECTION("a sidecar that fits only beside its GPU service, and needs another class") {
     Node node = gpu_node("n", 8, 2);
