@@ -154,6 +154,35 @@ def test_a_manifest_may_name_a_gpu_by_its_akash_label(plan):
     assert bought(plan([web], catalog=example)) == {"h100-8": 1}
 
 
+def requesting(resources):
+    web = workload(gpus=0)
+    web["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"] |= resources
+    return web
+
+
+def test_a_manifests_resources_name_the_vendor_or_are_pointed_out(plan):
+    amd = "  - {name: amd, cpu: 16, memory: 64Gi, gpus: 2, gpu_model: mi100, usd_per_hour: 9}\n"
+    assert bought(plan([requesting({"amd.com/gpu": 1})], catalog=CATALOG + amd)) == {"amd": 1}
+    assert "amd" in plan([requesting({"amd.com/gpu": 1})], code=2)
+    assert 'did you mean "memory"' in plan([requesting({"memroy": "1Gi"})], code=2)
+    assert "example.com/fpga" in " ".join(plan([requesting({"example.com/fpga": 1})])["notes"])
+
+
+def test_an_autoscalers_fewest_replicas_count(plan):
+    scaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
+              "metadata": {"name": "web"},
+              "spec": {"minReplicas": 3, "scaleTargetRef": {"kind": "Deployment", "name": "web"}}}
+    assert bought(plan([workload(1), scaler])) == {"g5.2xlarge": 3}
+
+
+def test_a_card_whose_ram_the_catalogue_leaves_out_is_taken_with_a_note(plan):
+    demand = SDL.replace("model: a10g", "model: a10g, ram: 24Gi")
+    answer = plan(demand)
+    assert bought(answer) == {"g5.2xlarge": 2} and "gpu_ram" in " ".join(answer["notes"])
+    assert "no type has the GPU" in plan(
+        demand, catalog=CATALOG.replace("a10g", "a10g, gpu_ram: 16Gi"), code=2)
+
+
 def test_free_room_comes_first_and_a_reserve_stays_free(plan, tmp_path, start_daemon):
     cluster = [node("gpu", 32, "128Gi", 2, "a10g"), pod("busy", "gpu", 2)]
     write_snapshot(tmp_path / "cluster.json", cluster)
@@ -173,6 +202,7 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
     for owner in ("akash1a", "akash1a", "akash1b"):
         assert not daemon.bid(order(cpu=6), owner)["bid"]
     assert not daemon.bid(order(cpu=60, amount="0.1"))["bid"]
+    assert not daemon.bid(order(cpu=100), "akash1giant")["bid"]
     assert not daemon.post("/v1/check", order(cpu=30)).json()["bid"]
     assert daemon.bid(order(cpu=1))["bid"]
     daemon.stop()
@@ -181,7 +211,9 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
     for options, cpus in (([], 12), (["--checks", "--cluster", journal], 42)):
         result = run_bidgate("plan", "--catalog", tmp_path / "sizes.yaml", journal, "--json",
                              *options)
-        assert json.loads(result.stdout)["use"]["cpu_millis"]["requested"] == cpus * 1000
+        answer = json.loads(result.stdout)
+        assert answer["use"]["cpu_millis"]["requested"] == cpus * 1000
+        assert any(note.startswith("Left out") and "100 CPU" in note for note in answer["notes"])
 
 
 def test_sets_of_sizes_are_compared_and_the_best_three_found(plan):

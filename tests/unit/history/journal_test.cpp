@@ -124,6 +124,21 @@ TEST_CASE("retention drops what is older, and what is left replays") {
   CHECK(replay(journal).differences() == 0);
 }
 
+TEST_CASE("retention drops what was recorded before a long stop") {
+  const Folder folder;
+  Time restart;
+  for (const Duration stopped : {0h, 5h}) {
+    Recording daemon(folder.journal(), kReserve, {1h, kGibibyte}, stopped);
+    restart = daemon.now;
+    daemon.sync({cpu_node("c1", 32)});
+    daemon.bid(order_of({cpu_service(1)}));
+    daemon.pass(1min);
+    wait_until([&] { return daemon.recorder.status().orders_written == 1; });
+    daemon.pass(1min);
+  }
+  CHECK(Journal(folder.journal()).start() == restart);
+}
+
 TEST_CASE("a queue that overflows leaves a counted gap, and a checkpoint with the pods it missed") {
   const Folder folder;
   auto other = std::make_unique<Recording>(folder.journal(), "mode: enforce");
@@ -210,7 +225,7 @@ TEST_CASE("another config") {
   }
   SECTION("whose new bids all lose earns nothing") {
     const Results lost = try_rules(journal, prices + std::string(kReserve), 0.0);
-    CHECK(lost.newly_bid == 6);
+    CHECK(lost.newly_bid == 4);  // With no status from the provider, they hold their room.
     CHECK(lost.revenue_usd.is_zero());
   }
   SECTION("is recommended by a sweep") {
@@ -219,6 +234,36 @@ TEST_CASE("another config") {
     REQUIRE(sweep.recommended);
     CHECK(sweep.steps[*sweep.recommended].per_idle_gpu == amounts(2, 8));
   }
+}
+
+TEST_CASE("new bids that lose hold no room where the provider's status ends holds") {
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), "mode: enforce");
+    daemon.sync({cpu_node("c1", 4)});
+    daemon.bid(order_of({cpu_service(4)}, "akash1a"));
+    daemon.pass(1s);
+    daemon.apply(cluster::StatusFetched{{}, daemon.now});
+    daemon.configure("mode: paused");
+    for (int order = 0; order < 3; ++order) daemon.bid(order_of({cpu_service(4)}, "akash1b"));
+  }
+  const Journal journal(folder.journal());
+  CHECK(try_rules(journal, "mode: enforce", 0.0).newly_bid == 3);
+}
+
+TEST_CASE("in a journal with no lease, its own bids win at the rate given") {
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), "mode: enforce");
+    daemon.sync({cpu_node("c1", 32)});
+    for (const char* owner : {"akash1a", "akash1b"}) daemon.bid(order_of({cpu_service(4)}, owner));
+    daemon.pass(1h);
+  }
+  const Journal journal(folder.journal());
+  CHECK(try_rules(journal, "mode: enforce").leases == 0);
+  const Results won = try_rules(journal, "mode: enforce", 1.0);
+  CHECK(won.assumed_leases == 2);
+  CHECK(won.cpus_leased.at_end == 8);
 }
 
 TEST_CASE("a lease that is kept is steered to where the other config would put it") {

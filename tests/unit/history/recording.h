@@ -45,8 +45,10 @@ inline config::Config config_of(std::string_view yaml) {
 class Recording {
  public:
   Recording(const std::string& path, std::string_view rules,
-            history::JournalLimits limits = {std::chrono::days(900), kGibibyte})
+            history::JournalLimits limits = {std::chrono::days(900), kGibibyte},
+            Duration later = {})
       : limits_(limits),
+        now(std::chrono::days(20'000) + later),
         cluster(config_of(rules).settings, {}),
         recorder(path, limits, cluster, config::decision_yaml(config_of(rules)), now) {}
   ~Recording() { recorder.tick(cluster.view(now), now, true); }
@@ -122,7 +124,7 @@ class Recording {
   history::JournalLimits limits_;
 
  public:
-  Time now{std::chrono::days(20'000)};
+  Time now;
   cluster::Cluster cluster;
   history::Recorder recorder;
 };
