@@ -54,7 +54,7 @@ install_test_packages() {
   install_build_packages
   install_packages git curl openssl catch2 mold clang-19 libclang-rt-19-dev llvm-19 \
     clang-format-19 clang-tidy-19 shellcheck python3 python3-pytest python3-yaml \
-    python3-jsonschema flake8 mypy eslint node-typescript
+    python3-jsonschema python3-typeshed flake8 mypy eslint node-typescript
   # Ubuntu has Chromium only as a snap. The dashboard's tests say so if they find none.
   if grep -qx ID=debian /etc/os-release; then
     install_packages chromium chromium-driver python3-selenium

@@ -27,7 +27,7 @@ def _seconds_to_run(script: Path, stdin: bytes, env: dict[str, str]) -> float:
     os.close(order_in)
     pipes = [(os.POSIX_SPAWN_DUP2, order_out, 0), (os.POSIX_SPAWN_DUP2, price_in, 1)]
     began = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(script, [script], env, file_actions=pipes), 0)
+    _, status = os.waitpid(os.posix_spawn(script, (script,), env, file_actions=pipes), 0)
     took = time.perf_counter() - began
     for descriptor in (order_out, price_out, price_in):
         os.close(descriptor)

@@ -4,10 +4,13 @@ import http.client
 import json
 import ssl
 import threading
+import time
 from pathlib import Path
 from typing import Any, Optional
 
 from support.kube_objects import Object
+
+MOST_IDLE_SECONDS = 30  # The server closes a connection after 90.
 
 
 class ApiError(Exception):
@@ -41,14 +44,16 @@ class KubeApi:
 
     def send(self, method: str, path: str, body: Optional[Any] = None,
              content_type: str = "application/json") -> bytes:
-        connection = getattr(self._local, "connection", None) or http.client.HTTPSConnection(
-            "127.0.0.1", self._port, context=self._tls, timeout=120)
-        self._local.connection = None
+        connection, last_used = getattr(self._local, "idle", (None, 0.0))
+        if connection is None or time.monotonic() - last_used > MOST_IDLE_SECONDS:
+            connection = http.client.HTTPSConnection("127.0.0.1", self._port, context=self._tls,
+                                                     timeout=120)
+        self._local.idle = (None, 0.0)
         connection.request(method, path, None if body is None else json.dumps(body), {
             "Authorization": f"Bearer {self._token}", "Content-Type": content_type})
         response = connection.getresponse()
         answer: bytes = response.read()
-        self._local.connection = connection
+        self._local.idle = (connection, time.monotonic())
         if response.status >= 300:
             raise ApiError(response.status, answer)
         return answer
