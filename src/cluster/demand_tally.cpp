@@ -10,7 +10,8 @@ constexpr std::size_t kMostShapes = 16;
 
 template <typename Key>
 void add(std::map<Key, std::int64_t>& counts, const Key& key, std::int64_t sign) {
-  if ((counts[key] += sign) == 0) counts.erase(key);
+  const auto count = counts[key] += sign;
+  if (count == 0) counts.erase(key);
 }
 
 std::int64_t median(const std::map<std::int64_t, std::int64_t>& votes, std::int64_t voters) {

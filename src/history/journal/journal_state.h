@@ -46,7 +46,7 @@ struct Journal::State {
   // `read` makes a value of each row, and `visit` gets it once the page has been let go.
   template <typename Read, typename Visit>
   void scan(const char* sql, int bulk_column, std::int64_t after, std::int64_t up_to, Time since,
-            Read read, Visit visit, const Progress& progress) {
+            Read read, const Visit& visit, const Progress& progress) {
     const std::int64_t first = after;
     std::vector<std::pair<Time, std::invoke_result_t<Read, const Query&>>> page;
     for (bool more = true; more; page.clear()) {

@@ -127,7 +127,8 @@ Partial Classes::follow(const std::vector<Filled>& guide) const {
               shelf_.copies(item, room, std::min(places, partial.left[item]));
           add(real.pattern, item, count);
           room = shelf_.less(room, item, count);
-          if ((places -= count) == 0) break;
+          places -= count;
+          if (places == 0) break;
         }
       }
       if (real.pattern.empty()) break;

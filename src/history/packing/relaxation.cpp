@@ -157,6 +157,7 @@ std::vector<double> values_by_volume(const Shelf& shelf) {
   const double dear =
       shelf.ticks(shelf.for_sale().back()) * static_cast<double>(total(shelf.demand()));
   std::vector<CoveringLp::Column> first;
+  first.reserve(rows);
   for (std::size_t row = 0; row < rows; ++row) first.push_back({dear, {{row, 1}}});
   CoveringLp lp(std::vector<double>(rows, 1), std::move(first));
   for (const std::size_t bin : shelf.for_sale()) lp.add(column_of(bin));

@@ -40,7 +40,8 @@ void add_declined(const Journal& journal, Time since, bool checks, Needs& needs,
     }
     ++declines;
     const std::size_t size = key.size() + 100;
-    if (wanting.insert(std::move(key)).second && (bytes += size) > kMaxDistinctBytes) {
+    if (wanting.insert(std::move(key)).second) bytes += size;
+    if (bytes > kMaxDistinctBytes) {
       throw InputError(journal.path() + " has too many different declined orders: use --since");
     }
   };

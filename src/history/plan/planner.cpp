@@ -73,7 +73,8 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
       index.emplace(key, shapes_.size());
       shapes_.push_back({name, service, request, optional});
     }
-    if ((pods += service.count) > kMaxPods || shapes_.size() > kMaxShapes) {
+    pods += service.count;
+    if (pods > kMaxPods || shapes_.size() > kMaxShapes) {
       throw InputError(fmt::format("{}: a plan is limited to {} pods, of {} different sizes",
                                    text::printable(name), kMaxPods, kMaxShapes));
     }
