@@ -163,11 +163,11 @@ void Claims::revive_in_place_of_twin(Hold& hold, const Lease& lease,
                                      const policy::Settings& settings) {
   for (const HoldId id : book_.live()) {
     Hold& twin = book_.at(id);
-    if (twin.made >= lease.created) return;
+    if (twin.made >= lease.created || twin.made > hold.twin_made) return;
     if (twin.reservation != hold.reservation || !twin.lease.empty()) continue;
     outcomes_.push_back({Outcome::Kind::Lost, id});
     book_.set_standing(twin, Standing::Dropped);
-    hold.twin_made = twin.reserved_since();
+    twin.twin_made = std::exchange(hold.twin_made, twin.reserved_since());
     book_.revive(hold, settings);
     return;
   }

@@ -79,6 +79,7 @@ bool HoldBook::expire(Time now, Duration ttl) {
     Hold& hold = at(*live_.begin());
     if (hold.lease.empty()) outcomes_.push_back({Outcome::Kind::Expired, hold.id});
     set_standing(hold, Standing::Dropped);
+    hold.twin_made = {};
     changed = true;
   }
   while (!holds_.empty() && now - holds_.begin()->second.made >= 2 * ttl) {
@@ -86,6 +87,29 @@ bool HoldBook::expire(Time now, Duration ttl) {
     changed = true;
   }
   return changed;
+}
+
+void HoldBook::drop(const std::vector<LostBids>& all_lost) {
+  std::map<Resources, const LostBids*> by_totals;
+  for (const LostBids& lost : all_lost) by_totals[at(lost.holds.front()).reservation] = &lost;
+  // One that was dropped in place of these may now stand for their twins instead.
+  for (const HoldId id : past_) {
+    Hold& earlier = at(id);
+    if (earlier.standing != Standing::Dropped || earlier.twin_made == Time{}) continue;
+    const auto found = by_totals.find(earlier.reservation);
+    if (found == by_totals.end()) continue;
+    const LostBids& lost = *found->second;
+    if (at(lost.holds.front()).made > earlier.twin_made) continue;
+    earlier.twin_made = std::max(earlier.twin_made, lost.youngest_twin);
+  }
+  for (const LostBids& lost : all_lost) {
+    for (const HoldId id : lost.holds) {
+      Hold& hold = at(id);
+      set_standing(hold, Standing::Dropped);
+      hold.twin_made = lost.youngest_twin;
+      if (hold.lease.empty()) outcomes_.push_back({Outcome::Kind::Lost, id});
+    }
+  }
 }
 
 void HoldBook::set_standing(Hold& hold, Standing standing) {

@@ -40,6 +40,13 @@ struct Hold {
   bool live() const { return standing == Standing::Live; }
 };
 
+// What a status shows to be surplus among the holds of one set of totals.
+struct LostBids {
+  std::vector<HoldId> holds;
+  // When the last of those that stay was made. Any of them may be the one that really lost.
+  Time youngest_twin;
+};
+
 // The recent bids, and the room that they keep in the inventory.
 //
 //     bid          its lease is whole and Ready
@@ -61,6 +68,7 @@ class HoldBook {
              const policy::Settings& settings, Time now);
   // Says whether any hold was dropped or forgotten.
   bool expire(Time now, Duration ttl);
+  void drop(const std::vector<LostBids>& all_lost);
 
   // The only ways to change a hold. One that stops being live gives up its room.
   void set_standing(Hold& hold, Standing standing);

@@ -1,16 +1,16 @@
-// A reservation has no id, so those with equal totals are counted. Wherever a count is unsure it
-// errs towards keeping a hold: that costs a bid at worst, where ending one promises room twice.
+// A reservation has no id, so those with equal totals are counted. Where a count is unsure it errs
+// towards keeping a hold: that costs a bid at worst, where ending one can promise room twice.
 
 #include "lost_bids.h"
 
 #include "claims.h"
+#include "undivided.h"
 
 namespace bidgate::cluster {
 namespace {
 
-// Everything that has one set of totals.
+// The status's entries and the leases that have one set of totals.
 struct Tally {
-  std::vector<const Hold*> holds;
   std::int64_t pending = 0;
   std::int64_t active = 0;
   std::int64_t leases = 0;
@@ -41,75 +41,133 @@ std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inven
   return leases;
 }
 
-// How many more leases of this kind are active than are seen to be ready. Only CPU and GPUs are
-// compared, since a lease's pods can request other memory or storage than its order did.
-std::int64_t active_but_unseen(const ReplicaKind& kind, const ProviderStatus& status,
-                               const PodTable& pods, const std::set<std::string>& left_out) {
-  std::int64_t unseen = std::ranges::count(status.active, kind, kind_of);
-  for (const auto& [totals, count] : pods.by_reservation()) {
-    if (kind_of(totals) == kind) unseen -= count.leases - std::ssize(count.starting);
+// A status beside the leases' pods.
+class Ledger {
+ public:
+  Ledger(const StatusFetched& fetched, const Inventory& inventory, const HoldBook& book,
+         const Overcommit& overcommit)
+      : status_(fetched.status),
+        pods_(inventory.pods()),
+        overcommit_(overcommit),
+        left_out_(leases_to_leave_out(fetched.requested, inventory, book)) {
+    for (const Resources& totals : status_.pending) ++tallies_[totals].pending;
+    for (const Resources& totals : fetched.deciding) --tallies_[totals].pending;
+    for (const Resources& totals : status_.active) ++tallies_[totals].active;
+    for (const std::string& lease : left_out_) {
+      const auto load = pods_.by_lease().find(lease);
+      if (load != pods_.by_lease().end()) --tallies_[load->second.reservation()].leases;
+    }
   }
-  for (const std::string& lease : left_out) {
-    const auto load = pods.by_lease().find(lease);
-    if (load == pods.by_lease().end() || load->second.starting_pods > 0) continue;
-    if (kind_of(load->second.total) == kind) ++unseen;
+
+  // How many holds with these totals the status accounts for.
+  std::int64_t holds_listed(const Resources& totals) const {
+    Tally tally = tally_of(totals);
+    if (overcommit_ != Overcommit{}) {
+      take_off_leases_listed_undivided(totals, tally);
+      add_leases_listed_as(totals, tally);
+    }
+    // A hold's lease may be active before the watch delivers its pods.
+    const std::int64_t unexplained = tally.active - tally.leases;
+    return tally.open_bids(!status_.active.empty()) +
+           (unexplained > 0 ? std::min(unexplained, active_but_unseen(kind_of(totals))) : 0);
   }
-  return std::max<std::int64_t>(unseen, 0);
-}
+
+ private:
+  Tally tally_of(const Resources& totals) const {
+    const auto listed = tallies_.find(totals);
+    Tally tally = listed == tallies_.end() ? Tally{} : listed->second;
+    const auto count = pods_.by_reservation().find(totals);
+    if (count == pods_.by_reservation().end()) return tally;
+    tally.leases += count->second.leases;
+    for (const std::string& lease : count->second.starting) {
+      if (!left_out_.contains(lease)) ++tally.starting_leases;
+    }
+    return tally;
+  }
+
+  void take_off_leases_listed_undivided(const Resources& requested, Tally& tally) const {
+    if (tally.leases == 0) return;
+    const auto take_off = [&](const Resources& listed, const Tally& entries) {
+      if (!is_undivided(listed, requested, overcommit_)) return;
+      const std::int64_t pending = std::max<std::int64_t>(entries.pending, 0);
+      const std::int64_t spare = pending + entries.active - tally_of(listed).leases;
+      const std::int64_t moved = std::min(spare, tally.leases - tally.active);
+      if (moved <= 0) return;
+      tally.leases -= moved;
+      tally.starting_leases -= std::min({tally.starting_leases, pending, moved});
+    };
+    for_each_near(tallies_, Int128{requested.cpu_millis} * overcommit_.cpu, overcommit_, take_off);
+  }
+
+  void add_leases_listed_as(const Resources& listed, Tally& tally) const {
+    const auto add = [&](const Resources& requested, const PodTable::LeaseCount& /*count*/) {
+      if (!is_undivided(listed, requested, overcommit_)) return;
+      const Tally own = tally_of(requested);
+      const std::int64_t unlisted =
+          own.leases - own.active - std::max<std::int64_t>(own.pending, 0);
+      if (unlisted <= 0) return;
+      tally.leases += unlisted;
+      tally.starting_leases +=
+          std::clamp<std::int64_t>(own.starting_leases - own.pending, 0, unlisted);
+    };
+    for_each_near(pods_.by_reservation(), listed.cpu_millis / overcommit_.cpu, overcommit_, add);
+  }
+
+  // How many more leases of this kind are active than are seen to be ready. Only CPU and GPUs are
+  // compared, since a lease's pods can request other memory or storage than its order did.
+  std::int64_t active_but_unseen(const ReplicaKind& kind) const {
+    std::int64_t unseen = std::ranges::count(status_.active, kind, kind_of);
+    for (const auto& [totals, count] : pods_.by_reservation()) {
+      if (kind_of(totals) == kind) unseen -= count.leases - std::ssize(count.starting);
+    }
+    for (const std::string& lease : left_out_) {
+      const auto load = pods_.by_lease().find(lease);
+      if (load == pods_.by_lease().end() || load->second.starting_pods > 0) continue;
+      if (kind_of(load->second.total) == kind) ++unseen;
+    }
+    return std::max<std::int64_t>(unseen, 0);
+  }
+
+  const ProviderStatus& status_;
+  const PodTable& pods_;
+  const Overcommit& overcommit_;
+  const std::set<std::string> left_out_;
+  // Of the leases, it has only those left out, as negative numbers.
+  std::map<Resources, Tally> tallies_;
+};
 
 }  // namespace
 
-std::vector<HoldId> lost_bids(const StatusFetched& fetched, Time since, const Inventory& inventory,
-                              const HoldBook& book) {
-  std::map<Resources, Tally> tallies;
+std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
+                                const Inventory& inventory, const HoldBook& book,
+                                const Overcommit& overcommit) {
+  std::map<Resources, std::vector<const Hold*>> by_totals;
   for (const HoldId id : book.live()) {
     const Hold& hold = book.all().at(id);
     if (hold.made > since && hold.reserved_since() < fetched.requested) {
-      tallies[hold.reservation].holds.push_back(&hold);
+      by_totals[hold.reservation].push_back(&hold);
     }
   }
-  if (tallies.empty()) return {};
+  if (by_totals.empty()) return {};
 
-  Tally unrelated;
-  const auto tally_of = [&](const Resources& totals) -> Tally& {
-    const auto found = tallies.find(totals);
-    return found == tallies.end() ? unrelated : found->second;
-  };
-  for (const Resources& totals : fetched.status.pending) ++tally_of(totals).pending;
-  for (const Resources& totals : fetched.deciding) --tally_of(totals).pending;
-  for (const Resources& totals : fetched.status.active) ++tally_of(totals).active;
-
-  const PodTable& pods = inventory.pods();
-  const std::set<std::string> left_out = leases_to_leave_out(fetched.requested, inventory, book);
-  for (const std::string& lease : left_out) {
-    const auto load = pods.by_lease().find(lease);
-    if (load != pods.by_lease().end()) --tally_of(load->second.reservation()).leases;
-  }
-  for (auto& [totals, tally] : tallies) {
-    const auto count = pods.by_reservation().find(totals);
-    if (count == pods.by_reservation().end()) continue;
-    tally.leases += count->second.leases;
-    for (const std::string& lease : count->second.starting) {
-      if (!left_out.contains(lease)) ++tally.starting_leases;
-    }
-  }
-
-  std::vector<HoldId> lost;
-  for (auto& [totals, tally] : tallies) {
-    std::int64_t listed = tally.open_bids(!fetched.status.active.empty());
-    // A hold's lease may be active before the watch delivers its pods.
-    if (const std::int64_t unexplained = tally.active - tally.leases; unexplained > 0) {
-      listed +=
-          std::min(unexplained, active_but_unseen(kind_of(totals), fetched.status, pods, left_out));
-    }
+  const Ledger ledger(fetched, inventory, book, overcommit);
+  std::vector<LostBids> all_lost;
+  for (auto& [totals, holds] : by_totals) {
+    const std::int64_t surplus = std::ssize(holds) - ledger.holds_listed(totals);
+    if (surplus <= 0) continue;
     // Oldest first, but a hold that a lease has claimed is known to have won.
-    std::stable_partition(tally.holds.begin(), tally.holds.end(),
+    std::stable_partition(holds.begin(), holds.end(),
                           [](const Hold* hold) { return hold->lease.empty(); });
-    for (std::int64_t index = 0; index < std::ssize(tally.holds) - listed; ++index) {
-      lost.push_back(tally.holds[index]->id);
+    LostBids& lost = all_lost.emplace_back();
+    for (const Hold* hold : holds) {
+      if (std::ssize(lost.holds) < surplus) {
+        lost.holds.push_back(hold->id);
+      } else {
+        lost.youngest_twin = std::max(lost.youngest_twin, hold->made);
+      }
     }
   }
-  return lost;
+  return all_lost;
 }
 
 }  // namespace bidgate::cluster

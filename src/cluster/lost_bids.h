@@ -7,7 +7,8 @@
 namespace bidgate::cluster {
 
 // The live holds whose reservation the provider no longer has, of those made after `since`.
-std::vector<HoldId> lost_bids(const StatusFetched& fetched, Time since, const Inventory& inventory,
-                              const HoldBook& book);
+std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
+                                const Inventory& inventory, const HoldBook& book,
+                                const Overcommit& overcommit);
 
 }  // namespace bidgate::cluster

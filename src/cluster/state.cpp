@@ -103,18 +103,14 @@ bool Cluster::State::on(const StatusFetched& event, Time now) {
     return true;
   }
   const bool recovering = provider_back && event.requested - *provider_back < kProviderRecovery;
-  const std::vector<HoldId> lost =
-      lost_bids(event, recovering ? *provider_back : Time::min(), inventory, holds);
+  const std::vector<LostBids> lost = lost_bids(event, recovering ? *provider_back : Time::min(),
+                                               inventory, holds, settings->overcommit);
   const std::size_t outcomes_before = outcomes.size();
   std::vector<std::string> leases;
   for (const HoldId id : holds.live()) {
     if (!holds.at(id).lease.empty()) leases.push_back(holds.at(id).lease);
   }
-  for (const HoldId id : lost) {
-    Hold& hold = holds.at(id);
-    holds.set_standing(hold, Standing::Dropped);
-    if (hold.lease.empty()) outcomes.push_back({Outcome::Kind::Lost, id});
-  }
+  if (!lost.empty()) holds.drop(lost);
   // These may have claimed the wrong one of their owner's holds.
   for (const std::string& name : leases) match_lease(name, "");
   return !lost.empty() || outcomes.size() != outcomes_before;

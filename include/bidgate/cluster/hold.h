@@ -36,7 +36,9 @@ struct SavedHold {
   std::string lease;        // The namespace that claimed it, if any.
   bool replanned = false;
   Standing standing = Standing::Live;
-  Time twin_made;  // If it was revived in place of a like hold, when that one was made.
+  // If it was revived in place of a like hold, when that one was made. If a status dropped it and
+  // kept like ones, when the last of those was.
+  Time twin_made;
 
   bool operator==(const SavedHold&) const = default;
 };

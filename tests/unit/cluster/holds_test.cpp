@@ -191,6 +191,58 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
   }
 }
 
+TEST_CASE("A late lease ends another owner's like hold only if a status chose between them") {
+  Driver driver({cpu_node("c", 100)});
+  const Service service = cpu_service(4);
+  driver.bid(service, "late");
+  std::int64_t other_keeps = 1;
+  SECTION("its hold had expired") {
+    driver.now += minutes(11);
+    driver.bid(service, "other");
+  }
+  SECTION("it had lost before the other bid") {
+    status(driver, {});
+    driver.bid(service, "other");
+  }
+  SECTION("a status chose") {
+    driver.bid(service, "other");
+    status(driver, {totals(service)});
+    other_keeps = 0;
+  }
+  SECTION("two statuses chose in turn") {
+    driver.bid(service, "between");
+    status(driver, {totals(service)});
+    driver.bid(service, "other");
+    status(driver, {totals(service)});
+    other_keeps = 0;
+  }
+  driver.apply(LeaseSeen{{"lease", "late"}});
+  driver.apply(PodSeen{pod_of(service, "lease", "0", "c")});
+  CHECK(driver.cluster.owner_has("other").pods == other_keeps);
+}
+
+TEST_CASE("A provider that has restarted lists its leases before overcommit") {
+  Driver driver({cpu_node("c", 100)}, {.overcommit = {3, 2, 1}});
+  const Service requested{3333, 8 * kGibibyte};
+  const Service written{10'000, 16 * kGibibyte};
+  Pod pod = pod_of(requested, "old", "0", "c");
+  pod.starting = GENERATE(false, true);
+  driver.apply(LeaseSeen{{"old", "tenant"}});
+  driver.apply(PodSeen{pod});
+  const auto status_with = [&](std::vector<Resources> pending) {
+    std::vector<Resources> active{totals(cpu_service(50))};
+    (pod.starting ? pending : active).push_back(totals(written));
+    status(driver, pending, active);
+  };
+
+  const Service bid = GENERATE(false, true) ? requested : written;
+  driver.bid(bid);
+  status_with({totals(bid)});
+  CHECK(driver.held().pods == 1);
+  status_with({});
+  CHECK(driver.held().pods == 0);
+}
+
 TEST_CASE("A hold moves when its node is taken, cordoned or deleted") {
   Driver driver({cpu_node("a", 10), cpu_node("b", 12)});
   driver.bid(cpu_service(8));
