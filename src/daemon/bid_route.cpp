@@ -1,5 +1,7 @@
 // POST /v1/bid, which the hook calls for each order.
 
+#include <set>
+
 #include "bidgate/akash/order_json.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/decision_json.h"
@@ -29,7 +31,9 @@ net::Response one_line(const Order& order, const policy::Decision& decision) {
   net::Response response = net::text_response("decline " + describe_reasons(decision) + '\n');
   // For callers that may not see the figures. The hook cannot safely cut them out of the line.
   std::string codes;
+  std::set<policy::ReasonCode> named;
   for (const policy::Reason& reason : decision.reasons) {
+    if (!named.insert(reason.code).second) continue;
     codes.append(codes.empty() ? "" : " ").append(policy::name_of(reason.code));
   }
   response.headers.add("X-Decline-Codes", std::move(codes));
@@ -58,9 +62,16 @@ void handle_bid(Context& context, const net::Request& request, const net::Respon
   // Most bids lose, so the holds in the way may be gone already. The provider knows.
   const Resources totals =
       asked.order.owner.empty() ? Resources{} : reservation_totals(asked.order);
-  refresh(totals, [&gate, asked = std::move(asked), respond] {
-    respond(net::answer_or_problem(
-        [&] { return answer(gate, asked, gate.bid(asked.order, asked.received)); }));
+  refresh(totals, [&gate, asked = std::move(asked), respond](bool may_wait) {
+    bool waits = false;
+    net::Response response = net::answer_or_problem([&] {
+      const auto bid = may_wait ? gate.bid_unless_held_out(asked.order, asked.received)
+                                : gate.bid(asked.order, asked.received);
+      waits = !bid;
+      return waits ? net::Response{} : answer(gate, asked, *bid);
+    });
+    if (!waits) respond(std::move(response));
+    return !waits;
   });
 }
 

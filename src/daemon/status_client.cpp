@@ -29,8 +29,8 @@ void StatusClient::configure() {
   if (remote_.point_at(context_.config().provider.status_url)) storage_.reset();
   StatusRefresher refresher;
   if (remote_.configured()) {
-    refresher = [this](const Resources& totals, net::Task done) {
-      wait_for_status(totals, std::move(done));
+    refresher = [this](const Resources& totals, AnswerWaiting answer) {
+      wait_for_status(totals, std::move(answer));
     };
   }
   context_.set_status_refresher(std::move(refresher));
@@ -53,8 +53,8 @@ void StatusClient::ask() {
   }
 }
 
-void StatusClient::wait_for_status(const Resources& totals, net::Task done) {
-  waiters_.push_back({totals, std::move(done), context_.now() + kMaxWait});
+void StatusClient::wait_for_status(const Resources& totals, AnswerWaiting answer) {
+  waiters_.push_back({totals, std::move(answer), context_.now() + kMaxWait});
   if (!deadline_timer_.pending()) time_out_waiters();
   ask();
 }
@@ -86,20 +86,25 @@ void StatusClient::finish(std::optional<ProviderStatus> status, Time requested) 
     context_.gate().apply(cluster::StatusFailed{});
   }
   publish_storage();
-  while (!waiters_.empty() && waiters_.front().asked_for) answer_first_waiter();
+  // An order that came during the fetch may have been listed, and passed for an open bid. It needs
+  // another fetch anyway, which will tell.
+  answer_waiters(status && !waiters_.empty() && !waiters_.back().asked_for);
   if (ask_again_) ask();
 }
 
-void StatusClient::answer_first_waiter() {
-  const net::Task done = std::move(waiters_.front().done);
-  waiters_.pop_front();
-  done();
+void StatusClient::answer_waiters(bool may_wait) {
+  for (auto waiter = waiters_.begin(); waiter != waiters_.end() && waiter->asked_for;) {
+    waiter = waiter->answer(may_wait) ? waiters_.erase(waiter) : std::next(waiter);
+  }
 }
 
 // The fetch goes on without them: a slow provider is not one that is down.
 void StatusClient::time_out_waiters() {
   const Time now = context_.now();
-  while (!waiters_.empty() && waiters_.front().deadline <= now) answer_first_waiter();
+  while (!waiters_.empty() && waiters_.front().deadline <= now) {
+    waiters_.front().answer(false);
+    waiters_.pop_front();
+  }
   if (waiters_.empty()) return;
   deadline_timer_.after(waiters_.front().deadline - now, [this] { time_out_waiters(); });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <optional>
 
 #include "bidgate/daemon/context.h"
@@ -22,7 +22,7 @@ class StatusClient {
  private:
   struct Waiter {
     Resources totals;  // Zero if the provider has reserved nothing for it.
-    net::Task done;
+    AnswerWaiting answer;
     Time deadline;
     // Only an order that came before the request is sure to be in the answer's `pending`.
     bool asked_for = false;
@@ -30,18 +30,18 @@ class StatusClient {
 
   void configure();
   void poll();
-  void wait_for_status(const Resources& totals, net::Task done);
+  void wait_for_status(const Resources& totals, AnswerWaiting answer);
   void fetch(bool on_demand);
   void finish(std::optional<ProviderStatus> status, Time requested);
-  void answer_first_waiter();
+  void answer_waiters(bool may_wait);
   void time_out_waiters();
   void publish_storage();
   Finding health() const;
 
   Context& context_;
   Remote remote_;
-  std::deque<Waiter> waiters_;  // Oldest first.
-  bool on_demand_ = false;      // Of the fetch under way.
+  std::list<Waiter> waiters_;  // Oldest first.
+  bool on_demand_ = false;     // Of the fetch under way.
   bool ask_again_ = false;
   std::optional<policy::StorageByClass> storage_;
   net::Timer poll_timer_;

@@ -120,6 +120,29 @@ def test_an_order_that_came_during_a_fetch_is_not_taken_off_its_answer(start):
         assert not first.result().bid
 
 
+def test_an_order_that_came_during_a_fetch_hides_no_lost_bid(start):
+    provider, daemon = start([node("gpu-1", cpu=64, gpus=1)],
+                             {"reserve": {"per_idle_gpu": {"cpu": 54}}})
+    lose_a_bid(provider, daemon, order(cpu=8))
+    provider.reserve(order(cpu=9))
+    provider.reserve(order(cpu=8))
+    provider.server.stall()
+    with contextlib.ExitStack() as stack:
+        def ask(cpu):
+            client = http.client.HTTPConnection("127.0.0.1", daemon.port)
+            stack.callback(client.close)
+            client.request("POST", "/v1/bid", json.dumps(order(cpu=cpu)), {"X-Akash-Owner": OWNER})
+            return client
+
+        first = ask(9)
+        wait_until(lambda: len(provider.server.requests) == 2, "the first order's fetch")
+        second = ask(8)
+        daemon.get("/livez")  # By its answer, the daemon has read the order.
+        provider.server.resume()
+        assert json.load(first.getresponse())["bid"]
+        assert codes(json.load(second.getresponse())) == ["gpu_reserve"]
+
+
 @pytest.mark.parametrize("fault, cause", [
     ((500, "context canceled"), "HTTP 500"),
     ((200, "<html>Welcome</html>"), "line 1"),

@@ -35,10 +35,14 @@ class Feature {
   virtual ~Feature() = default;
 };
 
-// Fetches the provider's status and applies it, then calls `done` on the state thread: once,
-// within a second, whatever happens. `totals` are the reservation_totals() of the waiting order,
-// or zero if it has no owner, since the provider has then reserved nothing.
-using StatusRefresher = std::function<void(const Resources& totals, net::Task done)>;
+// Answers an order that waited for a status, and says whether it did. If `may_wait`, one that holds
+// still keep out can wait for the next.
+using AnswerWaiting = std::function<bool(bool may_wait)>;
+
+// Fetches the provider's status and applies it, then has the order answered on the state thread,
+// within a second, whatever happens. `totals` are its reservation_totals(), or zero if it has no
+// owner, since the provider has then reserved nothing.
+using StatusRefresher = std::function<void(const Resources& totals, AnswerWaiting answer)>;
 
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use
 // only loop().post(), clock(), worker() and list_built().
