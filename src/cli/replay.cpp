@@ -38,21 +38,27 @@ std::vector<std::string> state_assumptions(const history::Journal& journal,
                                            const ReplayOptions& options) {
   std::vector<std::string> notes;
   if (other) {
-    notes = {
-        "The same orders come. Those that fitted nowhere never reached the hook, and are missing.",
+    notes.emplace_back(
+        "The same orders come. Those that fitted nowhere never reached the hook, and are missing.");
+    notes.emplace_back(
         "A bid that was made wins or loses as it did, even at another price. A lease whose order "
-        "is now declined never runs.",
-        fmt::format(
-            "Bids that were never made win at {}: {}; {}; {}.",
-            options.win_rate.empty() ? "the journal's rate for their kind" : "the rate given",
-            describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
-            describe_odds("price probes", assumed.odds[2])),
+        "is now declined, or finds no room, never runs.");
+    notes.push_back(fmt::format(
+        "Bids that were never made win at {}: {}; {}; {}.",
+        options.win_rate.empty() ? "the journal's rate for their kind" : "the rate given",
+        describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
+        describe_odds("price probes", assumed.odds[2])));
+    notes.emplace_back(
         "One that loses holds its room for holds.ttl, or none if the provider's status has been "
-        "ending holds.",
+        "ending holds.");
+    notes.emplace_back(
         other->webhook
             ? "Where a bid is planned on other nodes, its pods are steered there."
-            : "With no webhook in the config, pods go where they went, if there is room.",
-        "The overcommit, fetched lists and AKT rates are the recorded ones."};
+            : "With no webhook in the config, pods go where they went, if there is room.");
+    notes.emplace_back("The overcommit, fetched lists and AKT rates are the recorded ones.");
+    if (options.sweep && other->settings->mode != policy::Mode::Enforce) {
+      notes.emplace_back("The sweep runs in enforce mode.");
+    }
     if (assumed.leases == 0) {
       notes.emplace_back(options.win_rate.empty()
                              ? "The journal has no lease, so no bid wins. Try --win-rate 30%."
@@ -104,8 +110,11 @@ ReplayReport replay(const ReplayOptions& options) {
     if (!other) other = config::parse_config(journal.rules(), "/");
     report.sweep = history::sweep_reserve(journal, assumed, *other,
                                           [&](double part) { progress((1 + 8 * part) / 9); });
-    if (!options.config.empty())
-      report.replayed = report.sweep->steps[report.sweep->current].results;
+    if (!options.config.empty()) {
+      report.replayed = other->settings->mode == policy::Mode::Enforce
+                            ? report.sweep->steps[report.sweep->current].results
+                            : history::what_if(journal, assumed, *other);
+    }
   } else if (other) {
     report.replayed = history::what_if(journal, assumed, *other, part_of(progress, 1, passes));
   }

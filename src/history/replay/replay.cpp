@@ -78,7 +78,10 @@ class Run {
 
     const Answered& answer = other_ == nullptr ? recorded : again;
     count(order, answer);
-    if (recorded.lease && answer.bid) {
+    // Observe mode bids even where the leases that we assumed have taken the room.
+    const bool crowded_out = recorded.lease && results_.assumed_leases > 0 && again.bid &&
+                             again.placement.empty() && !fits_beside_leases(order, view);
+    if (recorded.lease && answer.bid && !crowded_out) {
       earn(*answer.price, recorded.lease->started, recorded.lease->ended);
       const bool replanned = steers() && (again.placement != recorded.placement ||
                                           recorded_mode_ == policy::Mode::Observe);
@@ -98,6 +101,11 @@ class Run {
       diverged_ = true;
       world_.add_lease(order, again.placement, end);
     }
+  }
+
+  bool fits_beside_leases(const Order& order, policy::ClusterView view) const {
+    for (policy::NodeView& node : view.nodes) node.held = {};
+    return policy::place_won(order, view, *rules_.settings).has_value();
   }
 
   policy::Decision decide(const Order& order, bool may_hold) {

@@ -25,6 +25,7 @@ Sweep sweep_reserve(const Journal& journal, const Assumptions& assumptions,
   Sweep sweep;
   for (const std::int64_t quarters : kQuarters) {
     auto settings = std::make_shared<policy::Settings>(*config.settings);
+    settings->mode = policy::Mode::Enforce;  // In any other, the reserve changes nothing.
     policy::GpuReserve& reserve = settings->reserve.per_idle_gpu;
     reserve.each = scaled(has_none ? kUsualReserve : own.each, quarters);
     for (auto& [model, amounts] : reserve.models) amounts = scaled(amounts, quarters);

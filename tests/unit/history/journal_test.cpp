@@ -229,7 +229,9 @@ TEST_CASE("another config") {
     CHECK(lost.revenue_usd.is_zero());
   }
   SECTION("is recommended by a sweep") {
-    const Sweep sweep = sweep_reserve(journal, assume(journal, Time::min(), {}), config_of(prices));
+    const std::string mode = GENERATE("mode: enforce", "mode: observe");
+    const Sweep sweep =
+        sweep_reserve(journal, assume(journal, Time::min(), {}), config_of(prices + mode));
     CHECK(sweep.current == 0);
     REQUIRE(sweep.recommended);
     CHECK(sweep.steps[*sweep.recommended].per_idle_gpu == amounts(2, 8));
@@ -249,6 +251,20 @@ TEST_CASE("new bids that lose hold no room where the provider's status ends hold
   }
   const Journal journal(folder.journal());
   CHECK(try_rules(journal, "mode: enforce", 0.0).newly_bid == 3);
+}
+
+TEST_CASE("observe mode leases no more than there is") {
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), "limits: {per_replica: {max: {gpu: 1}}}");
+    daemon.sync({gpu_node("g1", 64, 2)});
+    REQUIRE_FALSE(daemon.bid(order_of({gpu_service(2, 8)}, "akash1large")).decision.bid);
+    const Order small = order_of({gpu_service(1, 8)}, "akash1small");
+    REQUIRE(daemon.bid(small).decision.bid);
+    daemon.lease("small", small);
+    daemon.pass(1h);
+  }
+  CHECK(try_rules(Journal(folder.journal()), "mode: observe").gpus_leased.at_end == 2);
 }
 
 TEST_CASE("in a journal with no lease, its own bids win at the rate given") {
