@@ -109,7 +109,7 @@ void print_group(const GroupReport& report) {
       words.append(fmt::format(" (gains {}, loses {})", change.gained.size(), change.lost.size()),
                    Colour::Dim);
     }
-    changes.add({{fmt::format("+{}", change.more_bids()), Colour::Green}, words});
+    changes.add({{fmt::format("+{}", change.more_bids), Colour::Green}, words});
   }
   changes.print();
   print_line();
@@ -169,7 +169,7 @@ void write_group(JsonWriter& json, const GroupReport& report) {
   json.end_array().begin_array("changes");
   for (const RankedChange& change : report.changes) {
     json.begin_object().member("message", change.changes.message);
-    json.member("more_bids", change.more_bids());
+    json.member("more_bids", change.more_bids);
     for (const auto& [key, indexes] : {std::pair{"gained", change.gained}, {"lost", change.lost}}) {
       json.begin_array(key);
       for (const std::size_t i : indexes) json.value(report.answers[i].provider.name());

@@ -57,6 +57,18 @@ def test_who_would_bid_and_which_change_brings_the_most(start_daemon, fake_provi
     assert check(sdl(), "--url", dead).returncode == 2
 
 
+def test_room_that_a_change_loses_cancels_no_bid(start_daemon, fake_provider):
+    scattered = start_daemon({}, [node(name, 32, gpus=4) for name in "ab"])
+    plain = fake_provider({"/status": status_of((20, 8))}, tls=True)
+    result = check(sdl(cpu=16, gpus=8), *urls(scattered, plain))
+    assert any(line.startswith("+1 split") and "loses 1" in line for line in rows(result))
+
+
+def test_a_model_in_capitals_gets_no_bid_as_on_akash(start_daemon):
+    result = check(sdl(gpus=1, models=["A100"]), *urls(start_daemon({}, [node("n", gpus=1)])))
+    assert result.returncode == 1 and "a100 is free" in result.stdout
+
+
 def test_a_change_counts_the_bids_that_it_loses(start_daemon):
     has_a100, has_t4 = (start_daemon({}, [node("n", gpus=1, model=one)]) for one in ("a100", "t4"))
     result = check(sdl(gpus=1), *urls(has_a100, has_t4, has_t4))

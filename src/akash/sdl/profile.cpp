@@ -51,10 +51,10 @@ std::int64_t read_size(const Field& size, Notes& notes) {
 Card read_card(const std::string& vendor, const Field& item, Notes& notes) {
   note_unknown_keys(item, {"model", "ram", "interface"}, notes);
   const std::string model = name_in(item["model"]);
-  Card card{vendor, model == "*" ? "" : text::lower(model)};
+  Card card{vendor, model == "*" ? "" : model};
   if (model != text::lower(model)) {
     notes.add(item["model"], fmt::format("providers match a model by its exact spelling: write {}",
-                                         text::in_quotes(card.model)));
+                                         text::in_quotes(text::lower(model))));
   }
   if (const Field ram = item["ram"]) {
     card.ram = bounded(ram.parse(parse_gpu_ram), ram);

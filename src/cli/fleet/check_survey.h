@@ -48,8 +48,7 @@ struct RankedChange {
   policy::Changes changes;
   std::vector<std::size_t> gained;  // Indexes of the providers that would start to bid.
   std::vector<std::size_t> lost;
-
-  std::ptrdiff_t more_bids() const { return std::ssize(gained) - std::ssize(lost); }
+  std::ptrdiff_t more_bids = 0;
 };
 
 struct Ranking {

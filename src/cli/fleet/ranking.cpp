@@ -108,19 +108,23 @@ Ranking rank_changes(const std::vector<akash::SdlGroup>& groups,
   std::map<std::pair<std::size_t, std::string>, std::ptrdiff_t> most_of_kind;
   for (const Candidate& candidate : candidates) {
     RankedChange change{candidate.changes};
+    std::ptrdiff_t more_room = 0;
     for (const auto& [provider, yes] : candidate.yes) {
       if (yes == answers[provider].groups[candidate.group].yes) continue;
       (yes ? change.gained : change.lost).push_back(provider);
+      (answers[provider].room_only ? more_room : change.more_bids) += yes ? 1 : -1;
     }
+    // Room may never have been a bid, so losing it cancels no real one.
+    change.more_bids += std::max<std::ptrdiff_t>(more_room, 0);
     // Going further is worth showing only if it brings more.
     std::ptrdiff_t& most = most_of_kind[{candidate.group, candidate.changes.kind}];
-    if (change.more_bids() <= most) continue;
-    most = change.more_bids();
+    if (change.more_bids <= most) continue;
+    most = change.more_bids;
     ranked[candidate.group].push_back(std::move(change));
   }
   for (std::vector<RankedChange>& changes : ranked) {
     std::ranges::stable_sort(changes, {}, [](const RankedChange& change) {
-      return std::pair(-change.more_bids(), change.changes.size);
+      return std::pair(-change.more_bids, change.changes.size);
     });
     changes.resize(std::min(changes.size(), kMostShown));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bidgate/akash/sdl.h"
+#include "bidgate/text/strings.h"
 #include "manifests.h"
 
 namespace bidgate::history {
@@ -18,8 +19,9 @@ constexpr text::ParseLimits kLimits{.max_bytes = std::size_t{128} << 20,
 void add_sdl(const std::string& file, const text::Value& document, const Overcommit& overcommit,
              Needs& needs) {
   for (const akash::SdlGroup& group : akash::read_sdl(document).groups) {
-    const Order order = policy::order_for_hook(group.draft, overcommit);
+    Order order = policy::order_for_hook(group.draft, overcommit);
     for (std::size_t at = 0; at < order.services.size(); ++at) {
+      for (Card& card : order.services[at].cards) card.model = text::lower(card.model);
       needs.workloads.push_back(
           {fmt::format("{}: service {}", file, group.draft.entries[at].services.front()),
            order.services[at]});
