@@ -64,7 +64,8 @@ def bought(answer):
     return {row["type"]: row["count"] for row in answer["nodes"]}
 
 
-@pytest.mark.parametrize("demand", [SDL, [workload()]], ids=["sdl", "manifest"])
+@pytest.mark.parametrize("demand", [SDL, SDL.replace("a10g", "A10G"), [workload()]],
+                         ids=["sdl", "capitals", "manifest"])
 def test_two_small_nodes_beat_a_large_one_until_it_is_cheaper(plan, demand):
     answer = plan(demand)
     assert answer["nodes"] == [{"type": "g5.2xlarge", "count": 2}]
@@ -115,9 +116,13 @@ def test_a_bad_catalogue_names_the_cause(plan, old, new, cause):
     ([workload(replicas=20_000_000)], "limited to 10000000 pods"),
     ([workload(), workload(kind="deployment")], 'did you mean "Deployment"'),
     ([workload(replicas=0)], "no pods"),
+    (yaml.safe_dump(workload()).replace("replicas:", "replica:"), 'did you mean "replicas"'),
+    (json.dumps(workload()).replace('"resources"', '"limits"'), "check its indentation"),
+    (json.dumps(workload()).replace('"containers"', '"replicas": 3, "containers"'), "indentation"),
     ("title: a shopping list", "neither an SDL nor a Kubernetes manifest"),
     ("", "demand.yaml: is empty"),
-], ids=["size", "model", "quantity", "many", "kind", "none", "other", "empty"])
+], ids=["size", "model", "quantity", "many", "kind", "none", "misspelt", "limits", "replicas",
+        "other", "empty"])
 def test_demand_that_cannot_be_planned_names_the_cause(plan, demand, cause):
     assert cause in plan(demand, code=2)
 
@@ -145,6 +150,20 @@ def test_a_dump_of_a_cluster_counts_each_running_pod_once(plan):
              pod("done", "n", 1) | {"status": {"phase": "Succeeded"}},
              {"kind": "Service", "metadata": {"name": "web"}, "spec": {}}]
     assert plan([{"kind": "List", "items": items}])["use"]["pods"]["requested"] == 6
+    without_its_replica_set = owned(pod("web-1", "n", 7), "ReplicaSet")
+    without_its_replica_set["metadata"]["ownerReferences"][0]["name"] = "web-5d8f7c"
+    assert plan([workload(), without_its_replica_set])["use"]["pods"]["requested"] == 2
+
+
+@pytest.mark.parametrize("version, kind", [("ray.io/v1", "RayCluster"),
+                                           ("batch.volcano.sh/v1alpha1", "Job")])
+def test_another_programs_workload_is_named_as_left_out(plan, version, kind):
+    custom = {"apiVersion": version, "kind": kind, "spec": {"tasks": [workload()["spec"]]}}
+    assert f'Objects of kind "{kind}" are left out.' in plan([workload(), custom])["notes"]
+
+
+def test_memory_with_no_unit_is_pointed_out(plan):
+    assert "under 1Mi" in " ".join(plan([workload(memory="512m")])["notes"])
 
 
 def test_a_manifest_may_name_a_gpu_by_its_akash_label(plan):
@@ -214,6 +233,19 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
         answer = json.loads(result.stdout)
         assert answer["use"]["cpu_millis"]["requested"] == cpus * 1000
         assert any(note.startswith("Left out") and "100 CPU" in note for note in answer["notes"])
+
+
+def test_a_declined_check_keeps_its_choice_of_cards_and_a_limit_is_named(tmp_path, start_daemon):
+    config = {"journal": {"path": "journal.db"}, "limits": {"max_leased": {"cpu": 4}}}
+    daemon = start_daemon(config, [node("gpu", 32, gpus=1, model="t4")])
+    either = SDL.replace("{model: a10g}", "{model: t4}, {model: a10g}")
+    assert not daemon.post("/v1/check", either).json()["groups"][0]["bid"]
+    daemon.stop()
+    (tmp_path / "catalog.yaml").write_text(CATALOG)
+    result = run_bidgate("plan", "--catalog", tmp_path / "catalog.yaml", "--checks", "--json",
+                         daemon.folder / "journal.db")
+    answer = json.loads(result.stdout)
+    assert bought(answer) == {"g5.2xlarge": 2} and "max_leased" in " ".join(answer["notes"])
 
 
 def test_sets_of_sizes_are_compared_and_the_best_three_found(plan):

@@ -153,10 +153,14 @@ net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Co
     group.draft.order.owner = request.owner;
     verdicts.push_back(policy::check(group.draft, inquiry));
   }
-  for (const policy::Verdict& verdict : verdicts) {
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
     // Without suggestions it is a tool trying changes, which is no sign of demand.
-    if (verdict.decision.bid || !request.suggest) continue;
-    context.loop().post([&context, verdict] { context.checked(verdict.order, verdict.decision); });
+    if (verdicts[i].decision.bid || !request.suggest) continue;
+    // The verdict's own order names only a model that is here, and the tenant may take others.
+    context.loop().post([&context, decision = verdicts[i].decision,
+                         order = order_for_hook(sdl.groups[i].draft, copy.settings->overcommit)] {
+      context.checked(order, decision);
+    });
   }
   return net::json_response(answer_json(sdl, verdicts, request, inquiry));
 }

@@ -12,12 +12,16 @@ namespace {
 
 constexpr std::size_t kMaxDistinctBytes = std::size_t{32} << 20;
 
+bool is_cluster_wide(policy::ReasonCode code) {
+  using enum policy::ReasonCode;
+  return code == StorageReserve || code == IpReserve || code == MaxLeased;
+}
+
 // More nodes would not change the other reasons.
 bool for_lack_of_room(policy::ReasonCode code) {
   using enum policy::ReasonCode;
   return code == NoCapacity || code == GpuReserve || code == StrandsGpus ||
-         code == UpdateHeadroom || code == StorageReserve || code == IpReserve ||
-         code == MaxLeased || code == SearchLimit;
+         code == UpdateHeadroom || code == SearchLimit || is_cluster_wide(code);
 }
 
 }  // namespace
@@ -39,6 +43,11 @@ void add_declined(const Journal& journal, Time since, bool checks, Needs& needs,
       return;
     }
     ++declines;
+    if (std::ranges::any_of(answer.codes, is_cluster_wide)) {
+      needs.note(
+          "Some orders failed max_leased, or a storage or IP reserve. The plan only makes "
+          "them fit, so they may need more nodes than it shows.");
+    }
     const std::size_t size = key.size() + 100;
     if (wanting.insert(std::move(key)).second) bytes += size;
     if (bytes > kMaxDistinctBytes) {

@@ -39,6 +39,18 @@ std::string identity(std::string_view kind, const Field& named, const Field& met
                      named["name"].string_or(""));
 }
 
+// A dump may have a Deployment and its pods, and not the ReplicaSet between them.
+bool has_a_controller_in(const std::set<std::string>& controllers, const Field& metadata) {
+  return std::ranges::any_of(metadata["ownerReferences"].items(), [&](const Field& owner) {
+    const std::string kind = owner["kind"].string_or("");
+    if (controllers.contains(identity(kind, owner, metadata))) return true;
+    if (kind != "ReplicaSet" && kind != "Job") return false;
+    const std::string its_owner =
+        identity(kind == "Job" ? "CronJob" : "Deployment", owner, metadata);
+    return controllers.contains(its_owner.substr(0, its_owner.rfind('-')));
+  });
+}
+
 std::int64_t count_in(const Field& field) {
   return field ? field.integer(0, kMaxReplicas) : 1;
 }
@@ -58,7 +70,21 @@ Pods pods_of_job(const Field& spec, const Field& status) {
   return {spec["template"], failed || status["completionTime"] ? 0 : count};
 }
 
+// Another program's kind has a group of its own, with a domain in it.
+bool is_custom(const Object& object) {
+  const std::string version = object.field["apiVersion"].string_or("");
+  const std::size_t slash = version.find('/');
+  return slash != std::string::npos && version.find('.') < slash;
+}
+
+bool has_containers(const Field& field) {
+  if (field.value().is_list()) return std::ranges::any_of(field.items(), has_containers);
+  return field.value().is_map() && (field["containers"].value().is_list() ||
+                                    std::ranges::any_of(field.members(), has_containers));
+}
+
 std::optional<Pods> pods_of(const Object& object) {
+  if (is_custom(object)) return std::nullopt;
   const std::string& kind = object.kind;
   const Field spec = object.field["spec"];
   const Field status = object.field["status"];
@@ -79,15 +105,8 @@ void leave_out(const Object& object, Needs& needs) {
   constexpr std::array<std::string_view, 8> kKinds{
       "Pod",       "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController",
       "DaemonSet", "Job",        "CronJob"};
-  const text::Value* spec = object.field.value().find("spec");
-  if (spec == nullptr ||
-      (spec->find("template") == nullptr && spec->find("containers") == nullptr &&
-       spec->find("jobTemplate") == nullptr)) {
-    return;
-  }
-  // Another program's kind has a group of its own, with a domain in it.
-  const std::string version = object.field["apiVersion"].string_or("");
-  if (version.find('.') == std::string::npos || version.find('/') == std::string::npos) {
+  if (!has_containers(object.field["spec"])) return;
+  if (!is_custom(object)) {
     object.field["kind"].fail(text::in_quotes(object.kind) +
                               " is unknown: " + text::hint(object.kind, kKinds));
   }
@@ -99,6 +118,7 @@ void add_object(const std::string& file, const Object& object, std::int64_t fewe
   if (!pods) return leave_out(object, needs);
   const std::int64_t count = std::max(pods->count, fewest);
   if (count == 0) return;
+  refuse_slips(object.field["spec"], {"replicas", "parallelism"}, {});
   Service service = read_pod_template(pods->pod, needs);
   if (object.kind == "DaemonSet") {
     needs.on_every_node += replica_request(service, {});
@@ -136,12 +156,9 @@ void add_manifests(const std::string& file, const std::vector<Field>& documents,
   }
   for (const Object& object : objects) {
     const Field metadata = object.field["metadata"];
-    if (std::ranges::none_of(metadata["ownerReferences"].items(), [&](const Field& owner) {
-          return controllers.contains(identity(owner["kind"].string_or(""), owner, metadata));
-        })) {
-      const auto fewest = fewest_replicas.find(identity(object.kind, metadata, metadata));
-      add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, needs);
-    }
+    if (has_a_controller_in(controllers, metadata)) continue;
+    const auto fewest = fewest_replicas.find(identity(object.kind, metadata, metadata));
+    add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, needs);
   }
 }
 

@@ -23,6 +23,7 @@ std::vector<Field> amounts_in(const Field& spec) {
   std::vector<Field> amounts;
   for (const char* list : {"initContainers", "containers"}) {
     for (const Field& container : spec[list].items()) {
+      refuse_slips(container, {"resources"}, {"requests", "limits", "replicas"});
       const Field resources = container["resources"];
       resources.only({"requests", "limits", "claims"});
       for (const char* bound : {"requests", "limits"}) {
@@ -33,7 +34,7 @@ std::vector<Field> amounts_in(const Field& spec) {
   return amounts;
 }
 
-// No API server has checked this file, and a misspelt amount would count as none.
+// A misspelt amount would count as none.
 bool is_planned(const Field& amount, Needs& needs) {
   const std::string_view name = amount.key();
   if (std::ranges::find(kPlanned, name) != kPlanned.end()) return true;
@@ -46,8 +47,23 @@ bool is_planned(const Field& amount, Needs& needs) {
 
 }  // namespace
 
+void refuse_slips(const Field& map, const std::vector<std::string_view>& here,
+                  const std::vector<std::string_view>& elsewhere) {
+  for (const Field& member : map.members()) {
+    const std::string_view key = member.key();
+    if (std::ranges::count(elsewhere, key) > 0) {
+      member.fail("does not belong here: check its indentation");
+    }
+    if (const auto meant = text::guess(key, here); meant && *meant != key) {
+      member.fail("is unknown: " + text::hint(key, here));
+    }
+  }
+}
+
 Service read_pod_template(const Field& field, Needs& needs) {
   const Field spec = field["spec"];
+  refuse_slips(field, {}, {"replicas"});
+  refuse_slips(spec, {}, {"replicas", "requests", "limits"});
   if (spec["containers"].items().empty()) spec["containers"].fail("is missing");
   const Pod pod = kube::read_pod(field.value());
   if (spec["affinity"] || spec["nodeSelector"] || spec["topologySpreadConstraints"]) {
@@ -68,6 +84,9 @@ Service read_pod_template(const Field& field, Needs& needs) {
   }
   if (service.cpu_millis == 0 && service.memory_bytes == 0) {
     needs.note("Some pods request no CPU and no memory, so they take none.");
+  } else if (service.memory_bytes > 0 && service.memory_bytes < kMebibyte) {
+    needs.note(
+        "Some pods request under 1Mi of memory: a bare number is bytes, and m a thousandth.");
   }
   return service;
 }
