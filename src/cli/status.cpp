@@ -82,7 +82,7 @@ void print_closed(const std::vector<Field>& nodes) {
   bool any = false;
   for (const Field& node : nodes) {
     if (!node["closed_to_cpu_orders"].boolean()) continue;
-    const std::string& name = node["name"].string();
+    const std::string name = node["name"].string();
     if (any && line.width() + name.size() >= kLineWidth) print_line(std::exchange(line, " "));
     line.append(" " + name);
     any = true;
@@ -108,7 +108,7 @@ void print_inventory(const Field& inventory) {
   }
   print_line(legend.append(".", Colour::Dim).append(" free"));
   print_closed(nodes);
-  if (const std::string& mode = inventory["mode"].string(); mode != "enforce") {
+  if (const std::string mode = inventory["mode"].string(); mode != "enforce") {
     print_line({"The mode is " + mode + ".", Colour::Yellow});
   }
 }

@@ -32,7 +32,9 @@ struct ReportingIterator {
 std::string_view cause_of(std::string_view message) {
   constexpr std::string_view kBeforeCause = " - ";
   if (!message.starts_with("[json.exception.parse_error")) return "a number is too large";
-  message.remove_prefix(message.find(kBeforeCause) + kBeforeCause.size());
+  const std::size_t cause = message.find(kBeforeCause);
+  if (cause == std::string_view::npos) return "unexpected end of input";  // It is empty.
+  message.remove_prefix(cause + kBeforeCause.size());
   return message.substr(0, message.find("; last read"));
 }
 

@@ -115,6 +115,9 @@ TEST_CASE("retention drops what is older, and what is left replays") {
   {
     Recording daemon(folder.journal(), kReserve, {10min, kGibibyte});
     start = daemon.now;
+    // No segment ends before the file is open, and this clock would outrun the disk.
+    daemon.pass(0s);
+    wait_until([&] { return daemon.recorder.status().size_bytes > 0; });
     live(daemon, 7, 900);
   }
   const Journal journal(folder.journal());
