@@ -162,6 +162,12 @@ def test_another_programs_workload_is_named_as_left_out(plan, version, kind):
     assert f'Objects of kind "{kind}" are left out.' in plan([workload(), custom])["notes"]
 
 
+def test_a_large_json_dump_is_read(plan):
+    web = workload()
+    web["metadata"]["annotations"] = {"last-applied": '{"a":1},' * 800_000}
+    assert bought(plan(json.dumps(web))) == {"g5.2xlarge": 2}
+
+
 def test_memory_with_no_unit_is_pointed_out(plan):
     assert "under 1Mi" in " ".join(plan([workload(memory="512m")])["notes"])
 

@@ -16,6 +16,17 @@ constexpr text::ParseLimits kLimits{.max_bytes = std::size_t{128} << 20,
                                     .max_values = 4'000'000,
                                     .max_expanded_bytes = std::size_t{128} << 20};
 
+// yaml-cpp reads JSON too, but keeps every token of it meanwhile, which a dump has too many of.
+std::vector<text::Value> parse_documents(std::string_view text) {
+  if (text.size() <= text::ParseLimits{}.max_bytes ||
+      !text::trim(text::without_byte_order_mark(text)).starts_with('{')) {
+    return text::parse_yaml_documents(text, kLimits);
+  }
+  std::vector<text::Value> documents;
+  documents.push_back(text::parse_json(text, kLimits));
+  return documents;
+}
+
 void add_sdl(const std::string& file, const text::Value& document, const Overcommit& overcommit,
              Needs& needs) {
   for (const akash::SdlGroup& group : akash::read_sdl(document).groups) {
@@ -37,7 +48,7 @@ void Needs::note(std::string text) {
 
 void read_needs(const std::string& file, std::string_view yaml, const Overcommit& overcommit,
                 Needs& needs) {
-  const std::vector<text::Value> documents = text::parse_yaml_documents(yaml, kLimits);
+  const std::vector<text::Value> documents = parse_documents(yaml);
   if (documents.empty()) throw InputError("is empty");
   std::vector<text::Field> manifests;
   for (const text::Value& document : documents) {
