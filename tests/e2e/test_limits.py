@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md that guard the bidding thread, at each and just past it."""
+"""The limits of docs/limits.md on orders, SDLs and headers, at each and just past it."""
 
 import json
 
@@ -6,6 +6,7 @@ import pytest
 
 from support.builders import node, order, service
 from support.raw_http import connect, head, read_answer
+from support.sdl import sdl_document
 
 
 def with_extra(text):
@@ -41,6 +42,41 @@ def test_an_order_is_decided_at_each_limit_and_refused_past_it(start_daemon):
         assert daemon.post("/v1/bid", order_of(limit)).status == 200, cause
         refusal = daemon.post("/v1/bid", order_of(limit + 1))
         assert refusal.status == 400 and cause in refusal.json()["detail"], cause
+
+
+def sdl_with(placements=1, services=1, name="web", volumes=1, models=1, ips=0):
+    document = sdl_document(gpus=1, models=[f"m{number}" for number in range(models)])
+    document["profiles"]["compute"]["web"]["resources"]["storage"] = [{"size": "1Gi"}] + [
+        {"name": f"v{number}", "size": "1Gi", "attributes": {"persistent": True}}
+        for number in range(1, volumes)]
+    document["endpoints"] = {f"ip{number}": {"kind": "ip"} for number in range(ips)}
+    to = [{"global": True}] + [{"global": True, "ip": ip} for ip in document["endpoints"]]
+    names = [name] + [f"s{number}" for number in range(1, services)]
+    document["services"] = dict.fromkeys(names, {"image": "a", "expose": [{"port": 80, "to": to}]})
+    places = [f"p{number}" for number in range(placements)]
+    document["profiles"]["placement"] = dict.fromkeys(
+        places, document["profiles"]["placement"]["anywhere"])
+    document["deployment"] = dict.fromkeys(
+        names, dict.fromkeys(places, {"profile": "web", "count": 1}))
+    return document
+
+
+SDL_LIMITS = [
+    (100, lambda size: sdl_with(placements=size)),
+    (1000, lambda size: sdl_with(services=size)),
+    (128, lambda size: sdl_with(name="a" * size)),
+    (32, lambda size: sdl_with(volumes=size)),
+    (256, lambda size: sdl_with(models=size)),
+    (64, lambda size: sdl_with(ips=size)),
+]
+
+
+def test_an_sdl_is_checked_at_each_limit_and_refused_past_it(start_daemon):
+    daemon = start_daemon({}, [node("n")])
+    for limit, sdl_of in SDL_LIMITS:
+        assert daemon.post("/v1/check?suggest=false", sdl_of(limit)).status == 200, limit
+        refusal = daemon.post("/v1/check", sdl_of(limit + 1))
+        assert refusal.status == 400 and str(limit) in refusal.json()["detail"], limit
 
 
 @pytest.mark.parametrize("past, status", [(0, 200), (1, 431)])
