@@ -15,6 +15,8 @@ std::string printable(std::string_view text, std::size_t max_bytes = 2000);
 // printable(), short and in double quotes, for an error message.
 std::string in_quotes(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 // Of ASCII letters only.
 std::string lower(std::string_view text);
 

@@ -18,6 +18,7 @@ std::string bounded(std::string_view name, const Field& at) {
   if (name.size() > kMaxNameBytes) {
     at.fail(fmt::format("a name has at most {} characters", kMaxNameBytes));
   }
+  if (!text::is_utf8(name)) at.fail("has a character that is not UTF-8");
   return std::string(name);
 }
 
