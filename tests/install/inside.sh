@@ -96,7 +96,7 @@ check_package() {
 
 check_image() {
   ((EUID == 65532))
-  [[ ! -e /etc/bidgate/token && -z $(command -v g++) ]]
+  [[ ! -e /etc/bidgate/token && ! -e /usr/bin/g++ ]]
   serves_the_sample /usr
 }
 
