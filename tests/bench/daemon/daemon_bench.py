@@ -22,6 +22,7 @@ from support.waiting import free_port, wait_until
 from timed_orders import as_requests
 
 PODS_PER_NODE = 30
+PAIRS = 5
 # Whoever disturbs the daemon would be on another machine, so here it gives way to the client.
 BYSTANDER_NICENESS = 19
 DASHBOARD = ["/health", "/v1/inventory", "/v1/capacity", "/v1/decisions?limit=50"]
@@ -113,6 +114,14 @@ def time_hook(site: Site, nodes: int, report: Report) -> None:
     report.row(f"hook / bare bash, {nodes} nodes", hook * 1e6, bare * 1e6, "us", most=2)
 
 
+def time_bids_against_livez(site: Site, report: Report) -> None:
+    """The median of pairs in turns, since a shared machine's speed drifts."""
+    bids, livez = as_requests(timed_orders.bids()), [head("GET", "/livez")]
+    pairs = [(site.rate(bids, never=("decline",)), site.rate(livez)) for _ in range(PAIRS)]
+    ours, base = sorted(pairs, key=lambda pair: pair[0] / pair[1])[PAIRS // 2]
+    report.row("bids / livez, 50 nodes", ours, base, "/s", least=0.25)
+
+
 def rates(site: Site) -> dict[str, float]:
     """The mixed orders come last, since their holds would keep the others out."""
     return {"bids": site.rate(as_requests(timed_orders.bids()), never=("decline",)),
@@ -138,9 +147,8 @@ def main() -> int:
 
     with serving(50, options.seconds) as site:
         time_hook(site, 50, report)
-        livez = site.rate([head("GET", "/livez")])
+        time_bids_against_livez(site, report)
         small = rates(site)
-    report.row("bids / livez, 50 nodes", small["bids"], livez, "/s", least=0.25)
 
     with serving(options.nodes, options.seconds) as site:
         time_hook(site, options.nodes, report)
