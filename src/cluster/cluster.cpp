@@ -77,8 +77,8 @@ const policy::ClusterView& Cluster::view(Time now) {
 
 Resources Cluster::owner_has(const std::string& owner) const {
   Resources total = state_->holds.held_by(owner);
-  for (const std::string& name : leases().namespaces_of(owner)) {
-    const auto load = pods().by_lease().find(name);
+  for (const Lease* lease : leases().of_owner(owner)) {
+    const auto load = pods().by_lease().find(lease->namespace_name);
     if (load != pods().by_lease().end()) total += load->second.total;
   }
   return total;

@@ -115,7 +115,8 @@ void HoldBook::drop(const std::vector<LostBids>& all_lost) {
 void HoldBook::set_standing(Hold& hold, Standing standing) {
   auto entry = (hold.live() ? live_ : past_).extract(hold.id);
   hold.standing = standing;
-  (hold.live() ? live_ : past_).insert(std::move(entry));
+  std::set<HoldId>& ids = hold.live() ? live_ : past_;
+  ids.insert(ids.end(), std::move(entry));  // It is mostly the newest.
   if (!hold.live()) set_spots(hold, {});
 }
 
@@ -206,8 +207,9 @@ Hold& HoldBook::insert(HoldId id, Time made, Order order, const Overcommit& over
     hold.requests.push_back(replica_request(service, overcommit));
   }
   hold.reservation = reservation_totals(hold.order);
-  owners_[hold.order.owner].holds.insert(id);
-  past_.insert(id);
+  std::set<HoldId>& owned = owners_[hold.order.owner].holds;
+  owned.insert(owned.end(), id);
+  past_.insert(past_.end(), id);
   bytes_ += bytes_of(hold.order);
   return hold;
 }

@@ -4,8 +4,7 @@ namespace bidgate::cluster {
 
 void LeaseTable::put(const Lease& lease) {
   erase(lease.namespace_name);
-  by_name_.emplace(lease.namespace_name, lease);
-  by_owner_[lease.owner].insert(lease.namespace_name);
+  by_owner_.insert(&by_name_.emplace(lease.namespace_name, lease).first->second);
   if (lease.closing) closing_.insert(lease.namespace_name);
 }
 
@@ -16,9 +15,7 @@ void LeaseTable::set_created(const std::string& namespace_name, Time created) {
 void LeaseTable::erase(const std::string& namespace_name) {
   const auto lease = by_name_.find(namespace_name);
   if (lease == by_name_.end()) return;
-  const auto owner = by_owner_.find(lease->second.owner);
-  owner->second.erase(namespace_name);
-  if (owner->second.empty()) by_owner_.erase(owner);
+  by_owner_.erase(&lease->second);
   closing_.erase(namespace_name);
   by_name_.erase(lease);
 }
@@ -26,12 +23,6 @@ void LeaseTable::erase(const std::string& namespace_name) {
 const Lease* LeaseTable::find(const std::string& namespace_name) const {
   const auto lease = by_name_.find(namespace_name);
   return lease == by_name_.end() ? nullptr : &lease->second;
-}
-
-const std::set<std::string>& LeaseTable::namespaces_of(const std::string& owner) const {
-  static const std::set<std::string> kNone;
-  const auto found = by_owner_.find(owner);
-  return found == by_owner_.end() ? kNone : found->second;
 }
 
 }  // namespace bidgate::cluster

@@ -150,8 +150,8 @@ void Cluster::State::match_all_leases() {
   std::set<std::string_view> owners;
   for (const auto& [id, hold] : holds.all()) {
     if (!owners.insert(hold.order.owner).second) continue;
-    for (const std::string& name : inventory.leases().namespaces_of(hold.order.owner)) {
-      if (inventory.leases().find(name)->created > hold.made) names.insert(name);
+    for (const Lease* lease : inventory.leases().of_owner(hold.order.owner)) {
+      if (lease->created > hold.made) names.insert(lease->namespace_name);
     }
   }
   for (const std::string& name : names) match_lease(name, "");

@@ -29,7 +29,10 @@ std::string Decimal::fixed(int places) const {
   std::int64_t step = 1;
   for (int place = places; place < kPlaces; ++place) step *= 10;
   const Int128 steps = ((attos_ < 0 ? -attos_ : attos_) + step / 2) / step;
-  std::string text = fmt::format("{:0{}}", steps, places + 1);
+  // Writing 128 bits takes a slow division for every two digits.
+  std::string text = steps <= INT64_MAX ? std::to_string(static_cast<std::int64_t>(steps))
+                                        : fmt::format("{}", steps);
+  if (std::ssize(text) <= places) text.insert(0, places + 1 - text.size(), '0');
   if (places > 0) text.insert(text.size() - places, 1, '.');
   if (attos_ < 0 && steps > 0) text.insert(0, 1, '-');
   return text;

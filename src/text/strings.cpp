@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "utf8.h"
 
 namespace bidgate::text {
@@ -20,6 +22,8 @@ bool is_invisible(char32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text, std::size_t max_bytes) {
+  const auto plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (text.size() <= max_bytes && std::ranges::all_of(text, plain)) return std::string(text);
   std::string out;
   out.reserve(std::min(text.size(), max_bytes));
   while (!text.empty()) {

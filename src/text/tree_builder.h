@@ -15,7 +15,7 @@ void check_size(std::string_view text, const ParseLimits& limits);
 // Turns a parser's events into a Value, within the limits.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const ParseLimits& limits) : limits_(limits) {}
+  explicit TreeBuilder(const ParseLimits& limits) : limits_(limits) { open_.reserve(kUsualDepth); }
 
   void open(Value::Kind kind, Position position);
   Value close();
@@ -31,6 +31,8 @@ class TreeBuilder {
   Value take_root();
 
  private:
+  static constexpr std::size_t kUsualDepth = 8;
+
   struct Open {
     Value value;
     bool wants_key = false;

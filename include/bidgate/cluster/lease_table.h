@@ -1,7 +1,10 @@
 #pragma once
 
+#include <ranges>
 #include <set>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <unordered_map>
 
 #include "bidgate/model/objects.h"
@@ -11,18 +14,39 @@ namespace bidgate::cluster {
 // The leases' namespaces, by name and by owner. Like a PodTable, it is filled off the state thread.
 class LeaseTable {
  public:
+  LeaseTable() = default;
+  LeaseTable(LeaseTable&&) = default;
+  LeaseTable& operator=(LeaseTable&&) = default;
+
   void put(const Lease& lease);
   void erase(const std::string& namespace_name);
   void set_created(const std::string& namespace_name, Time created);
 
   const Lease* find(const std::string& namespace_name) const;
-  const std::set<std::string>& namespaces_of(const std::string& owner) const;
+  auto of_owner(std::string_view owner) const {
+    const auto [first, last] = by_owner_.equal_range(owner);
+    return std::ranges::subrange(first, last);
+  }
   const std::unordered_map<std::string, Lease>& all() const { return by_name_; }
   const std::set<std::string>& closing() const { return closing_; }
 
  private:
+  struct ByOwner {
+    using is_transparent = void;
+
+    bool operator()(const Lease* a, const Lease* b) const {
+      return std::tie(a->owner, a->namespace_name) < std::tie(b->owner, b->namespace_name);
+    }
+    bool operator()(const Lease* lease, std::string_view owner) const {
+      return lease->owner < owner;
+    }
+    bool operator()(std::string_view owner, const Lease* lease) const {
+      return owner < lease->owner;
+    }
+  };
+
   std::unordered_map<std::string, Lease> by_name_;
-  std::unordered_map<std::string, std::set<std::string>> by_owner_;
+  std::set<const Lease*, ByOwner> by_owner_;  // Into by_name_: copies would double its size.
   std::set<std::string> closing_;
 };
 
