@@ -1,12 +1,11 @@
 // Where the Cluster's nodes, leases and pods come from: a snapshot, or the API server.
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
 
+#include "allocator.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
@@ -31,16 +30,6 @@ void show_lists(const Context& context, const std::vector<cluster::Event>& event
       context.list_built(event);
     }
   }
-}
-
-// Once it has freed one large buffer, glibc keeps later ones in the heap of each thread that used
-// them. A list passes several through several threads. Fixed thresholds have them given back, and
-// are still above what a bid allocates.
-void give_back_large_buffers() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
-#endif
 }
 
 std::string count_of_nodes(std::ptrdiff_t count) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "allocator.h"
+
 namespace bidgate::daemon {
 namespace {
 
@@ -39,7 +41,12 @@ bool Gate::apply_at(cluster::Event event, Time now) {
   changed_since_copy_ |= changed;
   for (Observer* observer : observers_) observer->applied(event, changed, now);
   announce_outcomes(now);
-  if (is_list(event)) disposal_.submit([old = std::move(event)] {});
+  if (is_list(event)) {
+    disposal_.submit([old = std::move(event)]() mutable {
+      old = cluster::Tick{};
+      give_back_free_pages();
+    });
+  }
   return changed;
 }
 
