@@ -18,10 +18,10 @@ struct Tally {
 
   // Each lease is listed once: as pending while a pod is starting, and otherwise as active. A ready
   // one that is not active may be a leftover that the provider has forgotten, which explains
-  // nothing. But if none at all is active, the provider has yet to look at them.
-  std::int64_t open_bids(bool any_active) const {
+  // nothing. But a provider that has just restarted has yet to look at any.
+  std::int64_t open_bids(bool just_restarted) const {
     const std::int64_t leases_pending =
-        std::clamp<std::int64_t>(leases - active, 0, any_active ? starting_leases : leases);
+        std::clamp<std::int64_t>(leases - active, 0, just_restarted ? leases : starting_leases);
     return std::max<std::int64_t>(pending - leases_pending, 0);
   }
 };
@@ -53,10 +53,14 @@ class Ledger {
     for (const Resources& totals : status_.pending) ++tallies_[totals].pending;
     for (const Resources& totals : fetched.deciding) --tallies_[totals].pending;
     for (const Resources& totals : status_.active) ++tallies_[totals].active;
+    std::size_t leases = pods_.by_lease().size();
     for (const std::string& lease : left_out_) {
       const auto load = pods_.by_lease().find(lease);
-      if (load != pods_.by_lease().end()) --tallies_[load->second.reservation()].leases;
+      if (load == pods_.by_lease().end()) continue;
+      --tallies_[load->second.reservation()].leases;
+      --leases;
     }
+    just_restarted_ = status_.active.empty() && status_.pending.size() >= leases;
   }
 
   // How many holds with these totals the status accounts for.
@@ -68,7 +72,7 @@ class Ledger {
     }
     // A hold's lease may be active before the watch delivers its pods.
     const std::int64_t unexplained = tally.active - tally.leases;
-    return tally.open_bids(!status_.active.empty()) +
+    return tally.open_bids(just_restarted_) +
            (unexplained > 0 ? std::min(unexplained, active_but_unseen(kind_of(totals))) : 0);
   }
 
@@ -134,6 +138,7 @@ class Ledger {
   const std::set<std::string> left_out_;
   // Of the leases, it has only those left out, as negative numbers.
   std::map<Resources, Tally> tallies_;
+  bool just_restarted_ = false;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "bidgate/cluster/cluster.h"
@@ -35,6 +36,7 @@ class Bidgate : public Contender {
     for (const std::size_t open : open_bids_) {
       fetched.status.pending.push_back(reservation_totals(order_at(open)));
     }
+    for (const auto& [lease, totals] : leases_) fetched.status.active.push_back(totals);
     apply(fetched);
   }
 
@@ -44,12 +46,15 @@ class Bidgate : public Contender {
     apply(cluster::LeaseSeen{{name, name}});
     Pod pod{name, name, "", scenario_.arrivals[order].request, 0, true};
     pod.node = pod.preferred_node = cluster_.steer(pod, false, tick()).value_or("");
-    if (!pod.node.empty()) apply(cluster::PodSeen{pod});
-    return !pod.node.empty();
+    if (pod.node.empty()) return false;
+    apply(cluster::PodSeen{pod});
+    leases_[order] = reservation_totals(order_at(order));
+    return true;
   }
 
   void end_lease(std::size_t order) override {
     const std::string name = std::to_string(order);
+    leases_.erase(order);
     apply(cluster::PodGone{name, name});
     apply(cluster::LeaseGone{name});
   }
@@ -67,6 +72,7 @@ class Bidgate : public Contender {
   const Scenario& scenario_;
   cluster::Cluster cluster_;
   std::set<std::size_t> open_bids_;
+  std::map<std::size_t, Resources> leases_;
   Time now_;
 };
 

@@ -149,6 +149,14 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
     status(driver, {same, same});
     CHECK(driver.held().pods == 1);
   }
+  SECTION("but not ready leases that are too many to be listed") {
+    for (const char* lease : {"a", "b", "c"}) {
+      driver.apply(LeaseSeen{{lease, "third"}});
+      driver.apply(PodSeen{pod_of(service, lease, "0", "c")});
+    }
+    status(driver, {same, same});
+    CHECK(driver.held().pods == 2);
+  }
   SECTION("although an active lease's pods request other storage than it reserved") {
     Pod pod = pod_of(service, "lease", "0", "c");
     pod.request.ephemeral_storage_bytes += kGibibyte;
