@@ -9,9 +9,9 @@ namespace bidgate::history::packing {
 namespace {
 
 constexpr int kMaxRounds = 3000;
-constexpr std::int64_t kSteps = 40;
+constexpr std::int64_t kSteps = 20;
 // Pricing every bin is the dear part, so a round ends once it has this many new patterns.
-constexpr std::size_t kPatternsPerRound = 3;
+constexpr std::size_t kPatternsPerRound = 2;
 
 // The linear program, with a row for each item that is in demand.
 class Master {
