@@ -22,12 +22,6 @@ struct ModelLabels {
   Counts by_interface;
 };
 
-std::optional<std::string_view> value_of(const Labels& labels, std::string_view key) {
-  const auto found = std::ranges::find(labels, key, &Label::key);
-  if (found == labels.end()) return std::nullopt;
-  return found->value;
-}
-
 std::int64_t count_in(std::string_view value) {
   std::int64_t count = 0;
   const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), count);
@@ -70,6 +64,12 @@ void add_cards(const Card& model, const ModelLabels& labels, std::vector<Install
 
 }  // namespace
 
+std::optional<std::string_view> value_of(const Labels& labels, std::string_view key) {
+  const auto found = std::ranges::find(labels, key, &Label::key);
+  if (found == labels.end()) return std::nullopt;
+  return found->value;
+}
+
 Hardware hardware_of(const Labels& labels) {
   Hardware hardware;
   std::map<Card, ModelLabels> models;
@@ -103,8 +103,11 @@ bool is_akash_node(const Labels& labels) {
 }
 
 bool is_lease_pod(const Labels& labels) {
-  return value_of(labels, "akash.network/namespace") ||
-         value_of(labels, "akash.network/manifest-service");
+  return value_of(labels, "akash.network/namespace") || service_of(labels);
+}
+
+std::optional<std::string_view> service_of(const Labels& labels) {
+  return value_of(labels, "akash.network/manifest-service");
 }
 
 std::optional<std::string_view> lease_owner(const Labels& labels) {

@@ -43,6 +43,15 @@ std::string pack(const Pod& pod) {
   for (const Resource resource : kAllResources) put_number(details, pod.request[resource]);
   put_number(details, pod.ram_volume_bytes);
   put_number(details, (pod.lease ? 1 : 0) | (pod.starting ? 2 : 0) | (pod.unreadable ? 4 : 0));
+  put_number(details, pod.passthrough_gpus);
+  if (pod.lease) {
+    put_number(details, pod.service);
+    put_number(details, pod.revision);
+    put_number(details, pod.unordered.cpu_millis);
+    put_number(details, pod.unordered.memory_bytes);
+    put_number(details, pod.unordered.ephemeral_storage_bytes);
+    if (pod.grace_seconds) put_number(details, *pod.grace_seconds);
+  }
 
   std::string packed;
   put_text(packed, pod.namespace_name);
@@ -69,6 +78,14 @@ struct Packed {
     pod.lease = (flags & 1) != 0;
     pod.starting = (flags & 2) != 0;
     pod.unreadable = (flags & 4) != 0;
+    pod.passthrough_gpus = static_cast<std::int64_t>(take_number(in));
+    if (!pod.lease) return pod;
+    pod.service = static_cast<std::uint32_t>(take_number(in));
+    pod.revision = static_cast<std::uint32_t>(take_number(in));
+    pod.unordered.cpu_millis = static_cast<std::int64_t>(take_number(in));
+    pod.unordered.memory_bytes = static_cast<std::int64_t>(take_number(in));
+    pod.unordered.ephemeral_storage_bytes = static_cast<std::int64_t>(take_number(in));
+    if (!in.empty()) pod.grace_seconds = static_cast<std::int64_t>(take_number(in));
     return pod;
   }
 };

@@ -28,7 +28,8 @@ const std::shared_ptr<const policy::Settings>& Cluster::settings() const {
 }
 
 bool Cluster::apply(const Event& event, Time now) {
-  const bool expired = state_->holds.expire(now, state_->timing.hold_ttl);
+  bool expired = state_->holds.expire(now, state_->timing.hold_ttl);
+  expired = state_->touched(state_->updates.expire(now)) || expired;
   return std::visit([&](const auto& which) { return state_->on(which, now); }, event) || expired;
 }
 
@@ -38,6 +39,7 @@ Bid Cluster::bid(const Order& order, Time now) {
   policy::Request request;
   if (!settings.limits.per_owner.empty()) request.owner_has = owner_has(order.owner);
 
+  state_->count_for(order);
   Bid result{policy::decide(order, state_->inventory.view(), settings, request)};
   if (result.decision.bid && !order.owner.empty()) {
     result.hold = state_->holds.add(order, result.decision.placement, settings, now);
@@ -46,8 +48,9 @@ Bid Cluster::bid(const Order& order, Time now) {
 }
 
 bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
-  if (open_holds() == 0) return false;
+  if (state_->holds.live().empty()) return false;
   view(now);
+  state_->count_for(order);
   const policy::Settings& settings = *state_->settings;
   policy::ClusterView& nodes = state_->inventory.view();
   const Resources has = settings.limits.per_owner.empty() ? Resources{} : owner_has(order.owner);
@@ -60,13 +63,18 @@ bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
   return !policy::passes(order, nodes, settings, {.owner_has = has});
 }
 
-std::optional<std::string> Cluster::steer(const Pod& pod, bool dry_run, Time now) {
+Steer Cluster::steer(const Pod& pod, bool dry_run, Time now) {
   if (!dry_run) apply(Tick{}, now);
   const policy::Settings& settings = *state_->settings;
-  if (!view(now).doubt.empty() || settings.mode == policy::Mode::Observe) return std::nullopt;
-  const std::optional<NodeId> node = state_->steering.steer(pod, dry_run, settings, now);
-  if (!node) return std::nullopt;
-  return state_->inventory.view().nodes[*node].name;
+  if (!view(now).doubt.empty() || settings.mode == policy::Mode::Observe) return {};
+  const auto [node, wait] = state_->steering.steer(pod, dry_run, settings, now);
+  if (!node) return {.wait = wait};
+  return {state_->inventory.view().nodes[*node].name};
+}
+
+const policy::ClusterView& Cluster::counted_view(Time now) {
+  state_->holds.count_as_provider(state_->settings->overcommit);
+  return view(now);
 }
 
 const policy::ClusterView& Cluster::view(Time now) {
@@ -92,6 +100,13 @@ std::size_t Cluster::open_holds() const {
   return state_->holds.keeping_room();
 }
 
+std::vector<Resources> Cluster::reservations() const {
+  std::vector<Resources> totals;
+  totals.reserve(state_->holds.live().size());
+  for (const HoldId id : state_->holds.live()) totals.push_back(state_->holds.at(id).reservation);
+  return totals;
+}
+
 std::optional<Time> Cluster::fresh_as_of(Kind kind) const {
   return state_->inventory.fresh_as_of(kind);
 }
@@ -109,14 +124,13 @@ std::vector<Node> Cluster::nodes() const {
 }
 
 Memory Cluster::memory() const {
-  return {state_->holds.save(), state_->holds.last_id(), state_->provider_back,
-          state_->provider_down};
+  return {state_->holds.save(), state_->holds.last_id(), state_->provider, state_->updates.save()};
 }
 
 void Cluster::restore(const Memory& memory) {
   state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
-  state_->provider_back = memory.provider_back;
-  state_->provider_down = memory.provider_down;
+  state_->provider = memory.provider;
+  state_->updates.restore(memory.updates);
   state_->match_all_leases();
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bidgate/policy/price.h"
+#include "pinned_cards.h"
 
 namespace bidgate::cluster {
 namespace {
@@ -12,65 +13,66 @@ constexpr std::size_t kMaxHolds = 10'000;
 constexpr std::int64_t kMaxBytes = 16 * kMebibyte;
 
 // Roughly, with the allocator's and the indexes' share.
-std::int64_t bytes_of(const Order& order) {
+std::int64_t bytes_of(const Hold& hold) {
+  const Order& order = hold.order;
   std::size_t bytes = 2 * sizeof(Hold) + order.owner.size() + order.denom.size();
-  for (const Service& service : order.services) {
-    bytes += sizeof(Service) + sizeof(Resources) + service.cards.size() * sizeof(Card) +
-             service.volumes.size() * sizeof(Volume);
+  for (const std::vector<Service>* services : {&order.services, &hold.asked}) {
+    for (const Service& service : *services) {
+      bytes += sizeof(Service) + sizeof(Resources) + service.cards.size() * sizeof(Card) +
+               service.volumes.size() * sizeof(Volume);
+    }
   }
   return static_cast<std::int64_t>(bytes);
 }
 
-// The order with a service for each card that was priced, so that a new plan keeps to those cards.
-std::pair<Order, std::vector<Spot>> pinned(const Order& order, const policy::Placement& placement,
-                                           const policy::ClusterView& view,
-                                           const policy::Pricing& pricing) {
-  Order result = order;
-  std::vector<Spot> spots;
-  spots.reserve(placement.size());
-  std::map<std::pair<std::uint32_t, Card>, std::uint32_t> by_card;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> by_hardware;
-  std::set<std::uint32_t> pinned_services;
-
-  const auto part_for = [&](std::uint32_t index, std::uint32_t hardware) {
-    const Card card = policy::priced_card(order.services[index], view.hardware[hardware], pricing);
-    const auto [part, added] = by_card.try_emplace({index, card}, index);
-    if (!added) return part->second;
-    if (!pinned_services.insert(index).second) {
-      part->second = static_cast<std::uint32_t>(result.services.size());
-      result.services.push_back(order.services[index]);
-      result.services.back().ips = result.services.back().endpoints = 0;
-    }
-    Service& service = result.services[part->second];
-    if (card != Card{}) service.cards = {card};
-    service.count = 0;
-    return part->second;
-  };
-
-  for (const policy::Assignment& assignment : placement) {
-    std::uint32_t part = assignment.service;
-    if (order.services[part].gpus > 0) {
-      const std::uint32_t hardware = view.nodes[assignment.node].hardware;
-      const auto [known, added] = by_hardware.try_emplace({part, hardware});
-      if (added) known->second = part_for(part, hardware);
-      part = known->second;
-      result.services[part].count += assignment.replicas;
-    }
-    spots.push_back({part, assignment.node, assignment.replicas});
-  }
-  return {std::move(result), std::move(spots)};
-}
-
 }  // namespace
+
+void pin_cards(SavedHold& hold, const std::vector<Card>& cards) {
+  pin_cards_of(hold, [&](std::size_t spot) { return cards[spot]; });
+}
 
 HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
                      const policy::Settings& settings, Time now) {
-  auto [held_order, spots] = pinned(order, placement, inventory_.view(), settings.pricing);
-  Hold& hold = insert(++last_id_, now, std::move(held_order), settings.overcommit);
-  if (!spots.empty()) set_standing(hold, Standing::Live);
+  policy::ClusterView& view = inventory_.view();
+  Hold made{++last_id_, now, order};
+  made.spots.reserve(placement.size());
+  for (const policy::Assignment& part : placement) {
+    made.spots.push_back({part.service, part.node, part.replicas});
+  }
+  pin_cards_of(made, [&](std::size_t spot) {
+    const policy::Assignment& part = placement[spot];
+    return policy::priced_card(order.services[part.service],
+                               view.hardware[view.nodes[part.node].hardware], settings.pricing);
+  });
+  std::vector<Spot> spots = std::exchange(made.spots, {});
+  Hold& hold = insert(std::move(made), settings.overcommit);
+
+  // The newest bid is booked last, so the count need not start again.
+  std::vector<policy::CountedNode> count = std::move(view.provider_count);
+  set_standing(hold, Standing::Live);
+  view.provider_count = std::move(count);
+  if (!view.provider_count.empty()) {
+    policy::FirstFit first_fit(view, settings.overcommit);
+    book(hold, first_fit);
+  }
   set_spots(hold, std::move(spots));
   keep_within_bounds();
   return last_id_;
+}
+
+void HoldBook::count_as_provider(const Overcommit& overcommit) {
+  policy::ClusterView& view = inventory_.view();
+  if (!view.provider_count.empty()) return;
+  view.provider_count = policy::unbooked_count(view, inventory_.by_name());
+  policy::FirstFit first_fit(view, overcommit);
+  // It keeps a won bid booked, beside its pods, until they are all Ready.
+  for (const HoldId id : live_) book(at(id), first_fit);
+}
+
+void HoldBook::book(const Hold& hold, policy::FirstFit& first_fit) {
+  const auto booking = first_fit.book(hold.asked.empty() ? hold.order.services : hold.asked);
+  if (!booking) return;
+  for (const auto& [at, taken] : *booking) inventory_.view().provider_count[at].room -= taken;
 }
 
 bool HoldBook::expire(Time now, Duration ttl) {
@@ -114,7 +116,11 @@ void HoldBook::drop(const std::vector<LostBids>& all_lost) {
 
 void HoldBook::set_standing(Hold& hold, Standing standing) {
   auto entry = (hold.live() ? live_ : past_).extract(hold.id);
+  policy::ClusterView& view = inventory_.view();
+  if (hold.live() != (standing == Standing::Live)) view.provider_count.clear();
+  view.held.bids -= hold.open() ? 1 : 0;
   hold.standing = standing;
+  view.held.bids += hold.open() ? 1 : 0;
   std::set<HoldId>& ids = hold.live() ? live_ : past_;
   ids.insert(ids.end(), std::move(entry));  // It is mostly the newest.
   if (!hold.live()) set_spots(hold, {});
@@ -144,7 +150,10 @@ void HoldBook::end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas)
 
 void HoldBook::set_lease(Hold& hold, const std::string& lease) {
   claims_.erase(hold.lease);
+  std::int64_t& open_bids = inventory_.view().held.bids;
+  open_bids -= hold.open() ? 1 : 0;
   hold.lease = lease;
+  open_bids += hold.open() ? 1 : 0;
   if (!lease.empty()) claims_[lease] = hold.id;
 }
 
@@ -168,8 +177,15 @@ std::vector<SavedHold> HoldBook::save() const {
   std::vector<SavedHold> saved;
   saved.reserve(holds_.size());
   for (const auto& [id, hold] : holds_) {
-    saved.push_back(
-        {id, hold.made, hold.order, {}, hold.lease, hold.replanned, hold.standing, hold.twin_made});
+    saved.push_back({id,
+                     hold.made,
+                     hold.order,
+                     {},
+                     hold.lease,
+                     hold.replanned,
+                     hold.standing,
+                     hold.twin_made,
+                     hold.asked});
     for (const Spot& spot : hold.spots) {
       saved.back().spots.push_back(
           {spot.service, inventory_.view().nodes[spot.node].name, spot.replicas, spot.steered});
@@ -185,7 +201,8 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
   for (const SavedHold& from : saved) {
     if (holds_.contains(from.id)) continue;
     last_id_ = std::max(last_id_, from.id);
-    Hold& hold = insert(from.id, from.made, from.order, overcommit);
+    Hold& hold = insert(
+        {.id = from.id, .made = from.made, .order = from.order, .asked = from.asked}, overcommit);
     hold.replanned = from.replanned;
     hold.twin_made = from.twin_made;
     set_lease(hold, from.lease);
@@ -201,8 +218,9 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
   room_changed();
 }
 
-Hold& HoldBook::insert(HoldId id, Time made, Order order, const Overcommit& overcommit) {
-  Hold& hold = holds_.emplace_hint(holds_.end(), id, Hold{id, made, std::move(order)})->second;
+Hold& HoldBook::insert(Hold made, const Overcommit& overcommit) {
+  const HoldId id = made.id;
+  Hold& hold = holds_.emplace_hint(holds_.end(), id, std::move(made))->second;
   for (const Service& service : hold.order.services) {
     hold.requests.push_back(replica_request(service, overcommit));
   }
@@ -210,7 +228,7 @@ Hold& HoldBook::insert(HoldId id, Time made, Order order, const Overcommit& over
   std::set<HoldId>& owned = owners_[hold.order.owner].holds;
   owned.insert(owned.end(), id);
   past_.insert(past_.end(), id);
-  bytes_ += bytes_of(hold.order);
+  bytes_ += bytes_of(hold);
   return hold;
 }
 
@@ -222,7 +240,7 @@ void HoldBook::erase(HoldId id) {
   owner->second.holds.erase(id);
   if (owner->second.holds.empty()) owners_.erase(owner);
   past_.erase(id);
-  bytes_ -= bytes_of(hold.order);
+  bytes_ -= bytes_of(hold);
   holds_.erase(id);
 }
 
@@ -231,8 +249,12 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
   Resources& owner_held = owners_.at(hold.order.owner).held;
   for (const Spot& spot : spots) {
     const Resources amounts = hold.requests[spot.service] * (spot.replicas * sign);
-    inventory_.add_held(spot.node, amounts);
+    inventory_.add_held(spot.node, {hold.id, amounts}, hold.reservation.gpus > 0);
     owner_held += amounts;
+    if (const Resources& each = hold.requests[spot.service]; each.gpus == 0) {
+      auto& sizes = inventory_.view().held.cpu_replicas;
+      if ((sizes[each] += spot.replicas * sign) == 0) sizes.erase(each);
+    }
   }
   bytes_ += std::ssize(spots) * static_cast<std::int64_t>(sizeof(Spot)) * sign;
   if (sign < 0 && some_lack_room_) room_changed();
@@ -241,9 +263,17 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
 void HoldBook::count_keeping_room(const Hold& hold, std::int64_t sign) {
   keeping_room_ = sign > 0 ? keeping_room_ + 1 : keeping_room_ - 1;
   // Capped, since nothing but the provider has checked that the storage exists.
-  policy::ClusterView& view = inventory_.view();
-  view.held_storage_bytes += std::min(total_persistent_bytes(hold.order), kMaxAmount) * sign;
-  view.held_ips += total_ips(hold.order) * sign;
+  const policy::StorageAndIps leased{std::min(total_persistent_bytes(hold.order), kMaxAmount),
+                                     total_ips(hold.order), hold.reservation};
+  if (leased.storage_bytes == 0 && leased.ips == 0) return;
+  policy::Held& held = inventory_.view().held;
+  held.storage_bytes += leased.storage_bytes * sign;
+  held.ips += leased.ips * sign;
+  if (sign > 0) {
+    held.by_bid.emplace(hold.id, leased);
+  } else {
+    held.by_bid.erase(hold.id);
+  }
 }
 
 void HoldBook::keep_within_bounds() {

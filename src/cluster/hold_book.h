@@ -8,6 +8,7 @@
 
 #include "bidgate/cluster/hold.h"
 #include "bidgate/policy/decision.h"
+#include "bidgate/policy/provider_count.h"
 #include "inventory.h"
 
 namespace bidgate::cluster {
@@ -31,12 +32,14 @@ struct Hold {
   bool replanned = false;
   Standing standing = Standing::Dropped;
   Time twin_made;
+  std::vector<Service> asked;
 
   std::vector<Resources> requests;  // By service.
   Resources reservation;
 
   // A status that was requested later is sure to list its reservation.
   Time reserved_since() const { return std::max(made, twin_made); }
+  bool open() const { return live() && lease.empty(); }
   bool live() const { return standing == Standing::Live; }
 };
 
@@ -63,7 +66,8 @@ class HoldBook {
   HoldBook(Inventory& inventory, std::vector<Outcome>& outcomes)
       : inventory_(inventory), outcomes_(outcomes) {}
 
-  // The placement is empty for a bid that observe mode made against the rules.
+  // The placement is empty for a bid that observe mode made against the rules. That keeps no room,
+  // but the provider has booked it.
   HoldId add(const Order& order, const policy::Placement& placement,
              const policy::Settings& settings, Time now);
   // Says whether any hold was dropped or forgotten.
@@ -85,6 +89,9 @@ class HoldBook {
   bool repair(const policy::Settings& settings);
   void room_changed() { may_need_repair_ = true; }
 
+  // Fills in the view's provider_count, which any change to what it is made from empties.
+  void count_as_provider(const Overcommit& overcommit);
+
   Hold& at(HoldId id) { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
   const std::map<HoldId, Hold>& all() const { return holds_; }
@@ -103,7 +110,8 @@ class HoldBook {
     Resources held;
   };
 
-  Hold& insert(HoldId id, Time made, Order order, const Overcommit& overcommit);
+  Hold& insert(Hold made, const Overcommit& overcommit);
+  void book(const Hold& hold, policy::FirstFit& first_fit);
   void erase(HoldId id);
   bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
             const policy::Settings& settings);

@@ -8,8 +8,17 @@
 namespace bidgate::cluster {
 namespace {
 
-// Each costs a placement. The rest wait for the next order or tick.
-constexpr int kMostRepairsAtOnce = 32;
+// Holds that have no room at all are tried again at every change, and each try costs a placement.
+constexpr std::size_t kMostSizesTriedInVain = 32;
+
+// For each resource, the most that any node has.
+Resources most_available(const std::vector<policy::NodeView>& nodes) {
+  Resources most;
+  for (const policy::NodeView& node : nodes) {
+    if (node.eligible()) most += (node.available() - most).at_least_zero();
+  }
+  return most;
+}
 
 bool overbooked(const policy::NodeView& node) {
   return node.held.pods > 0 &&
@@ -52,7 +61,8 @@ bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
   policy::ClusterView& view = inventory_.view();
   const auto show_own_room = [&](std::int64_t sign) {
     for (const Spot& spot : hold.spots) {
-      view.nodes[spot.node].held += hold.requests[spot.service] * (spot.replicas * sign);
+      view.nodes[spot.node].hold({hold.id, hold.requests[spot.service] * (spot.replicas * sign)},
+                                 hold.reservation.gpus > 0);
     }
   };
   show_own_room(-1);
@@ -100,17 +110,36 @@ bool HoldBook::repair(const policy::Settings& settings) {
   some_lack_room_ = !live_.empty() && std::any_of(nodes.begin(), nodes.end(), overbooked);
   if (!some_lack_room_) return false;
 
-  bool moved = false;
-  int attempts = 0;
   // Newest first: an older bid is nearer to its pods, which may already be steered.
-  for (auto id = live_.rbegin(); id != live_.rend() && attempts < kMostRepairsAtOnce; ++id) {
+  bool moved = false;
+  std::vector<HoldId> homeless;
+  for (auto id = live_.rbegin(); id != live_.rend(); ++id) {
     Hold& hold = at(*id);
-    if (std::none_of(hold.spots.begin(), hold.spots.end(),
-                     [&](const Spot& spot) { return overbooked(nodes[spot.node]); })) {
-      continue;
+    const auto waits = [&](const Spot& spot) { return nodes[spot.node].name.empty(); };
+    const auto displaced = [&](const Spot& spot) {
+      return !waits(spot) && overbooked(nodes[spot.node]);
+    };
+    if (std::ranges::any_of(hold.spots, displaced)) {
+      moved = plan_again(hold, settings) || moved;
+    } else if (std::ranges::any_of(hold.spots, waits)) {
+      homeless.push_back(*id);
     }
-    ++attempts;
-    moved = plan_again(hold, settings) || moved;
+  }
+
+  const Resources most = homeless.empty() ? Resources{} : most_available(nodes);
+  std::vector<const Order*> in_vain;
+  for (const HoldId id : homeless) {
+    Hold& hold = at(id);
+    const auto may_fit = [&](const Spot& spot) {
+      return nodes[spot.node].name.empty() && hold.requests[spot.service].fits_in(most);
+    };
+    const auto alike = [&](const Order* tried) { return tried->services == hold.order.services; };
+    if (std::ranges::none_of(hold.spots, may_fit) || std::ranges::any_of(in_vain, alike)) continue;
+    if (plan_again(hold, settings)) {
+      moved = true;
+    } else if (in_vain.push_back(&hold.order); in_vain.size() == kMostSizesTriedInVain) {
+      break;
+    }
   }
   return moved;
 }

@@ -8,12 +8,25 @@
 #include "unbound_pods.h"
 
 namespace bidgate::cluster {
+namespace {
+
+std::vector<Card> cards_in(const Hardware& hardware) {
+  std::vector<Card> cards;
+  cards.reserve(hardware.cards.size());
+  for (const InstalledCards& some : hardware.cards) cards.push_back(some.card);
+  return cards;
+}
+
+}  // namespace
 
 bool Inventory::put_node(const Node& node) {
   const NodeId id = id_of(node.name);
-  if (node_at(id) == node) return false;
+  const Node before = node_at(id);
+  if (before == node) return false;
+  remember_cards(before, node);
+  if (before.exclusion == Exclusion::Absent) by_name_.clear();
   policy::describe_node(view_, id, node);
-  own_exclusions_[id] = node.exclusion;
+  own_[id] = {node.exclusion, node.allocatable.gpus};
   load_node(id);
   settled_ = false;
   return true;
@@ -36,14 +49,15 @@ bool Inventory::put_pod(const Pod& pod) {
   return true;
 }
 
-bool Inventory::erase_pod(const std::string& namespace_name, const std::string& name) {
-  const std::optional<Pod> before = pods_.find(namespace_name, name);
-  if (!before) return false;
+std::optional<Pod> Inventory::erase_pod(const std::string& namespace_name,
+                                        const std::string& name) {
+  std::optional<Pod> before = pods_.find(namespace_name, name);
+  if (!before) return before;
   pods_.erase(namespace_name, name);
   load_node(before->node);
   check_namespace(namespace_name);
   settled_ = false;
-  return true;
+  return before;
 }
 
 void Inventory::put_lease(const Lease& lease) {
@@ -93,8 +107,14 @@ void Inventory::settle(const policy::Settings& settings) {
   if (has_pending_) {
     for (policy::NodeView& node : view_.nodes) node.pending = {};
   }
-  has_pending_ = !pods_.unbound().empty();
-  if (!has_pending_) return;
+  has_pending_ = !pods_.unbound().empty() || !kept_.empty();
+  for (const auto& [name, amounts] : kept_) {
+    const std::optional<NodeId> id = find_node(name);
+    if (!id || !view_.nodes[*id].eligible()) continue;
+    policy::NodeView& node = view_.nodes[*id];
+    node.pending = amounts - (amounts - node.free()).at_least_zero();
+  }
+  if (pods_.unbound().empty()) return;
   // The scheduler knows nothing of holds. One that loses its room to a pod is moved afterwards.
   const WithoutHolds unheld(view_);
   expect_unbound_pods(*this, settings);
@@ -121,7 +141,7 @@ NodeId Inventory::id_of(const std::string& name) {
   if (spare_ids_.empty()) {
     spare_ids_.push_back(static_cast<NodeId>(view_.nodes.size()));
     view_.nodes.emplace_back();
-    own_exclusions_.push_back(Exclusion::Absent);
+    own_.emplace_back();
   }
   const NodeId id = spare_ids_.back();
   spare_ids_.pop_back();
@@ -135,15 +155,39 @@ std::optional<NodeId> Inventory::find_node(const std::string& name) const {
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Inventory::add_held(NodeId id, const Resources& amounts) {
-  view_.nodes[id].held += amounts;
+void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus) {
+  view_.nodes[id].hold(share, order_has_gpus);
   release_if_unused(id);
+}
+
+void Inventory::add_kept(const std::string& node, const Resources& amounts) {
+  if ((kept_[node] += amounts) == Resources{}) kept_.erase(node);
+  settled_ = false;
+}
+
+std::vector<Card> Inventory::cards_of(const std::string& node) const {
+  if (const std::optional<NodeId> id = find_node(node)) {
+    const Hardware& hardware = view_.hardware[view_.nodes[*id].hardware];
+    if (!hardware.cards.empty()) return cards_in(hardware);
+  }
+  const auto former = former_cards_.find(node);
+  return former == former_cards_.end() ? std::vector<Card>{} : former->second;
+}
+
+const std::vector<NodeId>& Inventory::by_name() {
+  if (!by_name_.empty()) return by_name_;
+  for (NodeId id = 0; id < view_.nodes.size(); ++id) {
+    if (own_[id].exclusion != Exclusion::Absent) by_name_.push_back(id);
+  }
+  std::ranges::sort(by_name_, {},
+                    [&](NodeId id) -> std::string_view { return view_.nodes[id].name; });
+  return by_name_;
 }
 
 std::vector<Node> Inventory::nodes() const {
   std::vector<Node> nodes;
   for (NodeId id = 0; id < view_.nodes.size(); ++id) {
-    if (own_exclusions_[id] != Exclusion::Absent) nodes.push_back(node_at(id));
+    if (own_[id].exclusion != Exclusion::Absent) nodes.push_back(node_at(id));
   }
   return nodes;
 }
@@ -155,7 +199,26 @@ std::optional<Time> Inventory::fresh_as_of(Kind kind) const {
 
 Node Inventory::node_at(NodeId id) const {
   const policy::NodeView& node = view_.nodes[id];
-  return {node.name, own_exclusions_[id], node.allocatable, view_.hardware[node.hardware]};
+  Node result{node.name, own_[id].exclusion, node.allocatable, view_.hardware[node.hardware],
+              node.passthrough_gpus};
+  result.allocatable.gpus = own_[id].gpus;
+  return result;
+}
+
+// Cordoning strips a node's labels, just before a drain replaces its pods.
+void Inventory::remember_cards(const Node& before, const Node& after) {
+  const auto has_leased_gpus = [&](const std::string& name) {
+    const auto load = pods_.by_node().find(name);
+    return load != pods_.by_node().end() && load->second.leased.gpus > 0;
+  };
+  if (!after.hardware.cards.empty() || before.hardware.cards.empty() ||
+      !has_leased_gpus(after.name)) {
+    return;
+  }
+  if (former_cards_.size() > view_.nodes.size()) {
+    std::erase_if(former_cards_, [&](const auto& entry) { return !has_leased_gpus(entry.first); });
+  }
+  former_cards_[after.name] = cards_in(before.hardware);
 }
 
 void Inventory::load_node(NodeId id) {
@@ -164,7 +227,10 @@ void Inventory::load_node(NodeId id) {
   const auto load = found == pods_.by_node().end() ? PodTable::NodeLoad{} : found->second;
   node.used = load.used;
   node.leased = load.leased;
-  node.exclusion = own_exclusions_[id];
+  // A confidential pod's card takes nothing from those that other pods can have.
+  node.allocatable.gpus = own_[id].gpus + std::min(load.passthrough_gpus, node.passthrough_gpus);
+  view_.provider_count.clear();
+  node.exclusion = own_[id].exclusion;
   if (node.eligible() && load.unreadable_pods > 0) node.exclusion = Exclusion::Unreadable;
 }
 
@@ -196,15 +262,23 @@ void Inventory::release_if_unused(NodeId id) {
   node = {};
 }
 
-WithoutHolds::WithoutHolds(policy::ClusterView& view) : view_(view) {
+WithoutHolds::WithoutHolds(policy::ClusterView& view)
+    : view_(view), held_(std::exchange(view.held, {})) {
+  // The provider's free storage has this taken off, so it must still be added back.
+  view.held.storage_bytes = held_.storage_bytes;
   for (NodeId id = 0; id < view.nodes.size(); ++id) {
-    Resources& held = view.nodes[id].held;
-    if (held.pods > 0) held_.emplace_back(id, std::exchange(held, {}));
+    policy::NodeView& node = view.nodes[id];
+    if (node.held.pods == 0) continue;
+    on_nodes_.push_back({id, std::exchange(node.held, {}), std::exchange(node.gpu_bids, {})});
   }
 }
 
 WithoutHolds::~WithoutHolds() {
-  for (const auto& [id, held] : held_) view_.nodes[id].held = held;
+  view_.held = std::move(held_);
+  for (OnNode& saved : on_nodes_) {
+    view_.nodes[saved.node].held = saved.held;
+    view_.nodes[saved.node].gpu_bids = std::move(saved.gpu_bids);
+  }
 }
 
 }  // namespace bidgate::cluster

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,7 +21,8 @@ class Inventory {
   bool put_node(const Node& node);
   bool erase_node(const std::string& name);
   bool put_pod(const Pod& pod);
-  bool erase_pod(const std::string& namespace_name, const std::string& name);
+  // Returns the pod, if it was there.
+  std::optional<Pod> erase_pod(const std::string& namespace_name, const std::string& name);
   void put_lease(const Lease& lease);
   void erase_lease(const std::string& name);
   bool mark_fresh(Kind kind, Time as_of);
@@ -38,7 +40,12 @@ class Inventory {
   // A node that does not exist gets an id too, and keeps it for as long as room is held on it.
   NodeId id_of(const std::string& name);
   std::optional<NodeId> find_node(const std::string& name) const;
-  void add_held(NodeId id, const Resources& amounts);
+  void add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus);
+  // Room that waits for a lease's next pod. It shows as pending.
+  void add_kept(const std::string& node, const Resources& amounts);
+  // The node's cards, or those that it had when it lost its labels while they were leased.
+  std::vector<Card> cards_of(const std::string& node) const;
+  const std::vector<NodeId>& by_name();
 
   policy::ClusterView& view() { return view_; }
   const policy::ClusterView& view() const { return view_; }
@@ -57,8 +64,15 @@ class Inventory {
     std::optional<Time> fresh_as_of;
   };
 
+  // What a node's own object says, where the view adds what its pods do.
+  struct Own {
+    Exclusion exclusion = Exclusion::Absent;
+    std::int64_t gpus = 0;
+  };
+
   Sync& sync_of(Kind kind) { return kinds_.at(static_cast<std::size_t>(kind)); }
   Node node_at(NodeId id) const;
+  void remember_cards(const Node& before, const Node& after);
   void load_node(NodeId id);
   void load_node(const std::string& name);
   void check_namespace(const std::string& name);
@@ -68,7 +82,10 @@ class Inventory {
   policy::ClusterView view_;
   std::unordered_map<std::string, NodeId> ids_;
   std::vector<NodeId> spare_ids_;
-  std::vector<Exclusion> own_exclusions_;  // By id: before any unreadable pod is considered.
+  std::vector<NodeId> by_name_;  // Empty until it is next needed.
+  std::vector<Own> own_;         // By id.
+  std::map<std::string, std::vector<Card>> former_cards_;
+  std::map<std::string, Resources> kept_;
   PodTable pods_;
   LeaseTable leases_;
   std::set<std::string> without_namespace_;
@@ -86,8 +103,15 @@ class WithoutHolds {
   WithoutHolds& operator=(const WithoutHolds&) = delete;
 
  private:
+  struct OnNode {
+    NodeId node = 0;
+    Resources held;
+    std::vector<policy::HeldShare> gpu_bids;
+  };
+
   policy::ClusterView& view_;
-  std::vector<std::pair<NodeId, Resources>> held_;
+  std::vector<OnNode> on_nodes_;
+  policy::Held held_;
 };
 
 }  // namespace bidgate::cluster

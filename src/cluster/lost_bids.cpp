@@ -18,13 +18,19 @@ struct Tally {
 
   // Each lease is listed once: as pending while a pod is starting, and otherwise as active. A ready
   // one that is not active may be a leftover that the provider has forgotten, which explains
-  // nothing. But a provider that has just restarted has yet to look at any.
-  std::int64_t open_bids(bool just_restarted) const {
-    const std::int64_t leases_pending =
-        std::clamp<std::int64_t>(leases - active, 0, just_restarted ? leases : starting_leases);
+  // nothing, unless it is known to be `stuck` in pending. And a provider that has just restarted
+  // has yet to look at any.
+  std::int64_t open_bids(bool just_restarted, std::int64_t stuck) const {
+    const std::int64_t leases_pending = std::clamp<std::int64_t>(
+        leases - active, 0, just_restarted ? leases : starting_leases + stuck);
     return std::max<std::int64_t>(pending - leases_pending, 0);
   }
 };
+
+InactiveLeases find_in(const std::vector<InactiveLeases>& stuck, const Resources& totals) {
+  const auto found = std::ranges::lower_bound(stuck, totals, {}, &InactiveLeases::totals);
+  return found != stuck.end() && found->totals == totals ? *found : InactiveLeases{};
+}
 
 // Leases that the status may not list, or whose pods may be only a part of what it lists.
 std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inventory,
@@ -63,20 +69,46 @@ class Ledger {
     just_restarted_ = status_.active.empty() && status_.pending.size() >= leases;
   }
 
+  // A Ready lease is shown to be pending by an entry that no hold explains. That stays known until
+  // a lease with its totals turns active or ends.
+  std::vector<InactiveLeases> stuck_leases(const std::vector<InactiveLeases>& known,
+                                           const std::map<Resources, std::int64_t>& holds) const {
+    std::vector<InactiveLeases> stuck;
+    for (const auto& [totals, listed] : tallies_) {
+      if (listed.pending <= 0) continue;
+      const Tally tally = whole_tally_of(totals);
+      const std::int64_t leases = tally.leases - tally.starting_leases - tally.active;
+      const std::int64_t entries = tally.pending - tally.starting_leases;
+      const InactiveLeases before = find_in(known, totals);
+      const std::int64_t shown =
+          std::max(entries - (holds.contains(totals) ? holds.at(totals) : 0),
+                   before.pending - std::max<std::int64_t>(before.leases - leases, 0));
+      if (const std::int64_t pending = std::min({shown, leases, entries}); pending > 0) {
+        stuck.push_back({totals, leases, pending});
+      }
+    }
+    return stuck;
+  }
+
   // How many holds with these totals the status accounts for.
-  std::int64_t holds_listed(const Resources& totals) const {
+  std::int64_t holds_listed(const Resources& totals, std::int64_t stuck) const {
+    const Tally tally = whole_tally_of(totals);
+    // A hold's lease may be active before the watch delivers its pods.
+    const std::int64_t unexplained = tally.active - tally.leases;
+    return tally.open_bids(just_restarted_, stuck) +
+           (unexplained > 0 ? std::min(unexplained, active_but_unseen(kind_of(totals))) : 0);
+  }
+
+ private:
+  Tally whole_tally_of(const Resources& totals) const {
     Tally tally = tally_of(totals);
     if (overcommit_ != Overcommit{}) {
       take_off_leases_listed_undivided(totals, tally);
       add_leases_listed_as(totals, tally);
     }
-    // A hold's lease may be active before the watch delivers its pods.
-    const std::int64_t unexplained = tally.active - tally.leases;
-    return tally.open_bids(just_restarted_) +
-           (unexplained > 0 ? std::min(unexplained, active_but_unseen(kind_of(totals))) : 0);
+    return tally;
   }
 
- private:
   Tally tally_of(const Resources& totals) const {
     const auto listed = tallies_.find(totals);
     Tally tally = listed == tallies_.end() ? Tally{} : listed->second;
@@ -143,22 +175,36 @@ class Ledger {
 
 }  // namespace
 
+void note_ready(const Resources& totals, std::vector<InactiveLeases>& stuck) {
+  // With no status to end them, these would pile up.
+  constexpr std::size_t kMostTotals = 10'000;
+  auto entry = std::ranges::lower_bound(stuck, totals, {}, &InactiveLeases::totals);
+  if (entry == stuck.end() || entry->totals != totals) {
+    if (stuck.size() >= kMostTotals) return;
+    entry = stuck.insert(entry, {totals});
+  }
+  ++entry->leases;
+  ++entry->pending;
+}
+
 std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
                                 const Inventory& inventory, const HoldBook& book,
-                                const Overcommit& overcommit) {
+                                const Overcommit& overcommit, std::vector<InactiveLeases>& stuck) {
   std::map<Resources, std::vector<const Hold*>> by_totals;
+  std::map<Resources, std::int64_t> live;
   for (const HoldId id : book.live()) {
     const Hold& hold = book.all().at(id);
+    ++live[hold.reservation];
     if (hold.made > since && hold.reserved_since() < fetched.requested) {
       by_totals[hold.reservation].push_back(&hold);
     }
   }
-  if (by_totals.empty()) return {};
-
   const Ledger ledger(fetched, inventory, book, overcommit);
+  stuck = ledger.stuck_leases(stuck, live);
   std::vector<LostBids> all_lost;
   for (auto& [totals, holds] : by_totals) {
-    const std::int64_t surplus = std::ssize(holds) - ledger.holds_listed(totals);
+    const std::int64_t surplus =
+        std::ssize(holds) - ledger.holds_listed(totals, find_in(stuck, totals).pending);
     if (surplus <= 0) continue;
     // Oldest first, but a hold that a lease has claimed is known to have won.
     std::stable_partition(holds.begin(), holds.end(),

@@ -11,6 +11,13 @@ std::string key_of(const std::string& namespace_name, const std::string& name) {
 
 }  // namespace
 
+ReplicaGroup group_of(const Pod& pod) {
+  // With no name to go by, the size will do.
+  const Resources size = pod.as_ordered();
+  return pod.service != 0 ? pod.service
+                          : static_cast<ReplicaGroup>(size.cpu_millis * 256 + size.gpus);
+}
+
 Resources PodTable::LeaseLoad::reservation() const {
   return total - Resources{.memory_bytes = ram_volume_bytes, .pods = total.pods};
 }
@@ -63,30 +70,54 @@ void PodTable::for_each(const std::function<void(const Pod&)>& visit) const {
   for (const auto& [key, pod] : unbound_) visit(pod);
 }
 
+std::span<const PodTable::Seat> PodTable::seats(const std::string& lease,
+                                                ReplicaGroup group) const {
+  const auto load = by_lease_.find(lease);
+  if (load == by_lease_.end()) return {};
+  return std::ranges::equal_range(load->second.seats, group, {}, &Seat::group);
+}
+
 void PodTable::count(const Pod& pod, std::int64_t sign) {
-  if (pod.lease) count_in_lease(pod, sign);
-  if (pod.node.empty()) return;
-  NodeLoad& load = by_node_[pod.node];
+  if (pod.node.empty()) return count_in_lease(pod, nullptr, sign);
+  auto& [node, load] = *by_node_.try_emplace(pod.node).first;
+  if (pod.lease) count_in_lease(pod, &node, sign);
   load.used += pod.request * sign;
   if (pod.lease) load.leased += pod.request * sign;
   if (pod.unreadable) load.unreadable_pods += sign;
-  if (load.used == Resources{} && load.unreadable_pods == 0) by_node_.erase(pod.node);
+  load.passthrough_gpus += pod.passthrough_gpus * sign;
+  if ((load.pods += sign) == 0) by_node_.erase(pod.node);
 }
 
-void PodTable::count_in_lease(const Pod& pod, std::int64_t sign) {
+void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& load,
+                          std::int64_t sign) {
+  const Seat seat{group_of(pod), pod.revision, node};
+  if (pod.stopping() && sign > 0) {
+    stopping_.emplace(pod.namespace_name, pod.name);
+  } else if (pod.stopping()) {
+    stopping_.erase({pod.namespace_name, pod.name});
+  } else if (sign > 0) {
+    load.seats.insert(std::ranges::upper_bound(load.seats, seat), seat);
+  } else {
+    load.seats.erase(std::ranges::lower_bound(load.seats, seat));
+  }
+}
+
+void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign) {
   LeaseLoad& load = by_lease_[pod.namespace_name];
   count_lease(pod.namespace_name, load, -1);
 
-  const bool bound = !pod.node.empty();
-  auto entry = std::ranges::lower_bound(load.by_request, pod.request, {},
+  count_seat(pod, node, load, sign);
+  const bool bound = node != nullptr;
+  const Resources ordered = pod.as_ordered();
+  auto entry = std::ranges::lower_bound(load.by_request, ordered, {},
                                         &std::pair<Resources, Replicas>::first);
-  if (entry == load.by_request.end() || entry->first != pod.request) {
-    entry = load.by_request.emplace(entry, pod.request, Replicas{});
+  if (entry == load.by_request.end() || entry->first != ordered) {
+    entry = load.by_request.emplace(entry, ordered, Replicas{});
   }
   Replicas& replicas = entry->second;
   (bound ? replicas.bound : replicas.unbound) += sign;
   if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(entry);
-  load.total += pod.request * sign;
+  load.total += ordered * sign;
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;
   if (bound) demand_.count_replica(pod.request, sign);

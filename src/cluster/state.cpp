@@ -5,15 +5,9 @@
 #include <utility>
 
 #include "lost_bids.h"
+#include "outages.h"
 
 namespace bidgate::cluster {
-namespace {
-
-// A provider that restarts takes a while to list its open bids again, and one failed fetch may be
-// all that shows of a restart. A bid that it has made since is listed from the start.
-constexpr Duration kProviderRecovery = std::chrono::minutes(1);
-
-}  // namespace
 
 bool Cluster::State::on(const NodeSeen& event, Time /*now*/) {
   return touched(inventory.put_node(event.node));
@@ -23,11 +17,12 @@ bool Cluster::State::on(const NodeGone& event, Time /*now*/) {
   return touched(inventory.erase_node(event.name));
 }
 
-bool Cluster::State::on(const PodSeen& event, Time /*now*/) {
+bool Cluster::State::on(const PodSeen& event, Time now) {
   const Pod& pod = event.pod;
   if (!pod.lease) return touched(inventory.put_pod(pod));
   const std::optional<Pod> before = inventory.pods().find(pod.namespace_name, pod.name);
   if (!touched(inventory.put_pod(pod))) return false;
+  updates.pod_changed(before ? &*before : nullptr, &pod, now);
 
   if (!pod.node.empty() && !pod.preferred_node.empty() && (!before || before->node.empty())) {
     const bool on_plan = pod.node == pod.preferred_node;
@@ -39,8 +34,10 @@ bool Cluster::State::on(const PodSeen& event, Time /*now*/) {
   return true;
 }
 
-bool Cluster::State::on(const PodGone& event, Time /*now*/) {
-  return touched(inventory.erase_pod(event.namespace_name, event.name));
+bool Cluster::State::on(const PodGone& event, Time now) {
+  const std::optional<Pod> before = inventory.erase_pod(event.namespace_name, event.name);
+  if (before) updates.pod_changed(&*before, nullptr, now);
+  return touched(before.has_value());
 }
 
 bool Cluster::State::on(const LeaseSeen& event, Time now) {
@@ -51,6 +48,7 @@ bool Cluster::State::on(const LeaseSeen& event, Time now) {
   if (known != nullptr && *known == lease) return false;
   if (known == nullptr) leases_awaiting_pods.insert(lease.namespace_name);
   inventory.put_lease(lease);
+  if (touched(lease.closing)) updates.end_lease(lease.namespace_name);
   match_lease(lease.namespace_name, "");
   return true;
 }
@@ -83,12 +81,14 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
   for (const auto& [name, lease] : old.all()) {
     if (leases.find(name) == nullptr) end_lease(name);
   }
+  updates.leases_listed();
   match_all_leases();
-  return true;
+  return touched(true);
 }
 
-bool Cluster::State::on(const PodsListed& event, Time /*now*/) {
+bool Cluster::State::on(const PodsListed& event, Time now) {
   inventory.swap_pods(*event.table);
+  updates.pods_listed(*event.table, now);
   match_all_leases();
   return touched(true);
 }
@@ -98,13 +98,11 @@ bool Cluster::State::on(const Fresh& event, Time /*now*/) {
 }
 
 bool Cluster::State::on(const StatusFetched& event, Time now) {
-  if (std::exchange(provider_down, false)) {
-    provider_back = now;
-    return true;
-  }
-  const bool recovering = provider_back && event.requested - *provider_back < kProviderRecovery;
-  const std::vector<LostBids> lost = lost_bids(event, recovering ? *provider_back : Time::min(),
-                                               inventory, holds, settings->overcommit);
+  const ProviderRecord before = provider;
+  const std::optional<Time> since = note_answer(provider, event, now);
+  if (!since) return true;
+  const std::vector<LostBids> lost =
+      lost_bids(event, *since, inventory, holds, settings->overcommit, provider.stuck);
   const std::size_t outcomes_before = outcomes.size();
   std::vector<std::string> leases;
   for (const HoldId id : holds.live()) {
@@ -113,11 +111,11 @@ bool Cluster::State::on(const StatusFetched& event, Time now) {
   if (!lost.empty()) holds.drop(lost);
   // These may have claimed the wrong one of their owner's holds.
   for (const std::string& name : leases) match_lease(name, "");
-  return !lost.empty() || outcomes.size() != outcomes_before;
+  return !lost.empty() || outcomes.size() != outcomes_before || provider != before;
 }
 
-bool Cluster::State::on(const StatusFailed& /*event*/, Time /*now*/) {
-  return !std::exchange(provider_down, true);
+bool Cluster::State::on(const StatusFailed& /*event*/, Time now) {
+  return note_failure(provider, now);
 }
 
 bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
@@ -135,11 +133,23 @@ bool Cluster::State::touched(bool changed) {
   return changed;
 }
 
+void Cluster::State::count_for(const Order& order) {
+  if (policy::may_hide_gpus(order, inventory.view(), *settings)) {
+    holds.count_as_provider(settings->overcommit);
+  }
+}
+
 void Cluster::State::match_lease(const std::string& name, const std::string& node) {
   const Lease* lease = inventory.leases().find(name);
   if (lease != nullptr && lease->closing) claims.release(name, *settings);
   if (lease == nullptr || lease->closing || !inventory.pods().by_lease().contains(name)) return;
+  const auto settled = [&] {
+    const Hold* const hold = holds.claimed_by(name);
+    return hold != nullptr && hold->standing == Standing::Settled;
+  };
+  const bool was_settled = settled();
   const bool ours = claims.count_pods(*lease, node, *settings);
+  if (!was_settled && settled()) note_ready(holds.claimed_by(name)->reservation, provider.stuck);
   if (leases_awaiting_pods.erase(name) > 0 && !ours) {
     outcomes.push_back({Outcome::Kind::ForeignLease, 0, name});
   }
@@ -162,6 +172,8 @@ void Cluster::State::end_lease(const std::string& name) {
   const Hold* const hold = holds.claimed_by(name);
   outcomes.push_back({Outcome::Kind::LeaseEnded, hold == nullptr ? 0 : hold->id, name});
   claims.release(name, *settings);
+  updates.end_lease(name);
+  holds.room_changed();
 }
 
 }  // namespace bidgate::cluster

@@ -34,6 +34,7 @@ struct Cluster::State {
 
   // Passes `changed` through, noting that holds may have lost their room.
   bool touched(bool changed);
+  void count_for(const Order& order);
   void match_lease(const std::string& name, const std::string& node);
   void match_all_leases();
   void end_lease(const std::string& name);
@@ -44,10 +45,10 @@ struct Cluster::State {
   Inventory inventory;
   HoldBook holds{inventory, outcomes};
   Claims claims{inventory, holds, outcomes};
-  Steering steering{inventory, holds, claims};
+  Updates updates{inventory};
+  Steering steering{inventory, holds, claims, updates};
   std::set<std::string> leases_awaiting_pods;  // New ones, not yet known as ours or foreign.
-  std::optional<Time> provider_back;
-  bool provider_down = false;
+  ProviderRecord provider;
 };
 
 }  // namespace bidgate::cluster

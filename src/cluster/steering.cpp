@@ -1,6 +1,7 @@
 #include "steering.h"
 
 #include "bidgate/policy/placement.h"
+#include "bidgate/policy/reserve.h"
 #include "unbound_pods.h"
 
 namespace bidgate::cluster {
@@ -8,10 +9,14 @@ namespace {
 
 constexpr Duration kAdmittedFor = std::chrono::seconds(10);
 constexpr std::size_t kMostAdmitted = 2000;
+// A review can be this far ahead of what the watch shows.
+constexpr Duration kWatchLag = std::chrono::seconds(2);
+// Longer than a controller goes on asking for one pod.
+constexpr Duration kBetweenWaits = std::chrono::seconds(30);
 
 bool serves(const Hold& hold, const Spot& spot, const Pod& pod, const policy::ClusterView& view) {
   const policy::NodeView& node = view.nodes[spot.node];
-  return kind_of(hold.requests[spot.service]) == kind_of(pod.request) && node.eligible() &&
+  return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) && node.eligible() &&
          policy::suits(view.hardware[node.hardware],
                        order_like(pod.request, pod.needs).services.front());
 }
@@ -21,7 +26,7 @@ Spot* free_spot(Hold& hold, const Pod& pod, const policy::ClusterView& view) {
   for (const bool exactly : {true, false}) {
     for (Spot& spot : hold.spots) {
       if (spot.steered < spot.replicas &&
-          (!exactly || hold.requests[spot.service] == pod.request) &&
+          (!exactly || hold.requests[spot.service] == pod.as_ordered()) &&
           serves(hold, spot, pod, view)) {
         return &spot;
       }
@@ -30,29 +35,107 @@ Spot* free_spot(Hold& hold, const Pod& pod, const policy::ClusterView& view) {
   return nullptr;
 }
 
+// A lease that is won comes before bids that may be lost.
+std::optional<policy::Placement> place_anyhow(const Order& order, policy::ClusterView& view,
+                                              const policy::Settings& settings) {
+  if (auto placement = policy::place_won(order, view, settings)) return placement;
+  const WithoutHolds unheld(view);
+  return policy::place_won(order, view, settings);
+}
+
 }  // namespace
 
-std::optional<NodeId> Steering::steer(const Pod& pod, bool dry_run,
-                                      const policy::Settings& settings, Time now) {
-  if (const std::optional<NodeId> planned = follow_hold(pod, dry_run, settings)) return planned;
-  const std::optional<NodeId> best = best_node(pod, settings, now);
-  if (best && !dry_run) {
-    while (!admitted_.empty() &&
-           (admitted_.size() >= kMostAdmitted || now - admitted_.front().at >= kAdmittedFor)) {
-      admitted_.pop_front();
-    }
-    admitted_.push_back(
-        {pod.namespace_name, inventory_.view().nodes[*best].name, pod.request, now});
+Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
+                                 Time now) {
+  const Asked asked{pod, dry_run, settings, now};
+  if (Vacancy* vacancy = updates_.vacancy_for(pod, now - kWatchLag)) {
+    return take_over(asked, *vacancy);
   }
-  return best;
+  if (const std::optional<NodeId> planned = follow_hold(pod, dry_run, settings)) return {planned};
+  // With no other replica to replace, one that was just handed out must be this pod's too.
+  const bool alone = inventory_.pods().seats(pod.namespace_name, group_of(pod)).empty();
+  Vacancy* const vacancy = alone ? updates_.vacancy_for(pod, Time::max()) : nullptr;
+  return vacancy == nullptr ? join_replicas(asked) : take_over(asked, *vacancy);
 }
 
 void Steering::arrived(const Pod& pod) {
   const auto found = std::find_if(admitted_.begin(), admitted_.end(), [&](const Admitted& entry) {
-    return kind_of(entry.request) == kind_of(pod.request) && entry.lease == pod.namespace_name &&
+    return entry.group == group_of(pod) && entry.lease == pod.namespace_name &&
            (pod.preferred_node.empty() || entry.node == pod.preferred_node);
   });
   if (found != admitted_.end()) admitted_.erase(found);
+}
+
+Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
+  const Pod& pod = asked.pod;
+  const policy::ClusterView& view = inventory_.view();
+  std::optional<NodeId> own = inventory_.find_node(vacancy.node);
+  if (own) {
+    const policy::NodeView& node = view.nodes[*own];
+    const Resources room = vacancy.gone ? node.free() : node.free() + vacancy.request;
+    if (!node.eligible() || !pod.request.fits_in(room) ||
+        !policy::suits(view.hardware[node.hardware],
+                       order_like(pod.request, pod.needs).services.front())) {
+      own.reset();
+    }
+  }
+  std::optional<NodeId> node;
+  if (own && vacancy.gone) {
+    node = own;
+  } else if (!own || !policy::strands_by_leaving(
+                         policy::Rooms(view, asked.settings.reserve).of(view.nodes[*own]),
+                         vacancy.request)) {
+    node = best_node(asked, vacancy.cards, Keep::TheRules);
+  }
+  if (!node && own && asked.now < vacancy.wait_until) return {.wait = true};
+  if (!node) node = best_node(asked, vacancy.cards, Keep::WhatCanBeKept);
+  if (!asked.dry_run) vacancy.handed_out = asked.now;
+  return {node ? node : own};
+}
+
+// The pod has no hold and no vacancy. If the lease has replicas of it, it may be about to replace
+// one whose deletion the watch has yet to show, or which stays until the new pod is Ready.
+Steering::Choice Steering::join_replicas(const Asked& asked) {
+  const std::vector<Card> cards = cards_of_replicas(asked.pod);
+  if (const std::optional<NodeId> node = best_node(asked, cards, Keep::TheRules)) return {node};
+  if (waits_for_the_watch(asked)) return {.wait = true};
+  return {best_node(asked, cards, Keep::WhatCanBeKept)};
+}
+
+// Those of the replicas that it may replace, or else those that its lease's bid was priced on.
+std::vector<Card> Steering::cards_of_replicas(const Pod& pod) {
+  if (pod.request.gpus == 0) return {};
+  std::set<Card> cards;
+  for (const bool older_only : {true, false}) {
+    for (const PodTable::Seat& seat : inventory_.pods().seats(pod.namespace_name, group_of(pod))) {
+      if (seat.node == nullptr || (older_only && seat.revision == pod.revision)) continue;
+      for (Card& card : inventory_.cards_of(*seat.node)) cards.insert(std::move(card));
+    }
+    if (!cards.empty()) return {cards.begin(), cards.end()};
+  }
+  if (const Hold* const hold = book_.claimed_by(pod.namespace_name)) {
+    for (std::size_t index = 0; index < hold->requests.size(); ++index) {
+      if (kind_of(hold->requests[index]) != kind_of(pod.as_ordered())) continue;
+      cards.insert(hold->order.services[index].cards.begin(),
+                   hold->order.services[index].cards.end());
+    }
+  }
+  return {cards.begin(), cards.end()};
+}
+
+bool Steering::waits_for_the_watch(const Asked& asked) {
+  const Pod& pod = asked.pod;
+  const Lease* const lease = inventory_.leases().find(pod.namespace_name);
+  const auto bound = [](const PodTable::Seat& seat) { return seat.node != nullptr; };
+  if (asked.dry_run || lease == nullptr || lease->closing ||
+      std::ranges::none_of(inventory_.pods().seats(pod.namespace_name, group_of(pod)), bound)) {
+    return false;
+  }
+  std::erase_if(waiting_since_,
+                [&](const auto& entry) { return asked.now - entry.second >= kBetweenWaits; });
+  const Time since =
+      waiting_since_.try_emplace({pod.namespace_name, group_of(pod)}, asked.now).first->second;
+  return asked.now - since < kWatchLag;
 }
 
 std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
@@ -66,7 +149,7 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
   };
 
   Census pods = census_of(inventory_, pod.namespace_name);
-  ++pods[pod.request];
+  ++pods[pod.as_ordered()];
   const std::vector<HoldId> candidates = claims_.candidates_for(*lease, pods);
   Hold* own = book_.claimed_by(pod.namespace_name);
   if (own == nullptr && !candidates.empty()) {
@@ -98,25 +181,45 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
   return spot == nullptr ? std::nullopt : std::optional(hand_out(*spot));
 }
 
-std::optional<NodeId> Steering::best_node(const Pod& pod, const policy::Settings& settings,
-                                          Time now) {
+std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<Card>& cards,
+                                          Keep keep) {
+  const auto& [pod, dry_run, settings, now] = asked;
   policy::ClusterView& view = inventory_.view();
+  const Order any_card = order_like(pod.request, pod.needs);
+  Order same_card = any_card;
+  std::vector<Card> wanted = cards;
+  std::erase_if(
+      wanted, [&](const Card& card) { return !policy::accepts(any_card.services.front(), card); });
+  if (!wanted.empty()) same_card.services.front().cards = std::move(wanted);
+
+  while (!dry_run && !admitted_.empty() &&
+         (admitted_.size() >= kMostAdmitted || now - admitted_.front().at >= kAdmittedFor)) {
+    admitted_.pop_front();
+  }
   const auto show_admitted = [&](std::int64_t sign) {
     for (const Admitted& entry : admitted_) {
       const std::optional<NodeId> id = inventory_.find_node(entry.node);
-      if (id && now - entry.at < kAdmittedFor) view.nodes[*id].pending += entry.request * sign;
+      if (id && asked.now - entry.at < kAdmittedFor)
+        view.nodes[*id].pending += entry.request * sign;
     }
   };
-  const Order order = order_like(pod.request, pod.needs);
   show_admitted(1);
-  std::optional<policy::Placement> placement = policy::place_won(order, view, settings);
-  if (!placement) {
-    // A lease that is won comes before bids that may be lost.
-    const WithoutHolds unheld(view);
-    placement = policy::place_won(order, view, settings);
+  std::optional<policy::Placement> placement;
+  if (keep == Keep::TheRules) {
+    placement = policy::place_by_the_rules(same_card, view, settings);
+  } else {
+    placement = place_anyhow(same_card, view, settings);
+    if (!placement && same_card != any_card) placement = place_anyhow(any_card, view, settings);
   }
   show_admitted(-1);
-  return placement ? std::optional(placement->front().node) : std::nullopt;
+
+  if (!placement) return std::nullopt;
+  const NodeId best = placement->front().node;
+  if (!dry_run) {
+    admitted_.push_back(
+        {pod.namespace_name, group_of(pod), view.nodes[best].name, pod.request, now});
+  }
+  return best;
 }
 
 }  // namespace bidgate::cluster

@@ -17,10 +17,15 @@ Order order_like(const Resources& request, const Hardware& needs) {
 void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings) {
   policy::ClusterView& view = inventory.view();
   std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> unsteered;
+  const auto expect = [&](NodeId id, const Resources& request, std::int64_t pods) {
+    view.nodes[id].pending += request * pods;
+    Resources& largest = view.demand.largest_cpu_replica;
+    if (request.gpus == 0) largest = std::max(largest, request);
+  };
   for (const auto& [key, pod] : inventory.pods().unbound()) {
     const std::optional<NodeId> id = inventory.find_node(pod.preferred_node);
     if (id && view.nodes[*id].eligible() && pod.request.fits_in(view.nodes[*id].available())) {
-      view.nodes[*id].pending += pod.request;
+      expect(*id, pod.request, 1);
     } else {
       ++unsteered[{pod.request, pod.needs}];
     }
@@ -31,7 +36,7 @@ void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings)
     Service service = order_like(request, needs).services.front();
     service.count = pods;
     for (const policy::Assignment& assignment : policy::place_what_fits(service, view, settings)) {
-      view.nodes[assignment.node].pending += request * assignment.replicas;
+      expect(assignment.node, request, assignment.replicas);
     }
   }
 }

@@ -88,9 +88,11 @@ std::string read_text(const Field& field) {
 }
 
 std::vector<std::pair<Resource, Field>> by_resource(const Field& map,
-                                                    std::span<const Resource> allowed) {
+                                                    std::span<const Resource> allowed,
+                                                    std::string_view other_key) {
   std::vector<std::string_view> names(allowed.size());
   std::ranges::transform(allowed, names.begin(), name_of);
+  if (!other_key.empty()) names.push_back(other_key);
   allow_keys(map, names);
 
   std::vector<std::pair<Resource, Field>> fields;

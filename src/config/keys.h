@@ -51,7 +51,8 @@ void read_into(Target& target, const Field& field, Parser parser) {
 
 // The members of a map whose keys name resources.
 std::vector<std::pair<Resource, Field>> by_resource(const Field& map,
-                                                    std::span<const Resource> allowed);
+                                                    std::span<const Resource> allowed,
+                                                    std::string_view other_key = {});
 
 // Calls `parser` on a member's key, and adds the line to its InputError.
 template <typename Parser>

@@ -36,6 +36,12 @@ Portion read_portion(const Field& field, Resource resource) {
   });
 }
 
+policy::AppliesTo read_applies_to(const Field& map) {
+  const Field kind = map["applies_to"];
+  return has_value(kind) ? static_cast<policy::AppliesTo>(kind.one_of(kOrderKinds))
+                         : policy::AppliesTo::All;
+}
+
 policy::GpuReserve read_gpu_reserve(const Field& map) {
   allow_keys(map,
              {"cpu", "memory", "ephemeral_storage", "adaptive", "max_stranded_per_gpu", "models"});
@@ -88,15 +94,13 @@ policy::Ratio read_ratio(const Field& map) {
   read_into(ratio.max, map["max"], parse_bound);
   if (!ratio.min && !ratio.max) map.fail("needs a min, a max or both");
   if (ratio.min && ratio.max && *ratio.min > *ratio.max) map["min"].fail("is above the max");
-  if (const Field kind = map["applies_to"]; has_value(kind)) {
-    ratio.applies_to = static_cast<policy::AppliesTo>(kind.one_of(kOrderKinds));
-  }
+  ratio.applies_to = read_applies_to(map);
   return ratio;
 }
 
-std::map<Resource, Portion> read_portions(const Field& map) {
+std::map<Resource, Portion> read_portions(const Field& map, std::string_view other_key = {}) {
   std::map<Resource, Portion> portions;
-  for (const auto& [resource, field] : by_resource(map, kAllResources)) {
+  for (const auto& [resource, field] : by_resource(map, kAllResources, other_key)) {
     portions[resource] = read_portion(field, resource);
   }
   return portions;
@@ -139,8 +143,9 @@ policy::Limits read_limits(const Field& limits) {
   allow_keys(limits, {"max_leased", "per_owner", "per_replica"});
   const Field replica = limits["per_replica"];
   allow_keys(replica, {"min", "max"});
-  policy::Limits all{read_portions(limits["max_leased"]), read_portions(limits["per_owner"]),
-                     read_replica_size(replica["min"]), read_replica_size(replica["max"])};
+  policy::Limits all{read_portions(limits["max_leased"], "applies_to"),
+                     read_portions(limits["per_owner"]), read_replica_size(replica["min"]),
+                     read_replica_size(replica["max"]), read_applies_to(limits["max_leased"])};
   for (const auto& [resource, least] : all.replica_min) {
     const auto most = all.replica_max.find(resource);
     if (most != all.replica_max.end() && least > most->second) {

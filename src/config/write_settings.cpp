@@ -114,6 +114,10 @@ void write_settings(Outline& root, const policy::Settings& settings) {
   for (const policy::Ratio& ratio : settings.ratios) write_ratio(root["ratios"].add_item(), ratio);
   Outline& limits = root["limits"];
   write_by_resource(limits["max_leased"], settings.limits.max_leased);
+  if (!settings.limits.max_leased.empty()) {
+    limits["max_leased"]["applies_to"].set(
+        name_in(kOrderKinds, settings.limits.max_leased_applies_to));
+  }
   write_by_resource(limits["per_owner"], settings.limits.per_owner);
   write_by_resource(limits["per_replica"]["min"], settings.limits.replica_min);
   write_by_resource(limits["per_replica"]["max"], settings.limits.replica_max);

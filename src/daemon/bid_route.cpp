@@ -5,6 +5,7 @@
 #include "bidgate/akash/order_json.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/decision_json.h"
+#include "bidgate/daemon/log.h"
 #include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 
@@ -47,10 +48,18 @@ net::Response answer(Gate& gate, const Asked& asked, const cluster::Bid& bid) {
   return net::json_response(json.end_object().take() + '\n');
 }
 
+// The provider has heard no price from that hook, so no room may be held for one.
+net::Response given_up() {
+  log::warn("an order was not decided, since its hook had stopped waiting");
+  return net::problem(408, "the client closed its side of the connection before the answer");
+}
+
 void handle_bid(Context& context, const net::Request& request, const net::Responder& respond) {
   const Time received = context.now();
   Asked asked{akash::parse_order(request.body), wants_one_line(request), received};
   asked.order.owner = owner_of(request);
+
+  if (!asked.order.owner.empty() && respond.client_has_left()) return respond(given_up());
 
   Gate& gate = context.gate();
   const StatusRefresher& refresh = context.status_refresher();
@@ -65,6 +74,7 @@ void handle_bid(Context& context, const net::Request& request, const net::Respon
   refresh(totals, [&gate, asked = std::move(asked), respond](bool may_wait) {
     bool waits = false;
     net::Response response = net::answer_or_problem([&] {
+      if (!asked.order.owner.empty() && respond.client_has_left()) return given_up();
       const auto bid = may_wait ? gate.bid_unless_held_out(asked.order, asked.received)
                                 : gate.bid(asked.order, asked.received);
       waits = !bid;

@@ -48,6 +48,19 @@ Finding check_gpu_models(const policy::ClusterView& view) {
   const auto count = std::ranges::count_if(view.nodes, [&](const policy::NodeView& node) {
     return node.eligible() && view.hardware[node.hardware].cards.size() > 1;
   });
+  const auto confidential_only = std::ranges::count_if(
+      view.nodes,
+      [](const policy::NodeView& node) { return node.eligible() && node.passthrough_gpus > 0; });
+  const auto has_ordinary_gpus = [](const policy::NodeView& node) {
+    return node.passthrough_gpus == 0 ? node.allocatable.gpus > 0
+                                      : node.installed_gpus > node.passthrough_gpus;
+  };
+  if (confidential_only > 0 && std::ranges::none_of(view.nodes, has_ordinary_gpus)) {
+    return Finding::warn(count_of_nodes(confidential_only) +
+                         " with only nvidia.com/pgpu cards, so no GPU order gets a bid. If the "
+                         "provider takes only confidential ones, label the nodes "
+                         "bidgate/lease-pgpu=true");
+  }
   if (count == 0) return Finding::ok("no node mixes GPU models");
   return Finding::warn(count_of_nodes(count) +
                        " with mixed GPU models: a pod cannot choose among its node's cards, so a "

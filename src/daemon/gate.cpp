@@ -68,13 +68,13 @@ std::optional<cluster::Bid> Gate::bid_unless_held_out(const Order& order, Time r
   return bid;
 }
 
-std::optional<std::string> Gate::steer(const Pod& pod, bool dry_run) {
+cluster::Steer Gate::steer(const Pod& pod, bool dry_run) {
   const Time now = clock_.now();
-  std::optional<std::string> node = cluster_.steer(pod, dry_run, now);
+  cluster::Steer answer = cluster_.steer(pod, dry_run, now);
   changed_since_copy_ |= !dry_run;
-  for (Observer* observer : observers_) observer->steered(pod, dry_run, node, now);
+  for (Observer* observer : observers_) observer->steered(pod, dry_run, now);
   announce_outcomes(now);
-  return node;
+  return answer;
 }
 
 void Gate::configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing) {
@@ -101,6 +101,15 @@ const policy::ClusterView& Gate::view() {
   return cluster_.view(clock_.now());
 }
 
+const policy::ClusterView& Gate::counted_view() {
+  return cluster_.counted_view(clock_.now());
+}
+
+void Gate::cap_provider_count(std::map<std::string, Resources> by_node) {
+  changed_since_copy_ |= by_node != provider_sees_;
+  provider_sees_ = std::move(by_node);
+}
+
 std::shared_ptr<const ViewCopy> Gate::copy(Duration max_age) {
   const Time now = clock_.now();
   const policy::ClusterView& current = cluster_.view(now);
@@ -108,7 +117,13 @@ std::shared_ptr<const ViewCopy> Gate::copy(Duration max_age) {
   const bool reusable = copy_ && copy_->view.doubt == current.doubt &&
                         (!changed_since_copy_ || now - copy_->taken < max_age);
   if (!reusable) {
-    auto fresh = std::make_shared<const ViewCopy>(ViewCopy{current, cluster_.settings(), now});
+    auto fresh =
+        std::make_shared<ViewCopy>(ViewCopy{cluster_.counted_view(now), cluster_.settings(), now});
+    for (policy::CountedNode& counted : fresh->view.provider_count) {
+      const auto most = provider_sees_.find(current.nodes[counted.node].name);
+      if (most != provider_sees_.end())
+        counted.room -= (counted.room - most->second).at_least_zero();
+    }
     disposal_.submit([old = std::exchange(copy_, std::move(fresh))] {});
     changed_since_copy_ = false;
   }

@@ -86,11 +86,11 @@ void write_sources(JsonWriter& json, const policy::ClusterView& view) {
   if (const auto& storage = view.sources.storage_bytes; storage.value) {
     json.begin_object("persistent_storage").begin_object("free_bytes");
     for (const auto& [name, bytes] : *storage.value) json.member(name, bytes);
-    json.end_object().member("held_bytes", view.held_storage_bytes);
+    json.end_object().member("held_bytes", view.held.storage_bytes);
     json.member("stale", storage.stale).end_object();
   }
   if (const auto& ips = view.sources.ips; ips.value) {
-    json.begin_object("ips").member("free", *ips.value).member("held", view.held_ips);
+    json.begin_object("ips").member("free", *ips.value).member("held", view.held.ips);
     json.member("stale", ips.stale).end_object();
   }
 }

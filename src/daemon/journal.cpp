@@ -26,7 +26,15 @@ void restore_holds(Context& context) {
       hold.made = std::min(hold.made, now);
       hold.twin_made = std::min(hold.twin_made, now);
     }
-    if (memory.provider_back) memory.provider_back = std::min(*memory.provider_back, now);
+    if (auto& back = memory.provider.back) back = std::min(*back, now);
+    memory.provider.down_since = std::min(memory.provider.down_since, now);
+    for (cluster::Update& update : memory.updates) {
+      for (cluster::Vacancy& vacancy : update.vacancies) {
+        vacancy.wait_until = std::min(vacancy.wait_until, now + cluster::kLongestWait);
+        vacancy.handed_out = std::min(vacancy.handed_out, now);
+        if (vacancy.gone) vacancy.gone = std::min(*vacancy.gone, now);
+      }
+    }
     context.gate().restore(memory);
     log::info("holds restored from the journal: {}", context.gate().cluster().open_holds());
   } catch (const InputError& error) {
@@ -72,8 +80,7 @@ class JournalKeeper final : public Feature, private Observer {
   void decided(const Decided& decided) override {
     recorder_.decided(decided.order, decided.bid, decided.view, decided.now);
   }
-  void steered(const Pod& pod, bool dry_run, const std::optional<std::string>& /*node*/,
-               Time now) override {
+  void steered(const Pod& pod, bool dry_run, Time now) override {
     if (!dry_run) recorder_.steered(pod, now);
   }
   void configured(Time now) override {

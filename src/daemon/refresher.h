@@ -18,6 +18,7 @@ class Refresher {
 
   // Whether there is a pod to patch, on a live cluster.
   bool enabled() const;
+  bool works() const { return health().level == Finding::Level::Ok; }
   // A patch will be sent after this call, at least a second after the last one, until one works.
   void refresh();
 

@@ -4,13 +4,14 @@
 
 #include <utility>
 
-#include "bidgate/akash/provider_status.h"
 #include "bidgate/config/config.h"
 
 namespace bidgate::daemon {
 namespace {
 
 constexpr auto kMaxWait = std::chrono::seconds(1);
+// Time for a hook to start and reach us, or to exit and have its order dropped.
+constexpr auto kHookTime = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -18,8 +19,10 @@ constexpr auto kMaxWait = std::chrono::seconds(1);
 StatusClient::StatusClient(Context& context)
     : context_(context),
       remote_(context, "provider_status", {.insecure = true}, akash::kMaxStatusBytes),
+      retry_timer_(context.loop()),
       poll_timer_(context.loop()),
       deadline_timer_(context.loop()) {
+  context.gate().observe(*this);
   context.health().add("provider_status", [this] { return health(); });
   context.on_config([this](const config::Config&) { configure(); });
   configure();
@@ -53,6 +56,12 @@ void StatusClient::ask() {
   }
 }
 
+void StatusClient::decided(const Decided& decided) {
+  if (!remote_.configured() || decided.order.owner.empty()) return;
+  Time& until = unsure_until_[reservation_totals(decided.order)];
+  until = std::max(until, decided.bid.decision.bid ? decided.now : decided.now + kHookTime);
+}
+
 void StatusClient::wait_for_status(const Resources& totals, AnswerWaiting answer) {
   waiters_.push_back({totals, std::move(answer), context_.now() + kMaxWait});
   if (!deadline_timer_.pending()) time_out_waiters();
@@ -66,34 +75,68 @@ void StatusClient::fetch(bool on_demand) {
   const Time requested = context_.now();
   remote_.fetch(
       [this, requested](const std::string& body) -> net::Task {
-        return [this, requested, status = akash::parse_provider_status(body).status]() mutable {
-          finish(std::move(status), requested);
+        return [this, requested, report = akash::parse_provider_status(body)]() mutable {
+          nodes_ = std::move(report.nodes);
+          finish(std::move(report.status), requested);
         };
       },
       [this, requested] { finish(std::nullopt, requested); });
 }
 
 void StatusClient::finish(std::optional<ProviderStatus> status, Time requested) {
+  std::set<Resources> unsure;
   if (status) {
     std::vector<Resources> deciding;
     for (const Waiter& waiter : waiters_) {
       if (waiter.asked_for && waiter.totals != Resources{}) deciding.push_back(waiter.totals);
     }
+    unsure = in_flux(status->pending, requested);
     storage_ = status->available_storage_bytes;
     context_.gate().apply(
         cluster::StatusFetched{std::move(*status), requested, std::move(deciding)});
   } else {
     context_.gate().apply(cluster::StatusFailed{});
   }
+  std::erase_if(unsure_until_, [&](const auto& entry) { return entry.second < requested; });
   publish_storage();
   // An order that came during the fetch may have been listed, and passed for an open bid. It needs
   // another fetch anyway, which will tell.
-  answer_waiters(status && !waiters_.empty() && !waiters_.back().asked_for);
-  if (ask_again_) ask();
+  answer_waiters(status && !waiters_.empty() && !waiters_.back().asked_for, unsure);
+  if (ask_again_) {
+    ask();
+  } else if (!waiters_.empty()) {
+    retry_timer_.after(kHookTime, [this] {
+      if (!waiters_.empty()) ask();
+    });
+  }
 }
 
-void StatusClient::answer_waiters(bool may_wait) {
+// The waiting orders' totals for which the status may list orders that are on their way to the hook
+// or from it. Those look like open bids, and would keep lost ones held.
+std::set<Resources> StatusClient::in_flux(const std::vector<Resources>& pending,
+                                          Time requested) const {
+  std::map<Resources, std::int64_t> unexplained;
+  std::set<Resources> held;
+  for (const Waiter& waiter : waiters_) --unexplained[waiter.totals];
+  if (unexplained.empty()) return {};
+  for (const Resources& totals : pending) {
+    if (unexplained.contains(totals)) ++unexplained[totals];
+  }
+  for (const Resources& totals : context_.gate().cluster().reservations()) {
+    if (!unexplained.contains(totals)) continue;
+    --unexplained[totals];
+    held.insert(totals);
+  }
+  std::erase_if(held, [&](const Resources& totals) {
+    const auto until = unsure_until_.find(totals);
+    return unexplained[totals] <= 0 && (until == unsure_until_.end() || until->second < requested);
+  });
+  return held;
+}
+
+void StatusClient::answer_waiters(bool all_may_wait, const std::set<Resources>& in_flux) {
   for (auto waiter = waiters_.begin(); waiter != waiters_.end() && waiter->asked_for;) {
+    const bool may_wait = all_may_wait || in_flux.contains(waiter->totals);
     waiter = waiter->answer(may_wait) ? waiters_.erase(waiter) : std::next(waiter);
   }
 }

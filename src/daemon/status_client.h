@@ -1,8 +1,11 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <optional>
+#include <set>
 
+#include "bidgate/akash/provider_status.h"
 #include "bidgate/daemon/context.h"
 #include "remote.h"
 
@@ -10,7 +13,7 @@ namespace bidgate::daemon {
 
 // Brings the provider's /status to the Cluster: at each poll, and for orders that only holds keep
 // out. One request is under way at a time, and all the orders that were waiting share it.
-class StatusClient {
+class StatusClient final : public Observer {
  public:
   explicit StatusClient(Context& context);
 
@@ -18,6 +21,10 @@ class StatusClient {
   bool usable() const { return remote_.configured() && remote_.error().empty(); }
   // Fetches a status that is requested after this call.
   void ask();
+  // Those of the last status.
+  const std::vector<akash::ProviderNode>& nodes() const { return nodes_; }
+
+  void decided(const Decided& decided) override;
 
  private:
   struct Waiter {
@@ -33,7 +40,8 @@ class StatusClient {
   void wait_for_status(const Resources& totals, AnswerWaiting answer);
   void fetch(bool on_demand);
   void finish(std::optional<ProviderStatus> status, Time requested);
-  void answer_waiters(bool may_wait);
+  std::set<Resources> in_flux(const std::vector<Resources>& pending, Time requested) const;
+  void answer_waiters(bool all_may_wait, const std::set<Resources>& in_flux);
   void time_out_waiters();
   void publish_storage();
   Finding health() const;
@@ -44,6 +52,10 @@ class StatusClient {
   bool on_demand_ = false;     // Of the fetch under way.
   bool ask_again_ = false;
   std::optional<policy::StorageByClass> storage_;
+  std::vector<akash::ProviderNode> nodes_;
+  // By totals: until when a status may list an order just answered, and pass it off as an open bid.
+  std::map<Resources, Time> unsure_until_;
+  net::Timer retry_timer_;
   net::Timer poll_timer_;
   net::Timer deadline_timer_;
 };

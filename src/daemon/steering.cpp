@@ -33,9 +33,9 @@ Steering::Steering(Context& context) : context_(context), waiting_timer_(context
                            const auto sample = [](const char* result, std::uint64_t count) {
                              return Sample{{{"result", result}}, static_cast<double>(count)};
                            };
-                           return std::vector{sample("steered", steered_),
-                                              sample("unsteered", unsteered_),
-                                              sample("unreadable", unreadable_)};
+                           return std::vector{
+                               sample("steered", steered_), sample("unsteered", unsteered_),
+                               sample("asked_to_wait", waited_), sample("unreadable", unreadable_)};
                          }});
 }
 
@@ -47,7 +47,7 @@ void Steering::admit(kube::Review review, net::Responder respond) {
   }
   Admission admission{std::move(review), std::move(respond), now + kNamespaceWait};
   if (!admission.review.pod || waiting_.size() + ready_.size() >= kMaxQueued) {
-    answer(admission, std::nullopt);
+    answer(admission, {});
   } else if (knows_namespace_of(admission) ||
              context_.config().settings->mode == policy::Mode::Observe) {
     make_ready(std::move(admission));
@@ -88,13 +88,17 @@ void Steering::steer_next() {
   answer(admission, context_.gate().steer(*admission.review.pod, admission.review.dry_run));
 }
 
-void Steering::answer(const Admission& admission, const std::optional<std::string>& node) {
-  if (!admission.review.problem.empty()) {
+void Steering::answer(const Admission& admission, const cluster::Steer& steer) {
+  const kube::Review& review = admission.review;
+  if (!review.problem.empty()) {
     ++unreadable_;
+  } else if (steer.wait) {
+    ++waited_;
   } else {
-    ++(node ? steered_ : unsteered_);
+    ++(steer.node ? steered_ : unsteered_);
   }
-  admission.respond(net::json_response(kube::answer_review(admission.review, node)));
+  admission.respond(net::json_response(steer.wait ? kube::ask_to_retry(review)
+                                                  : kube::answer_review(review, steer.node)));
 }
 
 void Steering::applying(const cluster::Event& event, Time now) {

@@ -37,7 +37,7 @@ class Steering final : public Observer {
   void release_waiting();
   void make_ready(Admission admission);
   void steer_next();
-  void answer(const Admission& admission, const std::optional<std::string>& node);
+  void answer(const Admission& admission, const cluster::Steer& steer);
   Finding health() const;
 
   Context& context_;
@@ -47,6 +47,7 @@ class Steering final : public Observer {
 
   std::uint64_t steered_ = 0;
   std::uint64_t unsteered_ = 0;
+  std::uint64_t waited_ = 0;
   std::uint64_t unreadable_ = 0;
   Time last_review_;
   std::int64_t unreviewed_pods_ = 0;  // Since the last review.

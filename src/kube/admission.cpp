@@ -92,6 +92,13 @@ std::string patch_for(const Review& review, const std::string& node) {
   return json.end_array().take();
 }
 
+JsonWriter begin_answer(const Review& review, bool allowed) {
+  JsonWriter json;
+  json.begin_object().member("apiVersion", "admission.k8s.io/v1").member("kind", "AdmissionReview");
+  json.begin_object("response").member("uid", review.uid).member("allowed", allowed);
+  return json;
+}
+
 }  // namespace
 
 Review read_review(std::string_view json) {
@@ -105,10 +112,18 @@ Review read_review(std::string_view json) {
   return review;
 }
 
+// A client tries again by itself after a 429 with a delay. After any other refusal, the controller
+// backs off for up to minutes.
+std::string ask_to_retry(const Review& review) {
+  JsonWriter json = begin_answer(review, false);
+  json.begin_object("status").member("code", 429).member("reason", "TooManyRequests");
+  json.member("message", "waiting for the pod that this one replaces to stop");
+  json.begin_object("details").member("retryAfterSeconds", 1).end_object().end_object();
+  return json.end_object().end_object().take();
+}
+
 std::string answer_review(const Review& review, const std::optional<std::string>& node) {
-  JsonWriter json;
-  json.begin_object().member("apiVersion", "admission.k8s.io/v1").member("kind", "AdmissionReview");
-  json.begin_object("response").member("uid", review.uid).member("allowed", true);
+  JsonWriter json = begin_answer(review, true);
   if (node) {
     json.member("patchType", "JSONPatch");
     json.member("patch", text::base64_encode(patch_for(review, *node)));

@@ -8,6 +8,8 @@
 namespace bidgate::kube {
 namespace {
 
+constexpr std::string_view kPassthroughGpu = "nvidia.com/pgpu";
+
 struct ResourceName {
   std::string_view name;
   Resource resource;
@@ -19,7 +21,7 @@ constexpr std::array<ResourceName, 7> kResourceNames{{
     {"ephemeral-storage", Resource::EphemeralStorage},
     {"pods", Resource::Pods},
     {"nvidia.com/gpu", Resource::Gpu},
-    {"nvidia.com/pgpu", Resource::Gpu},  // A card passed through to a confidential pod.
+    {kPassthroughGpu, Resource::Gpu},
     {"amd.com/gpu", Resource::Gpu},
 }};
 
@@ -55,6 +57,16 @@ Resources resources_in(const text::Field& list, const text::Field* defaults) {
     resources[resource] += std::min((*from)[name].parse(parser), kMaxAmount - resources[resource]);
   }
   return resources;
+}
+
+std::int64_t passthrough_gpus_in(const text::Field& list) {
+  return names(list, kPassthroughGpu) ? bytes_in(list[kPassthroughGpu]) : 0;
+}
+
+Resources requests_of(const text::Field& owner) {
+  const text::Field resources = owner["resources"];
+  const text::Field limits = resources["limits"];
+  return resources_in(resources["requests"], &limits);
 }
 
 Resources capped_sum(const Resources& a, const Resources& b) {

@@ -18,6 +18,12 @@ std::int64_t bytes_in(const text::Field& quantity);
 // A ResourceList. A resource that it does not name is taken from `defaults`, if that is given.
 Resources resources_in(const text::Field& list, const text::Field* defaults = nullptr);
 
+// The part of a ResourceList's GPUs that is passed through to confidential pods.
+std::int64_t passthrough_gpus_in(const text::Field& list);
+
+// A container's requests, or a pod's own. Its limits stand in for those that it leaves out.
+Resources requests_of(const text::Field& owner);
+
 // Amounts of at most kMaxAmount, added up to at most that.
 Resources capped_sum(const Resources& a, const Resources& b);
 

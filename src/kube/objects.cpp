@@ -91,8 +91,13 @@ Node read_node(const text::Value& object) {
   const Field status = root["status"];
   // The API server fills in the former from the latter, and a snapshot made by hand may not.
   const Field allocatable = status[status["allocatable"] ? "allocatable" : "capacity"];
-  return {name_in(root), exclusion_of(root, labels), resources_in(allocatable),
-          akash::hardware_of(labels)};
+  Node node{name_in(root), exclusion_of(root, labels), resources_in(allocatable),
+            akash::hardware_of(labels)};
+  if (akash::value_of(labels, "bidgate/lease-pgpu") != "true") {
+    node.passthrough_gpus = std::min(passthrough_gpus_in(allocatable), node.allocatable.gpus);
+    node.allocatable.gpus -= node.passthrough_gpus;
+  }
+  return node;
 }
 
 std::optional<Lease> read_lease(const text::Value& name_space) {

@@ -6,6 +6,7 @@
 
 #include "bidgate/kube/objects.h"
 #include "fields.h"
+#include "lease_pod.h"
 
 namespace bidgate::kube {
 namespace {
@@ -15,12 +16,6 @@ using text::Field;
 Resources larger_of(Resources a, const Resources& b) {
   for (const Resource resource : kAllResources) a[resource] = std::max(a[resource], b[resource]);
   return a;
-}
-
-Resources requests_of(const Field& owner) {
-  const Field resources = owner["resources"];
-  const Field limits = resources["limits"];
-  return resources_in(resources["requests"], &limits);
 }
 
 // While a resize is under way, the kubelet may hold more than the spec asks for, or less.
@@ -90,6 +85,17 @@ Resources request_of(const Field& spec, const Field& status) {
   return capped_sum(request, overhead);
 }
 
+std::int64_t passthrough_gpus_of(const Field& spec) {
+  std::int64_t gpus = 0;
+  for (const Field& container : spec["containers"].items()) {
+    const Field resources = container["resources"];
+    gpus += std::max(passthrough_gpus_in(resources["requests"]),
+                     passthrough_gpus_in(resources["limits"]));
+    gpus = std::min(gpus, kMaxAmount);
+  }
+  return gpus;
+}
+
 std::int64_t ram_volume_bytes_of(const Field& spec) {
   std::int64_t bytes = 0;
   for (const Field& volume : spec["volumes"].items()) {
@@ -146,12 +152,17 @@ Pod read_pod(const text::Value& object) {
   pod.namespace_name = metadata["namespace"].string_or("");
   pod.name = metadata["name"].string_or("");
   pod.node = spec["nodeName"].string_or("");
-  pod.lease = akash::is_lease_pod(labels_in(metadata["labels"]));
+  const akash::Labels labels = labels_in(metadata["labels"]);
+  pod.lease = akash::is_lease_pod(labels);
   pod.starting = !metadata["deletionTimestamp"] &&
                  condition_in(status, "Ready")["status"].string_or("") != "True";
 
   pod.request = request_of(spec, status);
   pod.request.pods = 1;
+  if (pod.request.gpus > 0) {
+    pod.passthrough_gpus = std::min(passthrough_gpus_of(spec), pod.request.gpus);
+  }
+  if (pod.lease) describe_lease_pod(root, labels, pod);
   pod.ram_volume_bytes = std::min(ram_volume_bytes_of(spec), kMaxAmount - pod.request.memory_bytes);
   pod.request.memory_bytes += pod.ram_volume_bytes;
 

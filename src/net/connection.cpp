@@ -40,6 +40,11 @@ struct Responder::State {
   std::atomic<bool> answered = false;
 };
 
+bool Responder::client_has_left() const {
+  const auto open = state_->connection.lock();
+  return !open || open->client_has_left();
+}
+
 void Responder::operator()(Response response) const {
   state_->send(std::move(response));
 }

@@ -35,6 +35,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Without a context, it speaks plain HTTP.
   void start(const TlsContext& tls);
   void answer(Response response);
+  bool client_has_left() const { return phase_ == Phase::Closed || socket_->peer_has_closed(); }
   // Says whether the client had run out of time.
   bool expire_if_late(SteadyTime now);
   void close();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl/error.hpp>
@@ -103,6 +104,11 @@ void Socket::write(std::string_view bytes, IoDone done) {
   } else {
     asio::async_write(impl_->plain, data, Completion{std::move(done)});
   }
+}
+
+bool Socket::peer_has_closed() const {
+  pollfd watched{impl_->plain.native_handle(), POLLRDHUP, 0};
+  return poll(&watched, 1, 0) > 0;
 }
 
 void Socket::stop_sending() {

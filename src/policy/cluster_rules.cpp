@@ -19,11 +19,35 @@ Resources scaled(const Resources& each, Int128 units, std::int64_t per) {
 // Like a held GPU, storage under an open bid still counts as unleased.
 std::int64_t unleased_storage_bytes(const ClusterView& view) {
   if (!view.sources.storage_bytes.value) return 0;
-  Int128 bytes = view.held_storage_bytes;
+  Int128 bytes = view.held.storage_bytes;
   for (const auto& [name, free] : *view.sources.storage_bytes.value) {
     if (Volume{name, 0}.persistent()) bytes += free;
   }
   return static_cast<std::int64_t>(std::min<Int128>(bytes, kBeyondAnyCluster));
+}
+
+// The CPU and memory that are set aside for unleased storage and IPs.
+struct SetAside {
+  Resources for_storage;
+  Resources for_ips;
+};
+
+SetAside set_aside(std::int64_t storage_bytes, std::int64_t ips, const Reserves& reserves) {
+  return {
+      scaled(reserves.per_idle_storage.each, storage_bytes, reserves.per_idle_storage.per_bytes),
+      scaled(reserves.per_idle_ip, ips, 1)};
+}
+
+// As on a GPU node, a bid is charged its own amounts or the reserve of what it leases, not both.
+void take_off_what_bids_hold(SetAside& kept, const Held& held, const Reserves& reserves) {
+  for (const auto& [id, bid] : held.by_bid) {
+    if (bid.request.gpus > 0) continue;
+    const SetAside own = set_aside(bid.storage_bytes, bid.ips, reserves);
+    const Resources beyond_storage = (bid.request - own.for_storage).at_least_zero();
+    const Resources beyond_both = (beyond_storage - own.for_ips).at_least_zero();
+    kept.for_storage = (kept.for_storage - (bid.request - beyond_storage)).at_least_zero();
+    kept.for_ips = (kept.for_ips - (beyond_storage - beyond_both)).at_least_zero();
+  }
 }
 
 }  // namespace
@@ -53,7 +77,9 @@ void check_lease_limits(const Order& order, const ClusterView& view, const Setti
                                            describe(resource, total), describe(resource, most))});
     }
   };
-  check(limits.max_leased, leased, ReasonCode::MaxLeased, "the cluster's");
+  if (applies(limits.max_leased_applies_to, wanted)) {
+    check(limits.max_leased, leased, ReasonCode::MaxLeased, "the cluster's");
+  }
   check(limits.per_owner, owner_has, ReasonCode::OwnerLimit, "the owner's");
 }
 
@@ -64,11 +90,18 @@ void check_storage_and_ip_reserves(const Order& order, const ClusterView& view,
   const Resources wanted = total_request(order, settings.overcommit);
   if (wanted.gpus > 0) return;
 
-  const std::int64_t bytes = total_persistent_bytes(order) > 0 ? 0 : unleased_storage_bytes(view);
-  const std::int64_t ips = total_ips(order) > 0 ? 0 : view.sources.ips.value.value_or(0);
-  const Resources for_storage =
-      scaled(reserves.per_idle_storage.each, bytes, reserves.per_idle_storage.per_bytes);
-  const Resources for_ips = scaled(reserves.per_idle_ip, ips, 1);
+  const std::int64_t all_bytes = unleased_storage_bytes(view);
+  const std::int64_t all_ips = view.sources.ips.value.value_or(0);
+  const auto own_bytes = static_cast<std::int64_t>(std::min<Int128>(
+      Int128{total_persistent_bytes(order)} * settings.overcommit.storage, all_bytes));
+  const std::int64_t own_ips = std::min(total_ips(order), all_ips);
+  const std::int64_t bytes = all_bytes - own_bytes;
+  const std::int64_t ips = all_ips - own_ips;
+  SetAside kept = set_aside(bytes, ips, reserves);
+  take_off_what_bids_hold(kept, view.held, reserves);
+  // The order's own part is its to use, even where the rest of a reserve is already short.
+  const SetAside own_part = set_aside(own_bytes, own_ips, reserves);
+  const Resources beyond_own_part = wanted - own_part.for_storage - own_part.for_ips;
 
   // An order for storage or an IP could not use the GPU reserve or the headroom either.
   const Rooms rooms(view, reserves);
@@ -82,7 +115,7 @@ void check_storage_and_ip_reserves(const Order& order, const ClusterView& view,
                          const std::string& purpose) {
     for (const Resource resource : {Resource::Cpu, Resource::Memory}) {
       const std::int64_t rest = std::max<std::int64_t>(left[resource] - other[resource], 0);
-      if (rest >= own[resource]) continue;
+      if (rest >= own[resource] || beyond_own_part[resource] <= 0) continue;
       reasons.push_back(
           {code, fmt::format("{} would leave {} of the {} reserved for {}",
                              describe(resource, wanted[resource]), describe(resource, rest),
@@ -90,9 +123,9 @@ void check_storage_and_ip_reserves(const Order& order, const ClusterView& view,
       return;
     }
   };
-  check(for_storage, for_ips, ReasonCode::StorageReserve,
+  check(kept.for_storage, kept.for_ips, ReasonCode::StorageReserve,
         format_bytes(bytes) + " of unleased storage");
-  check(for_ips, for_storage, ReasonCode::IpReserve,
+  check(kept.for_ips, kept.for_storage, ReasonCode::IpReserve,
         fmt::format("{} unleased IP{}", ips, ips == 1 ? "" : "s"));
 }
 
@@ -123,7 +156,7 @@ void check_storage_and_ips_are_free(const Order& order, const ClusterView& view,
   if (ips > 0 && sources.ips.stale) {
     reasons.push_back({ReasonCode::SourceStale, "the number of free IPs is not known"});
   } else if (ips > 0 && sources.ips.value) {
-    const std::int64_t free = std::max<std::int64_t>(*sources.ips.value - view.held_ips, 0);
+    const std::int64_t free = std::max<std::int64_t>(*sources.ips.value - view.held.ips, 0);
     if (ips <= free) return;
     reasons.push_back(
         {ReasonCode::NoCapacity, fmt::format("the order needs {} leased IP{}, with {} free", ips,

@@ -2,6 +2,17 @@
 
 namespace bidgate::policy {
 
+void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
+  held += share.amounts;
+  if (!order_has_gpus) return;
+  const auto known = std::ranges::find(gpu_bids, share.bid, &HeldShare::bid);
+  if (known == gpu_bids.end()) {
+    gpu_bids.push_back(share);
+  } else if ((known->amounts += share.amounts).pods == 0) {
+    gpu_bids.erase(known);
+  }
+}
+
 std::uint32_t intern(ClusterView& view, const Hardware& hardware) {
   const auto index = static_cast<std::uint32_t>(
       std::find(view.hardware.begin(), view.hardware.end(), hardware) - view.hardware.begin());
@@ -17,8 +28,9 @@ void describe_node(ClusterView& view, NodeId id, const Node& node) {
   target.name = node.name;
   target.exclusion = node.exclusion;
   target.allocatable = node.allocatable;
+  target.passthrough_gpus = node.passthrough_gpus;
   target.hardware = intern(view, node.hardware);
-  target.installed_gpus = std::max(labelled, node.allocatable.gpus);
+  target.installed_gpus = std::max(labelled, node.allocatable.gpus + node.passthrough_gpus);
 }
 
 }  // namespace bidgate::policy

@@ -11,26 +11,62 @@ namespace {
 
 enum class Effort : std::uint8_t { Explain, YesOrNo };
 
-// Where the order would go. Empty, with the reasons added, if there is nowhere.
+bool has(const Reasons& reasons, ReasonCode code) {
+  return std::ranges::find(reasons, code, &Reason::code) != reasons.end();
+}
+
+bool too_dear(const Price& price, const Order& order) {
+  return price.per_block > order.max_price || price.per_block.attos() == Decimal::kMaxAttos;
+}
+
+// Where the order would go, and so which cards it is priced on. `rate` is as for price_of().
+Placement check_nodes(const Order& order, const Problem& problem, const Settings& settings,
+                      std::optional<Decimal> rate, Effort effort, Reasons& reasons) {
+  const Solution allowed = solve(problem, problem.rules(), Preference::CheapestCard);
+  if (!allowed.placed() && effort == Effort::YesOrNo) {
+    reasons.emplace_back();
+    return {};
+  }
+  if (!allowed.placed()) reasons = explain_no_room(order, problem, allowed.status);
+  Placement placement = problem.by_service(allowed);
+
+  const auto affordable = [&](const Placement& on) {
+    return !too_dear(price_of(order, on, Unplaced::Cheapest, problem.view(), settings, *rate),
+                     order);
+  };
+  const auto has_choice = [](const Piece& piece) { return !piece.dearness.empty(); };
+  if (!rate || std::ranges::none_of(problem.pieces(), has_choice) ||
+      (allowed.placed() && affordable(placement))) {
+    return placement;
+  }
+  // If a card that is cheap enough fits, it is a rule that stands in the way, and not the price.
+  const Solution fitting = solve(problem, 0, Preference::CheapestCard);
+  if (!fitting.placed()) return placement;
+  Placement cheapest = problem.by_service(fitting);
+  if (allowed.placed())
+    reasons = affordable(cheapest) ? explain_breaches(problem, fitting) : Reasons{};
+  return cheapest;
+}
+
 Placement check_room(const Order& order, const ClusterView& view, const Settings& settings,
-                     const Request& request, Effort effort, Reasons& reasons) {
+                     const Request& request, std::optional<Decimal> rate, Effort effort,
+                     Reasons& reasons) {
   if (!view.doubt.empty()) {
     reasons.push_back({ReasonCode::InventoryStale, view.doubt});
     return {};
   }
-  const Problem problem(order, view, settings);
-  const Solution solution = solve(problem, problem.rules(), Preference::LeastGpuLoss);
-  if (!solution.placed() && effort == Effort::YesOrNo) {
-    reasons.emplace_back();
-    return {};
-  }
-  if (!solution.placed()) reasons = explain_no_room(order, problem, solution.status);
+  Placement placement =
+      check_nodes(order, Problem(order, view, settings), settings, rate, effort, reasons);
+  if (effort == Effort::YesOrNo && !reasons.empty()) return {};
+  const bool fits = !has(reasons, ReasonCode::NoCapacity) && !has(reasons, ReasonCode::SearchLimit);
+  if (reasons.empty()) check_gpus_stay_in_sight(order, view, settings, reasons);
   if (request.purpose == Purpose::Check) {
+    if (fits) check_provider_has_room(order, view, settings, reasons);
     check_storage_and_ips_are_free(order, view, settings, reasons);
   }
   check_storage_and_ip_reserves(order, view, settings, reasons);
   check_lease_limits(order, view, settings, request.owner_has, reasons);
-  return problem.by_service(solution);
+  return placement;
 }
 
 std::optional<Decimal> usd_per_coin(const Order& order, const Sources& sources,
@@ -51,15 +87,12 @@ std::optional<Decimal> usd_per_coin(const Order& order, const Sources& sources,
   return std::nullopt;
 }
 
-std::optional<Price> check_price(const Order& order, const Placement& placement,
-                                 const ClusterView& view, const Settings& settings,
-                                 Reasons& reasons) {
-  const std::optional<Decimal> rate = usd_per_coin(order, view.sources, settings.pricing, reasons);
-  if (!rate) return std::nullopt;
-  // Observe mode bids without a node, so it must cover any card that the pod may get.
+Price check_price(const Order& order, const Placement& placement, const ClusterView& view,
+                  const Settings& settings, Decimal rate, Reasons& reasons) {
+  // Observe mode bids even if no node is known to fit, so it must cover any card.
   const Unplaced card = settings.mode == Mode::Observe ? Unplaced::Dearest : Unplaced::Cheapest;
-  const Price price = price_of(order, placement, card, view, settings, *rate);
-  if (price.per_block > order.max_price || price.per_block.attos() == Decimal::kMaxAttos) {
+  const Price price = price_of(order, placement, card, view, settings, rate);
+  if (too_dear(price, order)) {
     reasons.push_back({ReasonCode::PriceTooLow,
                        fmt::format("the order's maximum of {} is below the price of {} {} a block",
                                    order.max_price.str(),
@@ -77,7 +110,9 @@ Decision judge(const Order& order, const ClusterView& view, const Settings& sett
     return decision;
   }
 
-  Placement placement = check_room(order, view, settings, request, effort, reasons);
+  Reasons no_rate;
+  const std::optional<Decimal> rate = usd_per_coin(order, view.sources, settings.pricing, no_rate);
+  Placement placement = check_room(order, view, settings, request, rate, effort, reasons);
   if (effort == Effort::YesOrNo && !reasons.empty()) return decision;
   check_ratios(order, settings, reasons);
   check_replica_limits(order, settings, reasons);
@@ -86,10 +121,12 @@ Decision judge(const Order& order, const ClusterView& view, const Settings& sett
   if (request.purpose == Purpose::Bid || !order.owner.empty()) {
     check_owner_lists(order, settings.owners, view.sources, reasons);
   }
-  decision.price = check_price(order, placement, view, settings, reasons);
+  reasons.insert(reasons.end(), no_rate.begin(), no_rate.end());
+  if (rate) decision.price = check_price(order, placement, view, settings, *rate, reasons);
 
   decision.bid =
-      reasons.size() == (settings.mode == Mode::Observe ? only_recorded_when_observing : 0);
+      reasons.size() == (settings.mode == Mode::Observe ? only_recorded_when_observing : 0) &&
+      !decision.has(ReasonCode::ProviderRefuses);
   if (reasons.empty()) decision.placement = std::move(placement);
   return decision;
 }

@@ -16,6 +16,7 @@ constexpr std::int64_t kAnyLoss = std::numeric_limits<std::int64_t>::max();
 
 // Lower is better.
 struct Rank {
+  std::int64_t dearness = 0;
   std::int64_t loss = 0;
   std::int64_t gpus = 0;
   std::int64_t cpu_millis = 0;
@@ -31,9 +32,9 @@ class Greedy {
     const std::size_t pieces = problem_.piece_count(rules_);
     if (pieces > 1 || problem_.pieces().front().count > 1) visits_.resize(nodes_.size());
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
-      if (preference_ == Preference::LeastGpuLoss)
-        gpu_loss_.emplace(problem_, problem_.pieces()[piece]);
-      const bool placed = problem_.pieces()[piece].count == 1 ? place_one(piece) : place_all(piece);
+      piece_ = &problem_.pieces()[piece];
+      if (preference_ != Preference::MostCpu) gpu_loss_.emplace(problem_, *piece_);
+      const bool placed = piece_->count == 1 ? place_one(piece) : place_all(piece);
       if (!placed) return {};
     }
     return {Solution::Status::Placed, std::move(assignments_)};
@@ -50,6 +51,7 @@ class Greedy {
   }
 
   bool better(const Rank& a, const Rank& b) const {
+    if (a.dearness != b.dearness) return a.dearness < b.dearness;
     if (a.loss != b.loss) return a.loss < b.loss;
     if (a.gpus != b.gpus) return a.gpus < b.gpus;
     if (a.cpu_millis != b.cpu_millis) return a.cpu_millis < b.cpu_millis;
@@ -64,18 +66,21 @@ class Greedy {
   Rank lossless_rank(const Opening& opening) const {
     const Resources& taken = share_on(opening.node).taken;
     const std::int64_t cpu_millis = opening.cpu_millis - taken.cpu_millis;
-    if (preference_ == Preference::MostCpu) return {0, 0, -cpu_millis, &opening};
-    return {0, opening.gpus - taken.gpus, cpu_millis, &opening};
+    if (preference_ == Preference::MostCpu) return {0, 0, 0, -cpu_millis, &opening};
+    const bool by_price = preference_ == Preference::CheapestCard;
+    return {by_price ? piece_->dearness_of(opening.hardware) : 0, 0, opening.gpus - taken.gpus,
+            cpu_millis, &opening};
   }
 
   // The node's rank for one more replica. Nothing if that is not allowed, or would not beat
   // `rival`.
   std::optional<Rank> rank(const Piece& piece, const Opening& opening, const Rank* rival) const {
     const Share& share = share_on(opening.node);
-    const bool by_loss = preference_ == Preference::LeastGpuLoss;
+    const bool by_loss = preference_ != Preference::MostCpu;
     Rank result = lossless_rank(opening);
     std::int64_t most_loss = kAnyLoss;
-    if (rival != nullptr) {
+    if (rival != nullptr && result.dearness > rival->dearness) return std::nullopt;
+    if (rival != nullptr && result.dearness == rival->dearness) {
       result.loss = rival->loss;
       most_loss = better(result, *rival) ? rival->loss : rival->loss - 1;
       if (most_loss < 0) return std::nullopt;
@@ -189,7 +194,8 @@ class Greedy {
   const std::vector<NodeView>& nodes_;
   Rules rules_;
   Preference preference_;
-  std::optional<GpuLoss> gpu_loss_;  // For the piece being placed.
+  const Piece* piece_ = nullptr;     // The one being placed.
+  std::optional<GpuLoss> gpu_loss_;  // For that piece.
   // By node, an index into visited_, whose first entry is the empty share. A lone replica needs
   // none.
   std::vector<std::uint32_t> visits_;

@@ -10,15 +10,16 @@ namespace {
 constexpr std::array kRulesInOrder{kReserveRule, kStrandRule, kHeadroomRule, kSurgeRule};
 
 // "8 idle a100 GPUs".
-std::string idle_gpus_on(const NodeView& node, const ClusterView& view) {
+std::string idle_gpus_on(const NodeView& node, std::int64_t idle, const ClusterView& view) {
   const std::vector<InstalledCards>& cards = view.hardware[node.hardware].cards;
   const std::string model = cards.size() == 1 ? cards.front().card.model + " " : "";
-  return fmt::format("{} idle {}GPU{}", node.idle_gpus(), model, node.idle_gpus() == 1 ? "" : "s");
+  return fmt::format("{} idle {}GPU{}", idle, model, idle == 1 ? "" : "s");
 }
 
 // The bare figure, where the unit follows anyway: "54" or "20Gi".
 std::string figure(Resource resource, std::int64_t amount) {
   amount = std::max<std::int64_t>(amount, 0);
+  if (resource == Resource::Pods) return std::to_string(amount);
   return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
 }
 
@@ -28,7 +29,10 @@ Reason reserve_reason(const Room& room, const Resources& share, const std::strin
   std::string message = fmt::format(
       "{} would leave {} of the {} reserved for {}", describe(resource, share[resource]),
       figure(resource, room.available[resource] - share[resource] - headroom),
-      describe(resource, room.reserved()[resource]), gpus);
+      describe(resource, room.reserved(resource)), gpus);
+  if (room.reserved(resource) < room.per_gpu[resource] * room.idle_gpus) {
+    message += ", beside what bids on them hold";
+  }
   if (headroom > 0) message += fmt::format(", after {} of headroom", figure(resource, headroom));
   return {ReasonCode::GpuReserve, message};
 }
@@ -65,7 +69,7 @@ Reason surge_reason(const Resources& largest) {
 // How a placement that was made without the rule breaks it.
 std::optional<Reason> breach(const Problem& problem, Rules rule, const Solution& solution) {
   const ClusterView& view = problem.view();
-  if (rule == kSurgeRule) return surge_reason(view.demand.largest_cpu_replica);
+  if (rule == kSurgeRule) return surge_reason(problem.pieces().back().request);
 
   std::map<NodeId, Resources> shares;
   for (const Assignment& assignment : solution.assignments) {
@@ -78,8 +82,13 @@ std::optional<Reason> breach(const Problem& problem, Rules rule, const Solution&
     const Resources& share = shares[assignment.node];
     if (problem.keeps(rule, room, share)) continue;
     if (rule == kHeadroomRule) return headroom_reason(room, share);
-    return (rule == kReserveRule ? reserve_reason : strand_reason)(room, share,
-                                                                   idle_gpus_on(node, view));
+    if (rule == kReserveRule) {
+      return reserve_reason(room, share, idle_gpus_on(node, room.idle_gpus, view));
+    }
+    const Room outcome = *room_where_it_strands(room, share, problem.max_stranded_per_gpu());
+    Reason reason = strand_reason(outcome, share, idle_gpus_on(node, outcome.idle_gpus, view));
+    if (outcome.available != room.available + node.held) reason.message += ", if open bids win";
+    return reason;
   }
   return std::nullopt;
 }
@@ -90,6 +99,15 @@ Reason search_limit_reason() {
 }
 
 }  // namespace
+
+std::vector<Reason> explain_breaches(const Problem& problem, const Solution& solution) {
+  std::vector<Reason> reasons;
+  for (const Rules rule : {kReserveRule, kStrandRule, kHeadroomRule}) {
+    if ((problem.rules() & rule) == 0) continue;
+    if (auto reason = breach(problem, rule, solution)) reasons.push_back(std::move(*reason));
+  }
+  return reasons;
+}
 
 std::vector<Reason> explain_no_room(const Order& order, const Problem& problem,
                                     Solution::Status status) {

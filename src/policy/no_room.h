@@ -11,6 +11,9 @@ namespace bidgate::policy {
 std::vector<Reason> explain_no_room(const Order& order, const Problem& problem,
                                     Solution::Status status);
 
+// Each rule for a node that this placement breaks.
+std::vector<Reason> explain_breaches(const Problem& problem, const Solution& solution);
+
 // Which service lacks room even with every rule off, and what its nodes lack.
 Reason explain_no_fit(const Order& order, const Problem& problem);
 

@@ -75,10 +75,9 @@ void check_owner_lists(const Order& order, const Owners& owners, const Sources& 
 void check_ratios(const Order& order, const Settings& settings, Reasons& reasons) {
   if (settings.ratios.empty()) return;
   const Resources total = total_request(order, settings.overcommit);
-  const AppliesTo kind = total.gpus > 0 ? AppliesTo::Gpu : AppliesTo::CpuOnly;
   for (const Ratio& ratio : settings.ratios) {
     const Int128 per = total_of(ratio.per, order, total);
-    if (per == 0 || (ratio.applies_to != AppliesTo::All && ratio.applies_to != kind)) continue;
+    if (per == 0 || !applies(ratio.applies_to, total)) continue;
     const Int128 amount = total_of(ratio.resource, order, total);
     const std::int64_t unit = is_size(ratio.per) ? kGibibyte : kThousand;
 

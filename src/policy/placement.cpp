@@ -14,6 +14,12 @@ std::int64_t replicas_that_fit(const Problem& problem, const Piece& piece) {
   return piece.count - left;
 }
 
+// The card is paid for already, so its price does not count.
+std::optional<Placement> place(const Problem& problem, Rules rules) {
+  const Solution solution = solve(problem, rules, Preference::LeastGpuLoss);
+  return solution.placed() ? std::optional(problem.by_service(solution)) : std::nullopt;
+}
+
 }  // namespace
 
 bool accepts(const Service& service, const Card& installed) {
@@ -50,14 +56,18 @@ std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
   return replicas_that_fit(problem, problem.pieces().front());
 }
 
+std::optional<Placement> place_by_the_rules(const Order& order, const ClusterView& view,
+                                            const Settings& settings) {
+  const Problem problem(order, view, settings);
+  return place(problem, problem.rules() & ~kSurgeRule);
+}
+
 std::optional<Placement> place_won(const Order& order, const ClusterView& view,
                                    const Settings& settings) {
   const Problem problem(order, view, settings);
   const Rules rules = problem.rules() & ~kSurgeRule;
-  Solution solution = solve(problem, rules, Preference::LeastGpuLoss);
-  if (!solution.placed() && rules != 0) solution = solve(problem, 0, Preference::LeastGpuLoss);
-  if (!solution.placed()) return std::nullopt;
-  return problem.by_service(solution);
+  std::optional<Placement> placement = place(problem, rules);
+  return placement || rules == 0 ? placement : place(problem, 0);
 }
 
 Placement place_what_fits(const Service& service, const ClusterView& view,

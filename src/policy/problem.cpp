@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "bidgate/policy/placement.h"
+#include "bidgate/policy/price.h"
 
 namespace bidgate::policy {
 namespace {
@@ -53,6 +54,32 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
   return merged;
 }
 
+void rank_cards(Piece& piece, const Service& service, const ClusterView& view,
+                const Pricing& pricing) {
+  const auto unsuited = std::ranges::count(piece.other_cards, Piece::kUnsuited);
+  if (service.gpus == 0 || std::ssize(view.hardware) - unsuited < 2) return;
+  std::vector<std::pair<Decimal, std::size_t>> rates;
+  for (std::size_t index = 0; index < view.hardware.size(); ++index) {
+    if (piece.other_cards[index] == Piece::kUnsuited) continue;
+    rates.emplace_back(gpu_rate(priced_card(service, view.hardware[index], pricing), pricing),
+                       index);
+  }
+  std::ranges::sort(rates);
+  if (rates.front().first == rates.back().first) return;
+  piece.dearness.resize(view.hardware.size());
+  for (const auto& [rate, index] : rates) {
+    piece.dearness[index] =
+        std::ranges::lower_bound(rates, std::pair{rate, std::size_t{0}}) - rates.begin();
+  }
+}
+
+// Of the leases that run, and those that open bids may become.
+Resources largest_cpu_replica(const ClusterView& view) {
+  const auto& held = view.held.cpu_replicas;
+  return std::max(view.demand.largest_cpu_replica,
+                  held.empty() ? Resources{} : held.rbegin()->first);
+}
+
 std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const ClusterView& view) {
   std::vector<Opening> openings;
   openings.reserve(view.nodes.size());
@@ -67,6 +94,7 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Cluste
           piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
         Opening& opening = openings.emplace_back();
         opening.node = id;
+        opening.hardware = node.hardware;
         // A node whose GPUs are all held or unhealthy is still no place for CPU work.
         opening.gpus = has_gpus ? gpus : node.idle_gpus();
         opening.cpu_millis = cpu_millis;
@@ -88,10 +116,11 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
       reserves_per_gpu_(1 +
                         static_cast<std::int64_t>(max_stranded_per_gpu_.attos() / Decimal::kOne)),
       pieces_(pieces_of(order, view, settings.overcommit)) {
-  const GpuReserve& reserve = settings.reserve.per_idle_gpu;
+  for (Piece& piece : pieces_) {
+    rank_cards(piece, order.services[piece.services.front()], view, settings.pricing);
+  }
   const UpdateHeadroom& headroom = settings.reserve.update_headroom;
-  const bool reserve_on =
-      reserve.each != Resources{} || reserve.adaptive || !reserve.models.empty();
+  const bool reserve_on = settings.reserve.per_idle_gpu.on();
   const bool headroom_on =
       headroom.cpu.value > 0 || headroom.memory.value > 0 || headroom.ephemeral_storage.value > 0;
   const bool has_cpu_only_piece = pieces_.back().request.gpus == 0;
@@ -99,7 +128,7 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
   if (headroom_on && has_cpu_only_piece) rules_ |= kHeadroomRule;
   if (reserve_on && has_cpu_only_piece) rules_ |= kReserveRule;
   if (reserve_on && has_gpus()) rules_ |= kStrandRule;
-  const Resources& largest = view.demand.largest_cpu_replica;
+  const Resources largest = largest_cpu_replica(view);
   if (headroom.largest_replica && !has_gpus() && largest != Resources{}) {
     rules_ |= kSurgeRule;
     pieces_.push_back({largest, 1, std::vector<std::int64_t>(view.hardware.size()), {}});

@@ -27,7 +27,12 @@ struct Piece {
   // By hardware: how many of its cards this piece would not take, or kUnsuited.
   std::vector<std::int64_t> other_cards;
   std::vector<std::uint32_t> services;  // None for the surge copy.
+  // By hardware: how many others that suit the piece have a cheaper card. Empty if none has.
+  std::vector<std::int64_t> dearness;
 
+  std::int64_t dearness_of(std::uint32_t hardware) const {
+    return dearness.empty() ? 0 : dearness[hardware];
+  }
   bool surge_copy() const { return services.empty(); }
 };
 
@@ -59,6 +64,7 @@ inline std::int64_t available(const NodeView& node, std::int64_t Resources::* fi
 // A node, with what ranks it close at hand: most nodes are passed over on these figures alone.
 struct Opening {
   NodeId node = 0;
+  std::uint32_t hardware = 0;
   std::int64_t gpus = 0;  // Those available, or for an order without GPUs, those idle.
   std::int64_t cpu_millis = 0;
 };
@@ -69,6 +75,7 @@ class Problem {
 
   const ClusterView& view() const { return view_; }
   const Rooms& rooms() const { return rooms_; }
+  Decimal max_stranded_per_gpu() const { return max_stranded_per_gpu_; }
   bool has_gpus() const { return pieces_.front().request.gpus > 0; }
 
   // The rules that are on, and could refuse this order.
@@ -134,6 +141,7 @@ class Problem {
 
 // Which of the nodes that keep the rules to take.
 enum class Preference : std::uint8_t {
+  CheapestCard,  // And then the least GPU loss.
   LeastGpuLoss,
   MostCpu,  // Cheaper, and the nearest miss when a decline is being explained.
 };

@@ -3,7 +3,8 @@
 namespace bidgate::policy {
 namespace {
 
-constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
+constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage,
+                                 Resource::Pods};
 
 // Fewer leases would let one tenant set the reserve.
 constexpr std::int64_t kLeasesToAdapt = 5;
@@ -23,6 +24,7 @@ Resources reserve_for(const Hardware& hardware, const GpuReserve& reserve, const
   if (reserve.adaptive && demand.gpu_leases >= kLeasesToAdapt) {
     raise_to(amounts, demand.median_per_gpu);
   }
+  amounts.pods = reserve.on() ? 1 : 0;
   return amounts;
 }
 
@@ -30,7 +32,51 @@ std::int64_t capped(std::int64_t reserve, std::int64_t allocatable, std::int64_t
   return Int128{reserve} * gpus <= allocatable ? reserve : allocatable / gpus;
 }
 
+bool rise_is_allowed(const Room& room, const Resources& share, Decimal max_stranded_per_gpu) {
+  const GpuFraction after = stranded_gpus(room.after(share));
+  if (after.numerator == 0) return true;
+  const GpuFraction before = stranded_gpus(room);
+
+  // Cross-multiplied, so that a rise exactly at the limit passes.
+  constexpr std::int64_t kThousand = 1000;
+  const auto thousandths =
+      static_cast<std::int64_t>(max_stranded_per_gpu.attos() / (Decimal::kOne / kThousand));
+  const Int128 rise =
+      Int128{after.numerator} * before.denominator - Int128{before.numerator} * after.denominator;
+  return rise * kThousand <=
+         Int128{after.denominator} * before.denominator * share.gpus * thousandths;
+}
+
+// The node once its bids without GPUs have won, and those with GPUs have won or lost.
+template <typename Wins>
+Room settled(const Room& room, const Wins& wins) {
+  Room result{room.available, room.headroom, room.per_gpu, room.idle_gpus};
+  for (const HeldShare& bid : room.held_on->gpu_bids) {
+    if (wins(bid.amounts)) {
+      result.idle_gpus -= bid.amounts.gpus;
+    } else {
+      result.available += bid.amounts;
+    }
+  }
+  return result;
+}
+
 }  // namespace
+
+std::int64_t Room::reserved(Resource resource) const {
+  std::int64_t amount = per_gpu[resource] * idle_gpus;
+  if (held_on == nullptr) return amount;
+  for (const HeldShare& bid : held_on->gpu_bids) {
+    amount -= std::min(bid.amounts[resource], per_gpu[resource] * bid.amounts.gpus);
+  }
+  return std::max<std::int64_t>(amount, 0);
+}
+
+Resources Room::reserved() const {
+  Resources amounts;
+  for (const Resource resource : kReservable) amounts[resource] = reserved(resource);
+  return amounts;
+}
 
 Rooms::Rooms(const ClusterView& view, const Reserves& reserves)
     : headroom_(reserves.update_headroom) {
@@ -46,12 +92,14 @@ Room Rooms::of(const NodeView& node) const {
             {headroom_.cpu.of(whole.cpu_millis), headroom_.memory.of(whole.memory_bytes),
              headroom_.ephemeral_storage.of(whole.ephemeral_storage_bytes)},
             {},
-            node.idle_gpus()};
+            node.idle_gpus(),
+            node.held.pods > 0 ? &node : nullptr};
   if (const std::int64_t gpus = node.installed_gpus; gpus > 0) {
     const Resources& wanted = per_gpu_by_hardware_[node.hardware];
     room.per_gpu = {capped(wanted.cpu_millis, whole.cpu_millis, gpus),
                     capped(wanted.memory_bytes, whole.memory_bytes, gpus),
-                    capped(wanted.ephemeral_storage_bytes, whole.ephemeral_storage_bytes, gpus)};
+                    capped(wanted.ephemeral_storage_bytes, whole.ephemeral_storage_bytes, gpus), 0,
+                    wanted.pods};
   }
   return room;
 }
@@ -61,7 +109,7 @@ GpuFraction stranded_gpus(const Room& room) {
   for (const Resource resource : kReservable) {
     const std::int64_t each = room.per_gpu[resource];
     const std::int64_t spare = room.available[resource] - room.headroom[resource];
-    const std::int64_t lacking = each * room.idle_gpus - std::max<std::int64_t>(spare, 0);
+    const std::int64_t lacking = room.reserved(resource) - std::max<std::int64_t>(spare, 0);
     if (Int128{lacking} * worst.denominator > Int128{worst.numerator} * each && lacking > 0) {
       worst = {lacking, each, resource};
     }
@@ -78,19 +126,35 @@ bool keeps_gpu_reserve(const Room& room, const Resources& share) {
 }
 
 bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stranded_per_gpu) {
-  if (share.gpus == 0) return true;
-  const GpuFraction after = stranded_gpus(room.after(share));
-  if (after.numerator == 0) return true;
-  const GpuFraction before = stranded_gpus(room);
+  return !room_where_it_strands(room, share, max_stranded_per_gpu);
+}
 
-  // Cross-multiplied, so that a rise exactly at the limit passes.
-  constexpr std::int64_t kThousand = 1000;
-  const auto thousandths =
-      static_cast<std::int64_t>(max_stranded_per_gpu.attos() / (Decimal::kOne / kThousand));
-  const Int128 rise =
-      Int128{after.numerator} * before.denominator - Int128{before.numerator} * after.denominator;
-  return rise * kThousand <=
-         Int128{after.denominator} * before.denominator * share.gpus * thousandths;
+bool strands_by_leaving(const Room& room, const Resources& pod) {
+  const GpuFraction before = stranded_gpus(room);
+  const GpuFraction after = stranded_gpus(room.after(pod * -1));
+  return Int128{after.numerator} * before.denominator >
+         Int128{before.numerator} * after.denominator;
+}
+
+std::optional<Room> room_where_it_strands(const Room& room, const Resources& share,
+                                          Decimal max_stranded_per_gpu) {
+  const auto strands = [&](const Room& outcome) {
+    return !rise_is_allowed(outcome, share, max_stranded_per_gpu);
+  };
+  if (share.gpus == 0) return std::nullopt;
+  if (room.held_on == nullptr) return strands(room) ? std::optional(room) : std::nullopt;
+
+  // A resource is at its scarcest if just those bids win that take more than their reserve of it.
+  for (const Resource resource : kReservable) {
+    const Room outcome = settled(room, [&](const Resources& bid) {
+      return bid[resource] > room.per_gpu[resource] * bid.gpus;
+    });
+    if (strands(outcome)) return outcome;
+  }
+  // Bids that strand GPUs themselves would hide the rise.
+  const Room all_lost{room.available + room.held_on->held, room.headroom, room.per_gpu,
+                      room.idle_gpus};
+  return strands(all_lost) ? std::optional(all_lost) : std::nullopt;
 }
 
 }  // namespace bidgate::policy

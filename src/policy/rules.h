@@ -23,4 +23,10 @@ void check_storage_and_ip_reserves(const Order& order, const ClusterView& view,
 void check_storage_and_ips_are_free(const Order& order, const ClusterView& view,
                                     const Settings& settings, Reasons& reasons);
 
+// These read the provider's own count, and pass if the view has none.
+void check_gpus_stay_in_sight(const Order& order, const ClusterView& view, const Settings& settings,
+                              Reasons& reasons);
+void check_provider_has_room(const Order& order, const ClusterView& view, const Settings& settings,
+                             Reasons& reasons);
+
 }  // namespace bidgate::policy

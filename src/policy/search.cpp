@@ -79,12 +79,17 @@ class Search {
     for (std::size_t piece = 0; piece < width_; ++piece) {
       if (room[piece] < left_[piece]) return false;
     }
-    // The first placement found then favours nodes with few GPUs, like the greedy pass.
-    std::sort(candidates_.begin(), candidates_.end(), [&](NodeId a, NodeId b) {
-      const std::pair of_a{nodes[a].idle_gpus(), nodes[a].available()};
-      const std::pair of_b{nodes[b].idle_gpus(), nodes[b].available()};
-      return std::tie(of_a, nodes[a].name) < std::tie(of_b, nodes[b].name);
-    });
+    // The first placement found then favours cheap cards and nodes with few GPUs, like the greedy
+    // pass.
+    const auto rank = [&](NodeId id) {
+      std::int64_t dearness = 0;
+      for (const Piece& piece : problem_.pieces())
+        dearness += piece.dearness_of(nodes[id].hardware);
+      return std::tuple{dearness, nodes[id].idle_gpus(), nodes[id].available(),
+                        std::string_view(nodes[id].name)};
+    };
+    std::sort(candidates_.begin(), candidates_.end(),
+              [&](NodeId a, NodeId b) { return rank(a) < rank(b); });
     return true;
   }
 

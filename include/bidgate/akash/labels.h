@@ -27,6 +27,12 @@ bool is_akash_node(const Labels& labels);
 // Akash's own operators also carry akash.network=true, so that label alone is no lease.
 bool is_lease_pod(const Labels& labels);
 
+// Nothing if there is no such label.
+std::optional<std::string_view> value_of(const Labels& labels, std::string_view key);
+
+// The name of a lease pod's service, which is also that of the tenant's container.
+std::optional<std::string_view> service_of(const Labels& labels);
+
 // The tenant, if these are the labels of a lease's namespace.
 std::optional<std::string_view> lease_owner(const Labels& labels);
 

@@ -8,6 +8,7 @@
 
 #include "bidgate/cluster/events.h"
 #include "bidgate/cluster/hold.h"
+#include "bidgate/cluster/update.h"
 #include "bidgate/policy/decide.h"
 
 namespace bidgate::cluster {
@@ -22,12 +23,40 @@ struct Bid {
   HoldId hold = 0;  // 0 for a decline, or a bid with no owner.
 };
 
+// The answer to a new lease pod.
+struct Steer {
+  std::optional<std::string> node;  // The one that it should prefer.
+  bool wait = false;                // Only the room of the pod that it replaces will do.
+};
+
+// Ready leases with one set of totals, that the provider does not list as active.
+struct InactiveLeases {
+  Resources totals;
+  std::int64_t leases = 0;
+  std::int64_t pending = 0;  // How many of them it is known to list as pending.
+
+  bool operator==(const InactiveLeases&) const = default;
+};
+
+// What earlier statuses tell about the next.
+struct ProviderRecord {
+  std::optional<Time> back;  // When the provider last came back from an outage.
+  bool down = false;
+  bool briefly = false;  // That outage showed no sign of a restart.
+  Time down_since;
+  bool stayed_down = false;  // It failed more than once, and not at the same moment.
+  bool had_active = false;
+  std::vector<InactiveLeases> stuck;  // Sorted by totals.
+
+  bool operator==(const ProviderRecord&) const = default;
+};
+
 // What a Cluster has learnt that its nodes, leases and pods do not tell.
 struct Memory {
   std::vector<SavedHold> holds;  // Oldest first.
   HoldId last_hold = 0;
-  std::optional<Time> provider_back;  // When the provider last came back from an outage.
-  bool provider_down = false;
+  ProviderRecord provider;
+  std::vector<Update> updates;
 
   bool operator==(const Memory&) const = default;
 };
@@ -56,12 +85,14 @@ class Cluster {
   // from the provider may change the answer.
   bool blocked_only_by_holds(const Order& order, Time now);
 
-  // The node that a new lease pod should prefer. Nothing if none fits, the view is in doubt, or
-  // the mode is observe. It never takes room from bids. A dry run changes nothing.
-  std::optional<std::string> steer(const Pod& pod, bool dry_run, Time now);
+  // There is no node if none fits, the view is in doubt, or the mode is observe. It never takes
+  // room from bids. A dry run changes nothing.
+  Steer steer(const Pod& pod, bool dry_run, Time now);
 
   // Valid until the next call. Copy it for another thread.
   const policy::ClusterView& view(Time now);
+  // The same, with the provider's own count, which decisions need.
+  const policy::ClusterView& counted_view(Time now);
   Resources owner_has(const std::string& owner) const;
 
   // Those since the last call.
@@ -69,6 +100,8 @@ class Cluster {
 
   // How many holds keep room.
   std::size_t open_holds() const;
+  // The reservation_totals() of each bid that the provider is taken to have booked.
+  std::vector<Resources> reservations() const;
   // Nothing before the kind's first list.
   std::optional<Time> fresh_as_of(Kind kind) const;
   const PodTable& pods() const;

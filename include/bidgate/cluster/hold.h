@@ -39,9 +39,14 @@ struct SavedHold {
   // If it was revived in place of a like hold, when that one was made. If a status dropped it and
   // kept like ones, when the last of those was.
   Time twin_made;
+  std::vector<Service> asked;  // The services as the provider has them, if they differ.
 
   bool operator==(const SavedHold&) const = default;
 };
+
+// Gives the hold's order a service for each card that was priced, so that a new plan keeps to those
+// cards. `cards` has one for each spot, which is empty where there is none to keep to.
+void pin_cards(SavedHold& hold, const std::vector<Card>& cards);
 
 // What became of bids and leases, for the journal, the metrics and health.
 struct Outcome {

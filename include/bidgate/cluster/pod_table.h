@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -16,14 +17,24 @@
 
 namespace bidgate::cluster {
 
+// Pods of one lease with the same value here are replicas of each other.
+using ReplicaGroup = std::uint32_t;
+ReplicaGroup group_of(const Pod& pod);
+
 // The pods that hold or want room, with their sums by node and by lease. A relist fills a new
 // table on another thread, so that taking it into use costs only a pass over the nodes.
 class PodTable {
  public:
+  PodTable() = default;
+  PodTable(PodTable&&) = default;
+  PodTable& operator=(PodTable&&) = default;
+
   struct NodeLoad {
     Resources used;
     Resources leased;
+    std::int64_t pods = 0;
     std::int64_t unreadable_pods = 0;
+    std::int64_t passthrough_gpus = 0;
   };
 
   struct Replicas {
@@ -31,9 +42,20 @@ class PodTable {
     std::int64_t unbound = 0;
   };
 
+  // Where a pod is that is not being deleted.
+  struct Seat {
+    ReplicaGroup group = 0;
+    std::uint32_t revision = 0;
+    const std::string* node = nullptr;  // A key of by_node(), or null until it is bound.
+
+    auto operator<=>(const Seat&) const = default;
+  };
+
+  // The amounts are as ordered.
   struct LeaseLoad {
     // Sorted by request. Most leases have one or two, for which a map takes much more memory.
     std::vector<std::pair<Resources, Replicas>> by_request;
+    std::vector<Seat> seats;  // Sorted.
     std::int64_t ram_volume_bytes = 0;
     std::int64_t starting_pods = 0;
 
@@ -63,15 +85,20 @@ class PodTable {
   const std::map<Resources, LeaseCount>& by_reservation() const { return by_reservation_; }
   // Lease pods with no node yet, by "namespace/name".
   const std::map<std::string, Pod>& unbound() const { return unbound_; }
+  // Lease pods that are being deleted, by namespace and name.
+  const std::set<std::pair<std::string, std::string>>& stopping() const { return stopping_; }
+  std::span<const Seat> seats(const std::string& lease, ReplicaGroup group) const;
   const DemandTally& demand() const { return demand_; }
 
  private:
   void count(const Pod& pod, std::int64_t sign);
-  void count_in_lease(const Pod& pod, std::int64_t sign);
+  void count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign);
+  void count_seat(const Pod& pod, const std::string* node, LeaseLoad& load, std::int64_t sign);
   void count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign);
 
   BoundPods bound_;
   std::map<std::string, Pod> unbound_;
+  std::set<std::pair<std::string, std::string>> stopping_;
   std::unordered_map<std::string, NodeLoad> by_node_;
   std::unordered_map<std::string, LeaseLoad> by_lease_;
   std::map<Resources, LeaseCount> by_reservation_;

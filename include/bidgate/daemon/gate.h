@@ -30,8 +30,7 @@ class Observer {
   virtual void applying(const cluster::Event& /*event*/, Time /*now*/) {}
   virtual void applied(const cluster::Event& /*event*/, bool /*changed*/, Time /*now*/) {}
   virtual void decided(const Decided& /*decided*/) {}
-  virtual void steered(const Pod& /*pod*/, bool /*dry_run*/,
-                       const std::optional<std::string>& /*node*/, Time /*now*/) {}
+  virtual void steered(const Pod& /*pod*/, bool /*dry_run*/, Time /*now*/) {}
   // Context::config() is already the new one.
   virtual void configured(Time /*now*/) {}
   // After the call that brought it about.
@@ -62,7 +61,7 @@ class Gate {
   // As bid(), but an order that only holds keep out gets nothing, and no observer hears of it.
   std::optional<cluster::Bid> bid_unless_held_out(const Order& order, Time received);
 
-  std::optional<std::string> steer(const Pod& pod, bool dry_run);
+  cluster::Steer steer(const Pod& pod, bool dry_run);
   void configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing);
   void restore(const cluster::Memory& memory);
 
@@ -70,9 +69,14 @@ class Gate {
   const policy::Sources& sources() const { return sources_; }
   void set_sources(policy::Sources sources);
 
+  // By node, the most room that the provider sees, for as long as it sees too little. Only copies
+  // show it, since an order that reaches the hook has got past the provider.
+  void cap_provider_count(std::map<std::string, Resources> by_node);
+
   const cluster::Cluster& cluster() const { return cluster_; }
   // Valid until the next call.
   const policy::ClusterView& view();
+  const policy::ClusterView& counted_view();
   // Copying costs the state thread time, so the last copy is handed out again if nothing has
   // changed since, or if it is younger than `max_age`.
   std::shared_ptr<const ViewCopy> copy(Duration max_age = {});
@@ -86,6 +90,7 @@ class Gate {
   Clock clock_;
   cluster::Cluster cluster_;
   policy::Sources sources_;
+  std::map<std::string, Resources> provider_sees_;
   std::vector<Observer*> observers_;
   std::shared_ptr<const ViewCopy> copy_;
   bool changed_since_copy_ = true;

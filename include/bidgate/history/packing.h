@@ -12,7 +12,7 @@
 namespace bidgate::history::packing {
 
 // The scarcest dimension first, since first-fit sorts items by their Size.
-inline constexpr std::size_t kDimensions = 8;
+inline constexpr std::size_t kDimensions = 9;
 using Size = std::array<std::int64_t, kDimensions>;
 
 struct Item {

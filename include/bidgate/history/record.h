@@ -41,6 +41,7 @@ struct Answered {
   std::vector<Placed> placement;
   cluster::HoldId hold = 0;
   std::optional<LeaseSpan> lease;  // If the bid won.
+  std::vector<Card> cards;  // What each part of the placement was priced on, if that is known.
 };
 
 struct Steered {

@@ -31,7 +31,10 @@ struct Review {
 // Never throws for bad input: a review that cannot be read has a problem and no pod.
 Review read_review(std::string_view json);
 
-// Always allows. With a node, it adds a preference for that node, and removes nothing.
+// Refuses, in the way that makes a controller ask again a second later.
+std::string ask_to_retry(const Review& review);
+
+// Allows. With a node, it adds a preference for that node, and removes nothing.
 std::string answer_review(const Review& review, const std::optional<std::string>& node);
 
 }  // namespace bidgate::kube

@@ -3,6 +3,7 @@
 // The little that bidgate keeps of Kubernetes' objects.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,9 @@ struct Node {
   Exclusion exclusion = Exclusion::None;
   Resources allocatable;  // `gpus` counts only the healthy ones.
   Hardware hardware;
+  // Cards that only confidential pods can use. They are not in `allocatable`, since an order does
+  // not say whether it is confidential.
+  std::int64_t passthrough_gpus = 0;
 
   bool operator==(const Node&) const = default;
 };
@@ -56,7 +60,16 @@ struct Pod {
   bool unreadable = false;            // Its request is unknown, which excludes its node.
   std::string preferred_node;         // Where the webhook steered it.
   Hardware needs;                     // From its required affinity. The cards' counts are unused.
+  std::int64_t passthrough_gpus = 0;  // That part of the request's GPUs.
 
+  // The rest is for leases' pods alone.
+  std::uint32_t service = 0;   // A checksum of its service's name, or 0 if that is not known.
+  std::uint32_t revision = 0;  // Likewise of its template's hash, which an update changes.
+  Resources unordered;         // What sidecars and its runtime add to the order's amounts.
+  std::optional<std::int64_t> grace_seconds;  // Once it is being deleted: how long it may take.
+
+  Resources as_ordered() const { return request - unordered; }
+  bool stopping() const { return grace_seconds.has_value(); }
   bool operator==(const Pod&) const = default;
 };
 

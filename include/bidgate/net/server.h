@@ -21,6 +21,8 @@ class Responder {
   explicit Responder(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
   void operator()(Response response) const;
+  // Whether it has closed its side of the connection. Only on the server's loop.
+  bool client_has_left() const;
 
  private:
   std::shared_ptr<State> state_;

@@ -20,16 +20,31 @@ namespace bidgate::policy {
 // An index into ClusterView::nodes.
 using NodeId = std::uint32_t;
 
+// All that one open bid holds on one node.
+struct HeldShare {
+  std::uint64_t bid = 0;
+  Resources amounts;
+};
+
 struct NodeView {
   Exclusion exclusion = Exclusion::Absent;
   std::uint32_t hardware = 0;       // An index into ClusterView::hardware.
   std::int64_t installed_gpus = 0;  // The larger of its labels' count and its allocatable.
+  std::int64_t passthrough_gpus = 0;
   Resources allocatable;
   Resources used;     // By pods bound to it.
-  Resources pending;  // By lease pods that are not bound yet, and are expected here.
+  Resources pending;  // By lease pods that are expected here: unbound ones, and replacements.
   Resources held;     // By bids.
   Resources leased;   // The part of `used` that is tenants' pods.
   std::string name;
+  std::vector<HeldShare> gpu_bids;  // The part of `held` that is for orders with GPUs.
+
+  // Negative amounts give room back.
+  void hold(const HeldShare& share, bool order_has_gpus);
+  void forget_holds() {
+    held = {};
+    gpu_bids.clear();
+  }
 
   bool eligible() const { return exclusion == Exclusion::None; }
   Resources free() const { return (allocatable - used).at_least_zero(); }
@@ -81,6 +96,29 @@ struct Sources {
   bool operator==(const Sources&) const = default;
 };
 
+// What an order leases besides room on nodes, and the room that it takes.
+struct StorageAndIps {
+  std::int64_t storage_bytes = 0;
+  std::int64_t ips = 0;
+  Resources request;
+};
+
+// What open bids hold across the cluster.
+struct Held {
+  std::int64_t bids = 0;  // Those that no lease has claimed.
+  std::int64_t storage_bytes = 0;
+  std::int64_t ips = 0;
+  std::map<std::uint64_t, StorageAndIps> by_bid;   // Those that hold either.
+  std::map<Resources, std::int64_t> cpu_replicas;  // How many there are of each size.
+};
+
+// A node in the provider's own count.
+struct CountedNode {
+  NodeId node = 0;
+  std::uint32_t hardware = 0;
+  Resources room;
+};
+
 struct ClusterView {
   // Why the nodes cannot be trusted, such as "the first sync has not finished". Empty if they can.
   std::string doubt;
@@ -88,8 +126,9 @@ struct ClusterView {
   std::vector<Hardware> hardware{Hardware{}};
   Demand demand;
   Sources sources;
-  std::int64_t held_storage_bytes = 0;
-  std::int64_t held_ips = 0;
+  Held held;
+  // The room that the provider believes in, as provider_count.h works it out. Empty if not kept.
+  std::vector<CountedNode> provider_count;
 };
 
 // The index of `hardware` in the view, which is added if it is new.

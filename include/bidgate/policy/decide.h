@@ -11,7 +11,8 @@ namespace bidgate::policy {
 
 enum class Purpose : std::uint8_t {
   Bid,    // The provider has already reserved the order's persistent storage and IPs.
-  Check,  // Nobody has, so they are tested too. An order with no owner skips the owner lists.
+  Check,  // Nobody has, so they are tested too, and so is the provider's own count. An order
+          // with no owner skips the owner lists.
 };
 
 struct Request {

@@ -13,8 +13,10 @@ namespace bidgate::policy {
 
 enum class ReasonCode : std::uint8_t {
   NoCapacity,
+  ProviderRefuses,
   GpuReserve,
   StrandsGpus,
+  HidesGpus,
   UpdateHeadroom,
   StorageReserve,
   IpReserve,

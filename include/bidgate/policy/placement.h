@@ -9,6 +9,10 @@
 
 namespace bidgate::policy {
 
+// Where a lease that is already won can go and keep the rules.
+std::optional<Placement> place_by_the_rules(const Order& order, const ClusterView& view,
+                                            const Settings& settings);
+
 // Where a lease that is already won should go. It will run somewhere, so if no placement keeps the
 // reserves, this gives the best one that merely fits.
 std::optional<Placement> place_won(const Order& order, const ClusterView& view,

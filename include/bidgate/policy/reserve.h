@@ -3,6 +3,7 @@
 // The rules that judge a node: update headroom and the GPU reserve.
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "bidgate/policy/cluster_view.h"
@@ -16,8 +17,12 @@ struct Room {
   Resources headroom;
   Resources per_gpu;  // Set aside for each idle GPU.
   std::int64_t idle_gpus = 0;
+  const NodeView* held_on = nullptr;  // The node, if open bids hold some of it.
 
-  Resources reserved() const { return per_gpu * idle_gpus; }
+  // What idle GPUs need beyond what bids on them already hold. So a bid is charged the larger of
+  // its own amounts and its GPUs' reserve, which covers it whether it wins or loses.
+  std::int64_t reserved(Resource resource) const;
+  Resources reserved() const;
 
   // The most that a share without GPUs may take.
   Resources open_to_cpu_orders() const {
@@ -25,7 +30,7 @@ struct Room {
   }
 
   Room after(const Resources& share) const {
-    return {available - share, headroom, per_gpu, idle_gpus - share.gpus};
+    return {available - share, headroom, per_gpu, idle_gpus - share.gpus, held_on};
   }
 };
 
@@ -56,9 +61,16 @@ struct GpuFraction {
 GpuFraction stranded_gpus(const Room& room);
 
 // A share is all that one order would put on one node. Each rule takes a share that fits, and is
-// true for a share that it does not judge.
+// true for a share that it does not judge. It must hold whether open bids win or lose.
 bool keeps_headroom(const Room& room, const Resources& share);
 bool keeps_gpu_reserve(const Room& room, const Resources& share);
 bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stranded_per_gpu);
+
+// Whether a running pod that moved away would leave its GPUs without their reserve.
+bool strands_by_leaving(const Room& room, const Resources& pod);
+
+// The node as it would be after an outcome of its open bids in which the share strands too many.
+std::optional<Room> room_where_it_strands(const Room& room, const Resources& share,
+                                          Decimal max_stranded_per_gpu);
 
 }  // namespace bidgate::policy

@@ -38,6 +38,8 @@ struct GpuReserve {
   std::map<std::string, Resources, std::less<>> models;
   bool adaptive = false;
   Decimal max_stranded_per_gpu{1};  // At most 1000. Three decimal places count.
+
+  bool on() const { return each != Resources{} || adaptive || !models.empty(); }
 };
 
 struct UpdateHeadroom {
@@ -64,6 +66,10 @@ enum class Measure : std::uint8_t { Cpu, Memory, EphemeralStorage, PersistentSto
 
 enum class AppliesTo : std::uint8_t { All, CpuOnly, Gpu };
 
+inline bool applies(AppliesTo kind, const Resources& order_total) {
+  return kind == AppliesTo::All || (kind == AppliesTo::Gpu) == (order_total.gpus > 0);
+}
+
 // Bounds on `resource` for each 1 CPU, 1 GPU or 1 GiB of `per`.
 // They are in bytes for sizes, and in thousandths for CPUs and GPUs.
 struct Ratio {
@@ -79,6 +85,7 @@ struct Limits {
   std::map<Resource, Portion> per_owner;   // Likewise.
   std::map<Resource, std::int64_t> replica_min;
   std::map<Resource, std::int64_t> replica_max;
+  AppliesTo max_leased_applies_to = AppliesTo::All;
 };
 
 using Addresses = std::set<std::string, std::less<>>;

@@ -1,6 +1,7 @@
 #include "answer_row.h"
 
 #include "bidgate/model/input_error.h"
+#include "bidgate/policy/price.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::history {
@@ -17,6 +18,16 @@ void encode_answer(Encoder& out, const Order& order, const policy::Decision& dec
   if (view == nullptr) return;
   for (const policy::Assignment& part : decision.placement) {
     out(part.service, view->nodes[part.node].name, part.replicas);
+  }
+}
+
+void encode_cards(Encoder& out, const Order& order, const policy::Placement& placement,
+                  const policy::ClusterView& view, const policy::Pricing& pricing) {
+  if (reservation_totals(order).gpus == 0) return;
+  for (const policy::Assignment& part : placement) {
+    const Service& service = order.services[part.service];
+    const Hardware& hardware = view.hardware[view.nodes[part.node].hardware];
+    out(service.gpus > 0 ? policy::priced_card(service, hardware, pricing) : Card{});
   }
 }
 
@@ -51,7 +62,10 @@ Answered read_answer(const Query& row) {
     }
   }
   answer.hold = static_cast<cluster::HoldId>(row.integer(5));
-  Decoder(row.bytes(6))(answer.price, terms_of(answer.order), answer.placement);
+  Decoder detail(row.bytes(6));
+  detail(answer.price, terms_of(answer.order), answer.placement);
+  if (!detail.rest().empty()) answer.cards.resize(answer.placement.size());
+  for (Card& card : answer.cards) detail(card);
   try {
     validate(answer.order);
   } catch (const InputError& error) {

@@ -11,6 +11,10 @@ namespace bidgate::history {
 void encode_answer(Encoder& out, const Order& order, const policy::Decision& decision,
                    cluster::HoldId hold, const policy::ClusterView* view);
 
+// May follow an answer: the card that each part of its placement was priced on.
+void encode_cards(Encoder& out, const Order& order, const policy::Placement& placement,
+                  const policy::ClusterView& view, const policy::Pricing& pricing);
+
 // `sql` takes the table's columns in order.
 void insert_answer(Database& database, const char* sql, std::int64_t seq, Time time,
                    std::string_view encoded);

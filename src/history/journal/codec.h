@@ -28,6 +28,12 @@ class Encoder {
     (put(values), ...);
     return *this;
   }
+  // For a value that is all of a record.
+  template <typename Value>
+  void record(const Value& value) {
+    put(value);
+    extras(value, *this);
+  }
   // What another Encoder wrote.
   void append(std::string_view encoded) { out_ += encoded; }
 
@@ -94,6 +100,12 @@ class Decoder {
   Value take() {
     Value value{};
     get(value);
+    return value;
+  }
+  template <typename Value>
+  Value record() {
+    auto value = take<Value>();
+    if (!bytes_.empty()) extras(value, *this);
     return value;
   }
   std::string_view rest() const { return bytes_; }

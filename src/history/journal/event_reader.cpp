@@ -14,7 +14,7 @@ std::optional<Record> EventReader::read(std::string_view name, std::string_view 
   Decoder in(body);
   switch (static_cast<Kind>(index)) {
     case Kind::Checkpoint: {
-      auto point = in.take<Checkpoint>();
+      auto point = in.record<Checkpoint>();
       require_valid(point.memory);
       point.pods = take_pods();
       point.sources = completed(point.sources);
@@ -23,13 +23,13 @@ std::optional<Record> EventReader::read(std::string_view name, std::string_view 
     case Kind::Rules:
       return Configured{in.take<std::string>()};
     case Kind::Steer:
-      return Steered{in.take<Pod>()};
+      return Steered{in.record<Pod>()};
     case Kind::Node:
-      return in.take<cluster::NodeSeen>();
+      return in.record<cluster::NodeSeen>();
     case Kind::NodeGone:
       return in.take<cluster::NodeGone>();
     case Kind::Nodes:
-      return cluster::NodesListed{in.take<std::vector<Node>>()};
+      return cluster::NodesListed{in.record<std::vector<Node>>()};
     case Kind::Lease:
       return in.take<cluster::LeaseSeen>();
     case Kind::LeaseGone:
@@ -40,7 +40,7 @@ std::optional<Record> EventReader::read(std::string_view name, std::string_view 
       return cluster::LeasesListed{table};
     }
     case Kind::Pod:
-      return in.take<cluster::PodSeen>();
+      return in.record<cluster::PodSeen>();
     case Kind::PodGone:
       return in.take<cluster::PodGone>();
     case Kind::SomePods:
@@ -80,6 +80,7 @@ void require_valid(const cluster::Memory& memory) {
   try {
     for (const cluster::SavedHold& hold : memory.holds) {
       validate(hold.order);
+      if (!hold.asked.empty()) validate({.services = hold.asked});
       for (const cluster::SavedHold::Spot& spot : hold.spots) {
         if (spot.service >= hold.order.services.size() || spot.replicas < 1 ||
             spot.replicas > hold.order.services[spot.service].count) {

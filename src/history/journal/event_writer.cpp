@@ -35,7 +35,7 @@ void EventWriter::prepare(const cluster::Event& event) {
 void EventWriter::applying(const cluster::Event& event, Time now) {
   if (const auto* nodes = std::get_if<cluster::NodesListed>(&event)) {
     listed_[index_of(cluster::Kind::Nodes)] = true;
-    add(Kind::Nodes, now, nodes->nodes);
+    add_record(Kind::Nodes, now, nodes->nodes);
   } else if (const auto* leases = std::get_if<cluster::LeasesListed>(&event)) {
     listed_[index_of(cluster::Kind::Namespaces)] = true;
     add_with(Kind::Leases, now, [&](Encoder& out) { encode_leases(out, *leases->table); });
@@ -50,9 +50,9 @@ void EventWriter::applied(const cluster::Event& event, bool changed, Time now) {
   // The writer's copy may have a pod that the Cluster saw no need to keep.
   if (!changed && !std::holds_alternative<PodGone>(event)) return;
   std::visit(Overloaded{
-                 [&](const NodeSeen& seen) { add(Kind::Node, now, seen); },
+                 [&](const NodeSeen& seen) { add_record(Kind::Node, now, seen); },
                  [&](const NodeGone& gone) { add(Kind::NodeGone, now, gone); },
-                 [&](const PodSeen& seen) { add(Kind::Pod, now, seen); },
+                 [&](const PodSeen& seen) { add_record(Kind::Pod, now, seen); },
                  [&](const PodGone& gone) { add(Kind::PodGone, now, gone); },
                  [&](const LeaseSeen& seen) { add(Kind::Lease, now, seen); },
                  [&](const LeaseGone& gone) { add(Kind::LeaseGone, now, gone); },

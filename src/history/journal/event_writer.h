@@ -28,6 +28,10 @@ class EventWriter {
   void add(Kind kind, Time now, const Values&... values) {
     add_with(kind, now, [&](Encoder& out) { out(values...); });
   }
+  template <typename Value>
+  void add_record(Kind kind, Time now, const Value& value) {
+    add_with(kind, now, [&](Encoder& out) { out.record(value); });
+  }
   void add_checkpoint(bool continues, const std::string& rules, Time now);
 
  private:

@@ -2,6 +2,7 @@
 
 // What is stored of each type, in order. These lists are the journal's format: a change to one, or
 // to the numbers of an enum in one, needs a new kJournalFormat and a way to read the old.
+// A record's extras() follow its fields(). One without them is whole, and has their defaults.
 // The types most likely to grow are unpacked whole, so that a new member does not compile.
 
 #include <concepts>
@@ -23,11 +24,12 @@ auto fields(Is<Card> auto& v) { return std::tie(v.vendor, v.model, v.ram, v.inte
 auto fields(Is<InstalledCards> auto& v) { return std::tie(v.card, v.count); }
 auto fields(Is<Hardware> auto& v) { return std::tie(v.cards, v.storage_classes); }
 auto fields(Is<Node> auto& v) {
-  auto& [name, exclusion, allocatable, hardware] = v;
+  auto& [name, exclusion, allocatable, hardware, extra_passthrough] = v;
   return std::tie(name, exclusion, allocatable, hardware);
 }
 auto fields(Is<Pod> auto& v) {
-  auto& [space, name, node, request, ram, lease, starting, unreadable, preferred, needs] = v;
+  auto& [space, name, node, request, ram, lease, starting, unreadable, preferred, needs,
+         extra_passthrough, extra_service, extra_revision, extra_unordered, extra_grace] = v;
   return std::tie(space, name, node, request, ram, lease, starting, unreadable, preferred, needs);
 }
 auto fields(Is<Lease> auto& v) {
@@ -52,12 +54,20 @@ auto fields(Is<cluster::SavedHold::Spot> auto& v) {
   return std::tie(v.service, v.node, v.replicas, v.steered);
 }
 auto fields(Is<cluster::SavedHold> auto& v) {
-  auto& [id, made, order, spots, lease, replanned, standing, twin_made] = v;
+  auto& [id, made, order, spots, lease, replanned, standing, twin_made, extra_asked] = v;
   return std::tie(id, made, order, spots, lease, replanned, standing, twin_made);
 }
 auto fields(Is<cluster::Memory> auto& v) {
-  auto& [holds, last_hold, provider_back, provider_down] = v;
-  return std::tie(holds, last_hold, provider_back, provider_down);
+  auto& [holds, last_hold, provider, extra_updates] = v;
+  return std::tie(holds, last_hold, provider.back, provider.down);
+}
+auto fields(Is<cluster::InactiveLeases> auto& v) { return std::tie(v.totals, v.leases, v.pending); }
+auto fields(Is<cluster::Vacancy> auto& v) {
+  auto& [pod, node, request, cards, wait_until, gone, handed_out] = v;
+  return std::tie(pod, node, request, cards, wait_until, gone, handed_out);
+}
+auto fields(Is<cluster::Update> auto& v) {
+  return std::tie(v.lease, v.group, v.replicas, v.vacancies);
 }
 
 template <typename Source>
@@ -88,5 +98,28 @@ auto fields(Is<Checkpoint> auto& v) {
 auto fields(Is<NodeSize> auto& v) { return std::tie(v.cpus, v.memory_gib, v.gpus, v.gpu_model); }
 auto fields(Is<SizeUse> auto& v) { return std::tie(v.size, v.nodes, v.allocatable, v.requested); }
 // clang-format on
+
+// `code` is an Encoder or a Decoder.
+void extras(Is<Pod> auto& v, auto& code) {
+  code(v.passthrough_gpus, v.service, v.revision, v.unordered, v.grace_seconds);
+}
+void extras(Is<cluster::PodSeen> auto& v, auto& code) {
+  extras(v.pod, code);
+}
+void extras(Is<cluster::NodeSeen> auto& v, auto& code) {
+  code(v.node.passthrough_gpus);
+}
+void extras(Is<std::vector<Node>> auto& v, auto& code) {
+  for (auto& node : v) code(node.passthrough_gpus);
+}
+void extras(Is<cluster::Memory> auto& v, auto& code) {
+  for (auto& hold : v.holds) code(hold.asked);
+  auto& [back, down, briefly, down_since, stayed_down, had_active, stuck] = v.provider;
+  code(briefly, down_since, stayed_down, had_active, stuck, v.updates);
+}
+void extras(Is<Checkpoint> auto& v, auto& code) {
+  if (v.nodes) extras(*v.nodes, code);
+  extras(v.memory, code);
+}
 
 }  // namespace bidgate::history

@@ -82,14 +82,14 @@ std::shared_ptr<const PodChunks> encode_pods(const cluster::PodTable& table, boo
   std::string encoded;
   table.for_each([&](const Pod& pod) {
     encoded.clear();
-    Encoder{encoded}(pod);
+    Encoder{encoded}.record(pod);
     chunker.add(encoded);
   });
   return chunker.finish();
 }
 
 void decode_pods(std::string_view chunk, cluster::PodTable& table) {
-  for_each_pod(chunk, [&](std::string_view pod) { table.put(Decoder(pod).take<Pod>()); });
+  for_each_pod(chunk, [&](std::string_view pod) { table.put(Decoder(pod).record<Pod>()); });
 }
 
 void PodMirror::follow(Batch& batch) {

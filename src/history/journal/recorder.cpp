@@ -51,7 +51,7 @@ struct Recorder::State {
     const cluster::Memory memory = cluster.memory();
     next_holds_save = now + kSavePausePerHold * std::ssize(memory.holds);
     std::string encoded;
-    Encoder{encoded}(memory);
+    Encoder{encoded}.record(memory);
     if (encoded == saved_holds) return;
     batcher.add(Kind::Holds, now, [&](Encoder& out) { out.append(encoded); });
     saved_holds = std::move(encoded);
@@ -99,12 +99,13 @@ void Recorder::decided(const Order& order, const cluster::Bid& bid, const policy
                        Time now) {
   state_->events.add_with(Kind::Order, now, [&](Encoder& out) {
     encode_answer(out, order, bid.decision, bid.hold, &view);
+    encode_cards(out, order, bid.decision.placement, view, state_->cluster.settings()->pricing);
   });
   state_->pass_on_if_due(now);
 }
 
 void Recorder::steered(const Pod& pod, Time now) {
-  state_->events.add(Kind::Steer, now, pod);
+  state_->events.add_record(Kind::Steer, now, pod);
   state_->pass_on_if_due(now);
 }
 

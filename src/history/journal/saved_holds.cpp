@@ -16,7 +16,7 @@ cluster::Memory Journal::memory() const {
     std::int64_t after = 0;
     if (Query saved = state_->database.query("SELECT after_seq, body FROM holds"); saved.step()) {
       after = saved.integer(0);
-      Decoder(saved.bytes(1))(memory);
+      memory = Decoder(saved.bytes(1)).record<cluster::Memory>();
     }
     // Many holds are saved less often than orders are, so the newest come from their bids.
     const auto add_hold = [&](Time time, const Answered& answer) {
@@ -26,6 +26,10 @@ cluster::Memory Journal::memory() const {
       cluster::SavedHold hold{answer.hold, time, answer.order};
       for (const Placed& part : answer.placement)
         hold.spots.push_back({part.service, part.node, part.replicas});
+      if (!answer.cards.empty()) {
+        require_valid({.holds = {hold}});
+        cluster::pin_cards(hold, answer.cards);
+      }
       if (answer.lease) hold.lease = answer.lease->namespace_name;
       memory.holds.push_back(std::move(hold));
       if (memory.holds.size() == 2 * kMostHoldsFromOrders) {

@@ -20,8 +20,9 @@ bool is_cluster_wide(policy::ReasonCode code) {
 // More nodes would not change the other reasons.
 bool for_lack_of_room(policy::ReasonCode code) {
   using enum policy::ReasonCode;
-  return code == NoCapacity || code == GpuReserve || code == StrandsGpus ||
-         code == UpdateHeadroom || code == SearchLimit || is_cluster_wide(code);
+  return code == NoCapacity || code == ProviderRefuses || code == GpuReserve ||
+         code == StrandsGpus || code == HidesGpus || code == UpdateHeadroom ||
+         code == SearchLimit || is_cluster_wide(code);
 }
 
 }  // namespace

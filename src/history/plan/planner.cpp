@@ -20,7 +20,7 @@ constexpr std::int64_t kMaxPods = 10'000'000;
 constexpr std::size_t kMisfitsNamed = 5;
 constexpr double kMaxSizeSets = 100'000;
 
-// The last three dimensions count the pods without GPUs again, against what the reserves leave.
+// The last four dimensions count the pods without GPUs again, against what the reserves leave.
 packing::Size size_of(const Resources& all, const Resources& without_gpus) {
   return {all.gpus,
           all.cpu_millis,
@@ -29,7 +29,8 @@ packing::Size size_of(const Resources& all, const Resources& without_gpus) {
           all.pods,
           without_gpus.cpu_millis,
           without_gpus.memory_bytes,
-          without_gpus.ephemeral_storage_bytes};
+          without_gpus.ephemeral_storage_bytes,
+          without_gpus.pods};
 }
 
 // Replicas of one order share a node, so several may pass the rule where one alone would not.
@@ -94,7 +95,7 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
   add_bins(today, settings, false);
 
   const bool reserving = std::ranges::any_of(problem_.bins, [](const packing::Bin& bin) {
-    return !std::equal(bin.capacity.end() - 3, bin.capacity.end(), bin.capacity.begin() + 1);
+    return !std::equal(bin.capacity.end() - 4, bin.capacity.end(), bin.capacity.begin() + 1);
   });
   for (const Shape& shape : shapes_) {
     const bool held_back = reserving && shape.request.gpus == 0;
@@ -109,7 +110,7 @@ void Planner::add_bins(const policy::ClusterView& view, const policy::Settings& 
   for (std::size_t id = 0; id < view.nodes.size(); ++id) {
     policy::NodeView node = view.nodes[id];
     if (!node.eligible()) continue;
-    node.held = {};  // Most bids lose.
+    node.forget_holds();  // Most bids lose.
     const policy::Room room = rooms.of(node);
     packing::Bin bin{size_of(room.available, room.open_to_cpu_orders()),
                      for_sale ? catalog_[id].usd_per_hour : Decimal(),

@@ -104,7 +104,7 @@ class Run {
   }
 
   bool fits_beside_leases(const Order& order, policy::ClusterView view) const {
-    for (policy::NodeView& node : view.nodes) node.held = {};
+    for (policy::NodeView& node : view.nodes) node.forget_holds();
     return policy::place_won(order, view, *rules_.settings).has_value();
   }
 
@@ -113,7 +113,7 @@ class Run {
     cluster.take_outcomes();
     if (may_hold) return cluster.bid(order, world_.now()).decision;
     cluster.apply(cluster::Tick{}, world_.now());
-    return policy::decide(order, cluster.view(world_.now()), *rules_.settings,
+    return policy::decide(order, cluster.counted_view(world_.now()), *rules_.settings,
                           {policy::Purpose::Bid, cluster.owner_has(order.owner)});
   }
 
@@ -195,6 +195,7 @@ class Run {
       if (!node.eligible() || node.idle_gpus() == 0) continue;
       policy::Room room = rooms.of(node);
       room.available = (node.allocatable - node.used - node.pending).at_least_zero();
+      room.held_on = nullptr;
       stranded += policy::stranded_gpus(room).approximate();
     }
     ++samples_;

@@ -121,7 +121,7 @@ bool World::edit(PodSeen& seen) {
   if (is_new && (kept->second || !has_room(pod))) {
     Pod unbound = pod;
     unbound.node.clear();
-    node->second = cluster_->steer(unbound, false, now_).value_or(pod.node);
+    node->second = cluster_->steer(unbound, false, now_).node.value_or(pod.node);
   }
   pod.node = node->second;
   pod.preferred_node.clear();

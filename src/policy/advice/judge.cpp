@@ -38,8 +38,8 @@ std::optional<Reason> beyond_the_chain(const Draft& draft) {
 // refuses such an order itself.
 bool only_recorded_when_observing(ReasonCode code) {
   using enum ReasonCode;
-  constexpr std::array kRules{GpuReserve, StrandsGpus, UpdateHeadroom, StorageReserve, IpReserve,
-                              Ratio,      MaxLeased,   OwnerLimit,     ReplicaLimit};
+  constexpr std::array kRules{GpuReserve, StrandsGpus, HidesGpus, UpdateHeadroom, StorageReserve,
+                              IpReserve,  Ratio,       MaxLeased, OwnerLimit,     ReplicaLimit};
   return std::ranges::count(kRules, code) > 0;
 }
 
@@ -64,13 +64,13 @@ bool Judge::may_go_on() {
 const ClusterView& Judge::view_for(const Draft& draft) {
   const std::optional<std::int64_t>& unused = view().sources.ips.value;
   const std::int64_t counted = total_ips(draft.order);
-  if (!unused || counted <= *unused - view().held_ips ||
-      distinct_ips(draft) > *unused - view().held_ips) {
+  if (!unused || counted <= *unused - view().held.ips ||
+      distinct_ips(draft) > *unused - view().held.ips) {
     return view();
   }
   // There are enough IPs, and would not seem so because the order counts some twice.
   if (!view_for_shared_ips_) view_for_shared_ips_ = view();
-  view_for_shared_ips_->sources.ips.value = view().held_ips + counted;
+  view_for_shared_ips_->sources.ips.value = view().held.ips + counted;
   return *view_for_shared_ips_;
 }
 

@@ -45,7 +45,7 @@ class Bidgate : public Contender {
     const std::string name = std::to_string(order);
     apply(cluster::LeaseSeen{{name, name}});
     Pod pod{name, name, "", scenario_.arrivals[order].request, 0, true};
-    pod.node = pod.preferred_node = cluster_.steer(pod, false, tick()).value_or("");
+    pod.node = pod.preferred_node = cluster_.steer(pod, false, tick()).node.value_or("");
     if (pod.node.empty()) return false;
     apply(cluster::PodSeen{pod});
     leases_[order] = reservation_totals(order_at(order));

@@ -25,7 +25,8 @@ std::int64_t count_of(Driver& driver, Outcome::Kind kind) {
 
 std::string steer(Driver& driver, const Service& service, const std::string& lease,
                   bool dry_run = false) {
-  return driver.cluster.steer(pod_of(service, lease, "", ""), dry_run, driver.tick()).value_or("");
+  return driver.cluster.steer(pod_of(service, lease, "", ""), dry_run, driver.tick())
+      .node.value_or("");
 }
 
 }  // namespace
@@ -179,12 +180,54 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
   }
   SECTION("but none for a minute after an outage") {
     driver.apply(StatusFailed{});
+    driver.now += std::chrono::seconds(5);
+    driver.apply(StatusFailed{});
     status(driver, {});
     driver.now += std::chrono::seconds(59);
     status(driver, {});
     CHECK(driver.held().pods == 2);
     driver.now += std::chrono::seconds(1);
     status(driver, {});
+    CHECK(driver.held().pods == 0);
+  }
+  SECTION("or after one failed fetch, if every lease has gone back to pending") {
+    status(driver, {same, same}, {totals(cpu_service(5))});
+    driver.apply(StatusFailed{});
+    status(driver, {totals(cpu_service(5))});
+    driver.now += std::chrono::seconds(30);
+    status(driver, {totals(cpu_service(5))});
+    CHECK(driver.held().pods == 2);
+  }
+  SECTION("but at the second poll after a fetch that merely failed") {
+    driver.apply(StatusFailed{});
+    for (const int held : {2, 0}) {
+      driver.now += std::chrono::seconds(5);
+      status(driver, {});
+      CHECK(driver.held().pods == held);
+    }
+  }
+  SECTION("and although outages come more often than a minute") {
+    for (int poll = 0; poll < 16; ++poll) {
+      driver.now += std::chrono::seconds(5);
+      poll % 8 < 2 ? void(driver.apply(StatusFailed{})) : status(driver, {});
+    }
+    CHECK(driver.held().pods == 0);
+  }
+  SECTION("less a ready lease that an earlier status showed to be stuck in pending") {
+    const std::vector<Resources> other{totals(cpu_service(5))};
+    driver.apply(LeaseSeen{{"lease", "third"}});
+    driver.apply(PodSeen{pod_of(service, "lease", "0", "c")});
+    status(driver, {same, same, same}, other);
+    CHECK(driver.held().pods == 2);
+    status(driver, {same, same}, other);
+    CHECK(driver.held().pods == 1);
+    status(driver, {same}, {same});
+    CHECK(driver.held().pods == 1);
+  }
+  SECTION("less a lease of ours that has been pending since its bid") {
+    driver.apply(LeaseSeen{{"lease", "first"}});
+    driver.apply(PodSeen{pod_of(service, "lease", "0", "c")});
+    status(driver, {same}, {totals(cpu_service(5))});
     CHECK(driver.held().pods == 0);
   }
   SECTION("except those made since, which any like entry keeps") {
@@ -343,6 +386,49 @@ TEST_CASE("Observe mode steers nothing, and knows the leases that it bid on agai
   CHECK(steer(driver, cpu_service(16), "lease").empty());
   driver.apply(PodSeen{pod_of(cpu_service(16), "lease", "0", "g")});
   CHECK(count_of(driver, Outcome::Kind::Won) == 1);
+}
+
+TEST_CASE("Every hold moves off a node that goes, whatever else waits for room") {
+  Driver driver({cpu_node("a", 100), cpu_node("b", 101)});
+  for (int bid = 0; bid < 50; ++bid) driver.bid(cpu_service(1));
+  for (int bid = 0; bid < 40; ++bid) driver.bid({.cpu_millis = 1000, .memory_bytes = bid + 1});
+  REQUIRE(driver.node("a").held.pods == 90);
+  driver.apply(NodeGone{"a"});
+  driver.apply(Tick{});
+  CHECK(driver.node("b").held.pods == 90);
+
+  // Only the oldest fits the node that comes.
+  Driver mixed({cpu_node("a", 100)});
+  mixed.bid(cpu_service(1));
+  for (int bid = 0; bid < 40; ++bid) mixed.bid({.cpu_millis = 2000 + bid, .memory_bytes = 1});
+  mixed.apply(NodeGone{"a"});
+  mixed.apply(Tick{});
+  mixed.apply(NodeSeen{cpu_node("small", 1)});
+  mixed.apply(Tick{});
+  CHECK(mixed.node("small").held.pods == 1);
+}
+
+TEST_CASE("largest_replica counts open bids") {
+  policy::Settings settings;
+  settings.reserve.update_headroom.largest_replica = true;
+  Driver driver({cpu_node("c", 16)}, settings);
+  CHECK(driver.bid(cpu_service(8)) == "bid");
+  CHECK(driver.bid(cpu_service(8)) == "update_headroom");
+  CHECK(driver.cluster.blocked_only_by_holds(order_of({cpu_service(8)}), driver.now));
+  status(driver, {});
+  CHECK(driver.bid(cpu_service(16)) == "bid");
+}
+
+TEST_CASE("A confidential pod's card takes none of its node's ordinary ones") {
+  Node node = gpu_node("g", 96, 8);
+  node.allocatable.gpus = node.passthrough_gpus = 4;
+  Driver driver({node});
+  Pod pod = pod_of(gpu_service(2, 8), "lease", "0", "g");
+  pod.passthrough_gpus = 2;
+  driver.apply(PodSeen{pod});
+  CHECK(driver.bid(gpu_service(5, 8)) == "no_capacity");
+  CHECK(driver.bid(gpu_service(4, 8)) == "bid");
+  CHECK(driver.cluster.nodes() == std::vector{node});
 }
 
 }  // namespace bidgate::testing

@@ -168,7 +168,7 @@ class Simulation {
   void create_pod(const std::string& lease, Deal& deal) {
     Pod pod = pod_of(deal.service(), lease, std::to_string(deal.pods.size()), "");
     pod.starting = true;
-    pod.preferred_node = driver_.cluster.steer(pod, false, driver_.tick()).value_or("");
+    pod.preferred_node = driver_.cluster.steer(pod, false, driver_.tick()).node.value_or("");
     const bool obeys = below(4) > 0;
     for (const Node& node : nodes()) {
       if (!(used_on(node.name) + pod.request).fits_in(node.allocatable)) continue;

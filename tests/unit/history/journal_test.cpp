@@ -7,6 +7,12 @@
 namespace bidgate::testing {
 namespace {
 
+cluster::PodsListed relist_of(const cluster::PodTable& pods) {
+  const auto table = std::make_shared<cluster::PodTable>();
+  pods.for_each([&](const Pod& pod) { table->put(pod); });
+  return {table};
+}
+
 using namespace history;
 
 constexpr std::string_view kReserve =
@@ -53,7 +59,7 @@ void live(Recording& daemon, unsigned seed, int steps) {
     } else if (what == 17) {
       daemon.apply(cluster::PodSeen{{"system", std::to_string(pick(3)), "g1", amounts(pick(8))}});
     } else if (what == 18) {
-      daemon.apply(cluster::PodsListed{std::make_shared<cluster::PodTable>(daemon.cluster.pods())});
+      daemon.apply(relist_of(daemon.cluster.pods()));
     } else if (what == 19) {
       policy::Sources sources = daemon.cluster.view(daemon.now).sources;
       sources.ips = {true, false, pick(9)};
@@ -294,7 +300,7 @@ TEST_CASE("a lease that is kept is steered to where the other config would put i
     daemon.apply(cluster::LeaseSeen{{"miner", "akash1miner", daemon.now}});
     daemon.apply(
         cluster::PodSeen{{"miner", "0", "g1", replica_request(cpu_service(32), {}), 0, true}});
-    daemon.apply(cluster::PodsListed{std::make_shared<cluster::PodTable>(daemon.cluster.pods())});
+    daemon.apply(relist_of(daemon.cluster.pods()));
   }
   const Journal journal(folder.journal());
   const std::string webhook = "webhook: {listen: '127.0.0.1:1', cert_file: a, key_file: b}";

@@ -95,7 +95,7 @@ class Recording {
     for (const Service& service : order.services) {
       for (std::int64_t replica = 0; replica < service.count; ++replica) {
         Pod pod{name, std::to_string(number++), "", replica_request(service, {}), 0, true};
-        pod.preferred_node = cluster.steer(pod, false, now).value_or("");
+        pod.preferred_node = cluster.steer(pod, false, now).node.value_or("");
         recorder.steered(pod, now);
         tell_outcomes();
         apply(cluster::PodSeen{pod});

@@ -60,21 +60,31 @@ class Oracle {
             (!hardware.cards.empty() && hardware.cards[0].card.model == service.cards[0].model));
   }
 
+  // Its one open bid wins, or loses.
   bool share_allowed(const NodeView& node, const Resources& share) const {
     if (!share.fits_in(free_on(node))) return false;
-    if (share.pods == 0 || !with_rules_) return true;
+    NodeView lost = node;
+    lost.held = {};
+    NodeView won = lost;
+    won.used += node.held;
+    return share.pods == 0 || !with_rules_ || (keeps_rules(won, share) && keeps_rules(lost, share));
+  }
+
+  bool keeps_rules(const NodeView& node, const Resources& share) const {
     const policy::Reserves& reserve = given_.settings.reserve;
     const std::int64_t idle = std::max<std::int64_t>(node.installed_gpus - node.used.gpus, 0);
     std::int64_t stranded_before = 0;
     std::int64_t stranded_after = 0;
-    for (const Resource resource : {Resource::Cpu, Resource::Memory}) {
-      const std::int64_t headroom =
-          (resource == Resource::Cpu ? reserve.update_headroom.cpu : reserve.update_headroom.memory)
-              .value;
-      const std::int64_t each = node.installed_gpus == 0
-                                    ? 0
-                                    : std::min(reserve.per_idle_gpu.each[resource],
-                                               node.allocatable[resource] / node.installed_gpus);
+    const Resources headrooms{reserve.update_headroom.cpu.value,
+                              reserve.update_headroom.memory.value};
+    for (const Resource resource : {Resource::Cpu, Resource::Memory, Resource::Pods}) {
+      const std::int64_t headroom = headrooms[resource];
+      std::int64_t each = reserve.per_idle_gpu.each == Resources{} ? 0 : 1;
+      if (resource != Resource::Pods) {
+        each =
+            std::min(reserve.per_idle_gpu.each[resource],
+                     node.allocatable[resource] / std::max<std::int64_t>(node.installed_gpus, 1));
+      }
       const std::int64_t spare = free_on(node)[resource] - headroom;
       if (share.gpus == 0 && spare - share[resource] < idle * each) return false;
       if (each == 0) continue;
@@ -132,14 +142,15 @@ Case draw(std::uint64_t seed) {
   for (std::int64_t index = 1 + below(4); index > 0; --index) {
     Node node{std::to_string(index),
               below(12) == 0 ? Exclusion::Cordoned : Exclusion::None,
-              {8 + below(32), 8 + below(32), 0, 0, 3 + below(8)}};
+              {8 + below(32), 8 + below(32), 0, 0, 3 + below(16)}};
     if (below(3) > 0) {
       node.hardware.cards = {{model(), 1 + below(8)}};
       node.allocatable.gpus = node.hardware.cards[0].count - (below(8) == 0 ? 1 : 0);
     }
     if (below(4) > 0) node.hardware.storage_classes = {"beta3"};
     NodeView& added = add_node(drawn.view, node, {below(10), below(10), 0, below(2), below(2)});
-    if (below(4) == 0) added.held = {below(4), below(4), 0, below(2), 1};
+    const Resources bid{below(14), below(8), 0, below(3), 1};
+    if (below(2) == 0 && bid.fits_in(added.free())) added.hold({1, bid}, bid.gpus > 0);
   }
   drawn.view.demand = {.shapes = {{{1 + below(9), 1 + below(9), 0, 1 + below(2), 1}, 3}},
                        .largest_cpu_replica = {1 + below(12), 1 + below(12), 0, 0, 1}};

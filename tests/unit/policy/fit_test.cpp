@@ -121,7 +121,7 @@ TEST_CASE("A check tests storage and IPs, which a bid leaves to the provider") {
   CHECK(check(large) == "no_capacity");
   CHECK(check(with_volume(cpu_service(1), "beta3", 400)) == "bid");
   CHECK(check(with_ip) == "bid");
-  view.held_ips = 1;
+  view.held.ips = 1;
   CHECK(check(with_ip) == "no_capacity");
 
   view.sources.storage_bytes.stale = view.sources.ips.stale = true;

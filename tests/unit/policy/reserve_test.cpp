@@ -70,9 +70,38 @@ TEST_CASE("A proxy may share the reserve with its GPU service, in either order")
 
 TEST_CASE("Held GPUs keep their reserve") {
   ClusterView view = one_node(gpu_node("g", 70, 8));
-  view.nodes[0].held = {100, 0, 0, 8, 1};
+  view.nodes[0].hold({1, {100, 0, 0, 8, 1}}, true);
   CHECK(answer({cpu_service(64)}, view, with_gpu_reserve(8)) == "gpu_reserve");
   CHECK_THAT(message(gpu_service(1, 1), view), ContainsSubstring("1 is held for open bids"));
+}
+
+TEST_CASE("An open bid is charged its own amounts or its GPUs' reserve, never both") {
+  ClusterView view = one_node(gpu_node("g", 96, 8));
+  const Settings settings = with_gpu_reserve(8);
+  view.nodes[0].hold({1, {48'000, kGibibyte, 0, 4, 1}}, true);
+  CHECK(answer({gpu_service(1, 24)}, view, settings) == "bid");
+  CHECK(answer({cpu_service(16)}, view, settings) == "bid");
+  CHECK(answer({cpu_service(17)}, view, settings) == "gpu_reserve");
+  CHECK(message(gpu_service(1, 40), view, settings) ==
+        "1 GPU with 40 CPU would strand 2 more of 4 idle a100 GPUs, which need 8 CPU each, if open "
+        "bids win");
+
+  // The first may win and this one lose, so what it leaves unused is nobody's.
+  view.nodes[0].hold({2, {100, kGibibyte, 0, 4, 1}}, true);
+  CHECK(answer({cpu_service(16)}, view, settings) == "bid");
+  CHECK(answer({cpu_service(17)}, view, settings) == "gpu_reserve");
+}
+
+TEST_CASE("Each idle GPU keeps a pod slot") {
+  const ClusterView view = one_node(gpu_node("g", 96, 8));
+  const Settings settings = with_gpu_reserve(8);
+  const auto tiny = [](std::int64_t count) { return Service{.cpu_millis = 10, .count = count}; };
+  CHECK(answer({tiny(102)}, view, settings) == "bid");
+  CHECK(message(tiny(103), view, settings) ==
+        "103 pod slots would leave 7 of the 8 pod slots reserved for 8 idle a100 GPUs");
+  CHECK(answer({gpu_service(1, 8), tiny(103)}, view, settings) == "bid");
+  CHECK(answer({gpu_service(1, 8), tiny(104)}, view, settings) == "strands_gpus");
+  CHECK(answer({tiny(110)}, view) == "bid");
 }
 
 TEST_CASE("GPUs that are labelled but not allocatable are reserved for, and not leased") {
@@ -111,14 +140,36 @@ TEST_CASE("Unleased storage and IPs keep CPU for the orders that would lease the
   Settings settings;
   settings.reserve.per_idle_storage.each = amounts(1);
   settings.reserve.per_idle_ip = amounts(2);
-  Service with_ip = cpu_service(16);
-  with_ip.ips = 1;
+  const auto with_ip = [](std::int64_t cpus) {
+    Service service = cpu_service(cpus);
+    service.ips = 1;
+    return service;
+  };
+  const auto with_tebibyte = [](std::int64_t cpus) {
+    return with_volume(cpu_service(cpus), "beta3", 1024);
+  };
 
   CHECK(answer({cpu_service(10)}, view, settings) == "bid");
   CHECK(answer({cpu_service(11)}, view, settings) == "storage_reserve ip_reserve");
-  CHECK(answer({with_ip}, view, settings) == "bid");
-  CHECK(answer({with_ip, cpu_service(1)}, view, settings) == "storage_reserve");
-  CHECK(answer({with_volume(cpu_service(15), "beta3", 1)}, view, settings) == "ip_reserve");
+  CHECK(answer({with_ip(12)}, view, settings) == "bid");
+  CHECK(answer({with_ip(13)}, view, settings) == "storage_reserve ip_reserve");
+  CHECK(answer({with_volume(cpu_service(11), "beta3", 1)}, view, settings) != "bid");
+  CHECK(answer({with_tebibyte(11)}, view, settings) == "bid");
+  CHECK(answer({with_tebibyte(12)}, view, settings) != "bid");
+
+  SECTION("and an order has its own part even where the rest is short") {
+    ClusterView short_of_cpu = view;
+    short_of_cpu.nodes[0].used = amounts(15);
+    CHECK(answer({with_ip(2)}, short_of_cpu, settings) == "bid");
+    CHECK(answer({with_ip(3)}, short_of_cpu, settings) != "bid");
+  }
+  SECTION("and an open bid is not charged both its CPU and its IP's") {
+    ClusterView held = view;
+    held.nodes[0].hold({1, {5000, 0, 0, 0, 1}}, false);
+    held.held = {.ips = 1, .by_bid = {{1, {0, 1, amounts(5)}}}};
+    CHECK(answer({cpu_service(7)}, held, settings) == "bid");
+    CHECK(answer({cpu_service(8)}, held, settings) != "bid");
+  }
   CHECK(answer({gpu_service(1, 20)}, view, settings) == "bid");
 }
 

@@ -85,4 +85,19 @@ TEST_CASE("Doubt means no bid, except in observe mode") {
   CHECK(answer({cpu_service(1)}, view, settings) == "paused");
 }
 
+TEST_CASE("max_leased can apply to one kind of order") {
+  ClusterView view = one_node(gpu_node("g", 100, 8), amounts(90));
+  view.nodes[0].leased = amounts(90);
+  Settings settings;
+  settings.limits.max_leased = {{Resource::Cpu, {900'000, true}}};
+  using enum policy::AppliesTo;
+  const auto [kind, cpu_only, gpu] = GENERATE(
+      table<policy::AppliesTo, std::string, std::string>({{All, "max_leased", "max_leased"},
+                                                          {CpuOnly, "max_leased", "bid"},
+                                                          {Gpu, "bid", "max_leased"}}));
+  settings.limits.max_leased_applies_to = kind;
+  CHECK(answer({cpu_service(1)}, view, settings) == cpu_only);
+  CHECK(answer({gpu_service(1, 1)}, view, settings) == gpu);
+}
+
 }  // namespace bidgate::testing

@@ -1,0 +1,76 @@
+#include "bidgate/policy/provider_count.h"
+
+#include "bidgate/policy/placement.h"
+
+namespace bidgate::policy {
+namespace {
+
+// The provider wants a replica's GPUs installed in one model, and does not know which are free.
+const Card* card_for(const Service& service, const Hardware& hardware) {
+  for (const InstalledCards& some : hardware.cards) {
+    std::int64_t count = 0;
+    for (const InstalledCards& cards : hardware.cards) {
+      if (cards.card.model == some.card.model && accepts(service, cards.card)) count += cards.count;
+    }
+    if (count >= service.gpus) return &some.card;
+  }
+  return nullptr;
+}
+
+void keep_to_model(Service& service, const Card& first) {
+  if (service.cards.empty()) service.cards.emplace_back();
+  std::erase_if(service.cards, [&](const Card& wanted) {
+    return !satisfies(first, {wanted.vendor, wanted.model});
+  });
+  for (Card& wanted : service.cards) wanted.model = first.model;
+}
+
+}  // namespace
+
+std::vector<CountedNode> unbooked_count(const ClusterView& view,
+                                        const std::vector<NodeId>& by_name) {
+  std::vector<CountedNode> count;
+  count.reserve(by_name.size());
+  for (const NodeId id : by_name) {
+    const NodeView& node = view.nodes[id];
+    // The provider overlooks taints, and knows nothing of pod slots.
+    if (!node.eligible() && node.exclusion != Exclusion::Tainted) continue;
+    count.push_back({id, node.hardware, node.free()});
+    count.back().room.pods = 0;
+  }
+  return count;
+}
+
+std::optional<Booking> FirstFit::book(const std::vector<Service>& services) {
+  Booking booking;
+  for (auto service = services.rbegin(); service != services.rend(); ++service) {
+    if (!book(*service, booking)) return std::nullopt;
+  }
+  return booking;
+}
+
+// Each service starts again from the first node, and its replicas never go back.
+bool FirstFit::book(Service service, Booking& booking) {
+  Resources each = replica_request(service, overcommit_);
+  each.pods = 0;
+  const std::vector<CountedNode>& count = view_.provider_count;
+  std::size_t& first = first_with_room_[{each, service.cards, service.volumes}];
+  std::int64_t left = service.count;
+  for (std::size_t at = first; at < count.size() && left > 0; ++at) {
+    const Hardware& hardware = view_.hardware[count[at].hardware];
+    const bool may_fit = each.fits_in(count[at].room) && suits(hardware, service);
+    const Card* const card = may_fit && each.gpus > 0 ? card_for(service, hardware) : nullptr;
+    if (!may_fit || (card == nullptr && each.gpus > 0 && !hardware.cards.empty())) {
+      if (at == first) ++first;
+      continue;
+    }
+    Resources& taken = booking[at];
+    const std::int64_t replicas = copies_that_fit(each, count[at].room - taken, left);
+    if (replicas > 0 && left == service.count && card != nullptr) keep_to_model(service, *card);
+    taken += each * replicas;
+    left -= replicas;
+  }
+  return left == 0;
+}
+
+}  // namespace bidgate::policy
