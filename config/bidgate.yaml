@@ -61,7 +61,7 @@ reserve:
 #   - {resource: memory, per: cpu, min: 1Gi, applies_to: cpu_only}
 
 # limits:
-#   max_leased: {cpu: 90%}
+#   max_leased: {cpu: 90%, applies_to: cpu_only}
 #   per_owner: {cpu: 128, gpu: 8}
 #   per_replica: {min: {cpu: 100m}, max: {memory: 512Gi}}
 

@@ -26,6 +26,13 @@ bool overbooked(const policy::NodeView& node) {
           !node.held.fits_in((node.allocatable - node.used - node.pending).at_least_zero()));
 }
 
+// Those that are still held, by service.
+std::vector<std::int64_t> replicas_in(const Hold& hold) {
+  std::vector<std::int64_t> replicas(hold.requests.size());
+  for (const Spot& spot : hold.spots) replicas[spot.service] += spot.replicas;
+  return replicas;
+}
+
 // As many replicas of each service as fit.
 policy::Placement place_in_part(const Order& order, policy::ClusterView& view,
                                 const policy::Settings& settings) {
@@ -65,10 +72,17 @@ bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
                                  hold.reservation.gpus > 0);
     }
   };
+  // A plan that still fits kept the rules when it was made, so only one that keeps them is better.
+  const bool still_fits =
+      replicas == replicas_in(hold) && std::ranges::none_of(hold.spots, [&](const Spot& spot) {
+        return overbooked(view.nodes[spot.node]);
+      });
   show_own_room(-1);
-  std::optional<policy::Placement> placement = policy::place_won(order, view, settings);
-  if (!placement) placement = place_in_part(order, view, settings);
+  std::optional<policy::Placement> placement =
+      (still_fits ? policy::place_by_the_rules : policy::place_won)(order, view, settings);
+  if (!placement && !still_fits) placement = place_in_part(order, view, settings);
   show_own_room(1);
+  if (!placement) return false;
 
   std::vector<Spot> spots;
   std::vector<std::int64_t> homeless = replicas;
@@ -99,9 +113,7 @@ void HoldBook::revive(Hold& hold, const policy::Settings& settings) {
 }
 
 bool HoldBook::plan_again(Hold& hold, const policy::Settings& settings) {
-  std::vector<std::int64_t> replicas(hold.requests.size());
-  for (const Spot& spot : hold.spots) replicas[spot.service] += spot.replicas;
-  return plan(hold, replicas, settings);
+  return plan(hold, replicas_in(hold), settings);
 }
 
 bool HoldBook::repair(const policy::Settings& settings) {

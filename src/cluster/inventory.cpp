@@ -227,6 +227,7 @@ void Inventory::load_node(NodeId id) {
   const auto load = found == pods_.by_node().end() ? PodTable::NodeLoad{} : found->second;
   node.used = load.used;
   node.leased = load.leased;
+  node.leaving = load.leaving;
   // A confidential pod's card takes nothing from those that other pods can have.
   node.allocatable.gpus = own_[id].gpus + std::min(load.passthrough_gpus, node.passthrough_gpus);
   view_.provider_count.clear();

@@ -84,6 +84,10 @@ void PodTable::count(const Pod& pod, std::int64_t sign) {
   load.used += pod.request * sign;
   if (pod.lease) load.leased += pod.request * sign;
   if (pod.unreadable) load.unreadable_pods += sign;
+  if (pod.lease && pod.stopping() && pod.request.gpus > 0) {
+    const auto at = std::ranges::lower_bound(load.leaving, pod.request);
+    sign > 0 ? load.leaving.insert(at, pod.request) : load.leaving.erase(at);
+  }
   load.passthrough_gpus += pod.passthrough_gpus * sign;
   if ((load.pods += sign) == 0) by_node_.erase(pod.node);
 }

@@ -87,7 +87,8 @@ std::optional<Reason> breach(const Problem& problem, Rules rule, const Solution&
     }
     const Room outcome = *room_where_it_strands(room, share, problem.max_stranded_per_gpu());
     Reason reason = strand_reason(outcome, share, idle_gpus_on(node, outcome.idle_gpus, view));
-    if (outcome.available != room.available + node.held) reason.message += ", if open bids win";
+    if (!(room.available + node.held).fits_in(outcome.available) && node.leaving.empty())
+      reason.message += ", if open bids win";
     return reason;
   }
   return std::nullopt;

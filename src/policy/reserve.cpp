@@ -1,5 +1,7 @@
 #include "bidgate/policy/reserve.h"
 
+#include <utility>
+
 namespace bidgate::policy {
 namespace {
 
@@ -47,11 +49,21 @@ bool rise_is_allowed(const Room& room, const Resources& share, Decimal max_stran
          Int128{after.denominator} * before.denominator * share.gpus * thousandths;
 }
 
+// Their GPUs are about to be idle, and they may give back less than those will need.
+void count_leaving(Room& room, const NodeView& node, std::int64_t sign) {
+  for (const Resources& pod : node.leaving) {
+    room.idle_gpus += pod.gpus * sign;
+    for (const Resource resource : kReservable) {
+      room.available[resource] += std::min(pod[resource], room.per_gpu[resource] * pod.gpus) * sign;
+    }
+  }
+}
+
 // The node once its bids without GPUs have won, and those with GPUs have won or lost.
 template <typename Wins>
 Room settled(const Room& room, const Wins& wins) {
   Room result{room.available, room.headroom, room.per_gpu, room.idle_gpus};
-  for (const HeldShare& bid : room.held_on->gpu_bids) {
+  for (const HeldShare& bid : room.unsettled->gpu_bids) {
     if (wins(bid.amounts)) {
       result.idle_gpus -= bid.amounts.gpus;
     } else {
@@ -65,8 +77,8 @@ Room settled(const Room& room, const Wins& wins) {
 
 std::int64_t Room::reserved(Resource resource) const {
   std::int64_t amount = per_gpu[resource] * idle_gpus;
-  if (held_on == nullptr) return amount;
-  for (const HeldShare& bid : held_on->gpu_bids) {
+  if (unsettled == nullptr) return amount;
+  for (const HeldShare& bid : unsettled->gpu_bids) {
     amount -= std::min(bid.amounts[resource], per_gpu[resource] * bid.amounts.gpus);
   }
   return std::max<std::int64_t>(amount, 0);
@@ -93,7 +105,7 @@ Room Rooms::of(const NodeView& node) const {
              headroom_.ephemeral_storage.of(whole.ephemeral_storage_bytes)},
             {},
             node.idle_gpus(),
-            node.held.pods > 0 ? &node : nullptr};
+            node.held.pods > 0 || !node.leaving.empty() ? &node : nullptr};
   if (const std::int64_t gpus = node.installed_gpus; gpus > 0) {
     const Resources& wanted = per_gpu_by_hardware_[node.hardware];
     room.per_gpu = {capped(wanted.cpu_millis, whole.cpu_millis, gpus),
@@ -101,6 +113,7 @@ Room Rooms::of(const NodeView& node) const {
                     capped(wanted.ephemeral_storage_bytes, whole.ephemeral_storage_bytes, gpus), 0,
                     wanted.pods};
   }
+  count_leaving(room, node, 1);
   return room;
 }
 
@@ -130,10 +143,10 @@ bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stra
 }
 
 bool strands_by_leaving(const Room& room, const Resources& pod) {
-  const GpuFraction before = stranded_gpus(room);
-  const GpuFraction after = stranded_gpus(room.after(pod * -1));
-  return Int128{after.numerator} * before.denominator >
-         Int128{before.numerator} * after.denominator;
+  return std::ranges::any_of(kReservable, [&](Resource resource) {
+    return pod[resource] < room.per_gpu[resource] * pod.gpus &&
+           room.available[resource] - room.headroom[resource] < room.reserved(resource);
+  });
 }
 
 std::optional<Room> room_where_it_strands(const Room& room, const Resources& share,
@@ -142,19 +155,25 @@ std::optional<Room> room_where_it_strands(const Room& room, const Resources& sha
     return !rise_is_allowed(outcome, share, max_stranded_per_gpu);
   };
   if (share.gpus == 0) return std::nullopt;
-  if (room.held_on == nullptr) return strands(room) ? std::optional(room) : std::nullopt;
+  if (room.unsettled == nullptr) return strands(room) ? std::optional(room) : std::nullopt;
 
-  // A resource is at its scarcest if just those bids win that take more than their reserve of it.
-  for (const Resource resource : kReservable) {
-    const Room outcome = settled(room, [&](const Resources& bid) {
-      return bid[resource] > room.per_gpu[resource] * bid.gpus;
-    });
-    if (strands(outcome)) return outcome;
+  Room replaced = room;
+  count_leaving(replaced, *room.unsettled, -1);
+  for (const Room* pods : {&std::as_const(replaced), &room}) {
+    // A resource is at its scarcest if just those bids win that take more than their reserve of it.
+    for (const Resource resource : kReservable) {
+      const Room outcome = settled(*pods, [&](const Resources& bid) {
+        return bid[resource] > room.per_gpu[resource] * bid.gpus;
+      });
+      if (strands(outcome)) return outcome;
+    }
+    // Bids that strand GPUs themselves would hide the rise.
+    const Room all_lost{pods->available + room.unsettled->held, room.headroom, room.per_gpu,
+                        pods->idle_gpus};
+    if (strands(all_lost)) return all_lost;
+    if (room.unsettled->leaving.empty()) break;
   }
-  // Bids that strand GPUs themselves would hide the rise.
-  const Room all_lost{room.available + room.held_on->held, room.headroom, room.per_gpu,
-                      room.idle_gpus};
-  return strands(all_lost) ? std::optional(all_lost) : std::nullopt;
+  return std::nullopt;
 }
 
 }  // namespace bidgate::policy

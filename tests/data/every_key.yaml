@@ -32,7 +32,7 @@ ratios:
   - {resource: cpu, per: ephemeral_storage, min: 1}
   - {resource: memory, per: cpu, min: 1Gi, max: 16Gi, applies_to: cpu_only}
 limits:
-  max_leased: {cpu: 90%, pods: 1000}
+  max_leased: {cpu: 90%, pods: 1000, applies_to: cpu_only}
   per_owner: {cpu: 128, gpu: 8}
   per_replica: {min: {cpu: 100m}, max: {memory: 512Gi}}
 owners:

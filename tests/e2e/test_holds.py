@@ -61,6 +61,45 @@ def test_32_hooks_give_5_bids_while_the_provider_lists_all_32(start):
     assert sum("gpu_reserve" in offer.hook.stderr for offer in offers) == 27
 
 
+@pytest.mark.parametrize("orders", [5, 8, 16])
+def test_a_burst_right_after_lost_bids_fills_the_room(start, orders):
+    provider, daemon = start([node("gpu-1", cpu=296, gpus=8)],
+                             {"reserve": {"per_idle_gpu": {"cpu": 32}}})
+    for _ in range(3):
+        with ThreadPoolExecutor(orders) as pool:
+            offers = list(pool.map(lambda n: provider.offer(daemon, order(cpu=8), f"akash1t{n}"),
+                                   range(orders)))
+        bids = [offer for offer in offers if offer.bid]
+        assert len(bids) == 5
+        for offer in bids:
+            provider.drop(offer)
+        provider.rebuild()
+
+
+def test_a_gpu_order_gets_through_a_run_of_cpu_bids(start):
+    provider, daemon = start([node("node2", cpu=130), node("node1", cpu=80, gpus=8)],
+                             {"reserve": {"per_idle_gpu": {"cpu": 8}}})
+    offers = [provider.offer(daemon, order(cpu=16)) for _ in range(5)]
+    assert [offer.bid for offer in offers] == [True] * 4 + [False]
+    assert "hides_gpus" in offers[-1].hook.stderr
+    provider.rebuild()
+
+    assert codes(check(daemon, order(gpus=8, cpu=64))) == ["provider_refuses"]
+    assert provider.offer(daemon, order(gpus=8, cpu=64)).hook is None
+    offered = daemon.json("/v1/capacity")["gpus"][0]["most_cpu"]
+    assert offered["cpu_millis"] == 16_000
+    assert provider.offer(daemon, order(gpus=offered["gpus"], cpu=16)).bid
+
+
+def test_an_order_whose_hook_has_given_up_holds_nothing(start_daemon):
+    daemon = start_daemon({}, ONE_GPU)
+    daemon.process.send_signal(signal.SIGSTOP)
+    assert daemon.hook(order(gpus=1)).returncode != 0
+    daemon.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: "its hook had stopped waiting" in daemon.log(), "the late order")
+    assert daemon.hook(order(gpus=1)).returncode == 0
+
+
 def test_a_lost_bid_does_not_keep_the_same_order_out(start):
     provider, daemon = start(ONE_GPU)
     for _ in range(3):
@@ -214,8 +253,10 @@ def test_idle_storage_and_ips_keep_their_cpu(start):
 
         usage["InUse"] = 2
         wait_for_check(daemon, "ip_operator", "free IPs: 3")
-        assert codes(check(daemon, order(cpu=11, volumes=[("beta3", 1)]))) == ["ip_reserve"]
-        assert check(daemon, order(cpu=11, volumes=[("beta3", 1)], ips=3))["bid"]
+        assert codes(check(daemon, order(cpu=11, volumes=[("beta3", 1024)]))) == ["ip_reserve"]
+        assert codes(check(daemon, order(cpu=11, volumes=[("beta3", 1)], ips=3))) == [
+            "storage_reserve"]
+        assert check(daemon, order(cpu=13, volumes=[("beta3", 512)], ips=3))["bid"]
 
 
 def test_orders_that_need_neither_get_bids_while_ceph_and_the_ip_operator_are_broken(start):

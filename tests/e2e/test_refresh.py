@@ -4,7 +4,7 @@ import datetime
 
 import pytest
 
-from support.builders import node, order
+from support.builders import codes, node, order, pod
 from support.health import wait_for_check
 from support.leases import REFRESH_POD, allow_refresh, create_refresh_pod, forbid_refresh
 from support.waiting import wait_until
@@ -54,7 +54,7 @@ def wait_for_statuses(provider, count):
 def test_without_the_refresh_declined_miners_keep_a_gpu_order_from_the_hook(start):
     provider, daemon = start(refresh=False, poll_interval="50ms")
     decline_miners(provider, daemon)
-    check = wait_for_check(daemon, "provider_inventory", "4 of 84 free CPUs")
+    check = wait_for_check(daemon, "provider_inventory", "4 CPU where there is 84 CPU")
     assert check["status"] == "warn" and "Set provider.refresh_pod" in check["message"]
     assert provider.offer(daemon, GPU_ORDER).hook is None
 
@@ -139,3 +139,29 @@ def test_health_says_when_the_pod_is_on_no_akash_node(start, control_plane):
     control_plane.api.create(node("system-1", labels={"akash.network": "false"}))
     _, daemon = start(pod_node="system-1")
     assert wait_for_check(daemon, "refresh", "akash.network=true")["status"] == "warn"
+
+
+def test_a_leak_from_failed_pods_is_named_and_not_blamed_on_the_refresh(start, control_plane):
+    _, daemon = start(poll_interval="50ms")
+    path = "/api/v1/namespaces/default/pods/evicted"
+    control_plane.api.create(pod("evicted", "gpu-1", cpu=0, memory="512Gi"))
+    control_plane.api.patch(f"{path}/status", {"status": {"phase": "Failed"}})
+    check = wait_for_check(daemon, "provider_inventory", "0B of memory where there is 512Gi")
+    assert check["status"] == "warn" and "status.phase=Failed" in check["message"]
+    assert "refresh" not in check["message"] and "CPU" not in check["message"]
+    assert codes(daemon.post("/v1/check", GPU_ORDER).json()) == ["provider_refuses"]
+
+    control_plane.api.delete(path)
+    wait_for_check(daemon, "provider_inventory", "sees the free room")
+    assert daemon.post("/v1/check", GPU_ORDER).json()["bid"]
+
+
+def test_health_warns_when_reservations_that_are_not_ours_fill_the_provider(start):
+    provider, daemon = start(poll_interval="50ms")
+    assert provider.offer(daemon, order(gpus=7, cpu=70)).bid
+    wait_for_statuses(provider, 10)
+    assert daemon.health()["provider_inventory"]["status"] == "ok"
+
+    provider.reserve(order(cpu=14))
+    check = wait_for_check(daemon, "provider_inventory", "0 CPU where there is 14 CPU")
+    assert check["status"] == "warn" and "restart the provider" in check["message"]

@@ -35,6 +35,7 @@ class PodTable {
     std::int64_t pods = 0;
     std::int64_t unreadable_pods = 0;
     std::int64_t passthrough_gpus = 0;
+    std::vector<Resources> leaving;  // As in NodeView, sorted.
   };
 
   struct Replicas {

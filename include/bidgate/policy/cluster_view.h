@@ -38,6 +38,7 @@ struct NodeView {
   Resources leased;   // The part of `used` that is tenants' pods.
   std::string name;
   std::vector<HeldShare> gpu_bids;  // The part of `held` that is for orders with GPUs.
+  std::vector<Resources> leaving;   // The part of `leased` that is pods with GPUs being deleted.
 
   // Negative amounts give room back.
   void hold(const HeldShare& share, bool order_has_gpus);

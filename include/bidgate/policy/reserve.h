@@ -17,7 +17,7 @@ struct Room {
   Resources headroom;
   Resources per_gpu;  // Set aside for each idle GPU.
   std::int64_t idle_gpus = 0;
-  const NodeView* held_on = nullptr;  // The node, if open bids hold some of it.
+  const NodeView* unsettled = nullptr;  // The node, if it has open bids or leaving pods.
 
   // What idle GPUs need beyond what bids on them already hold. So a bid is charged the larger of
   // its own amounts and its GPUs' reserve, which covers it whether it wins or loses.
@@ -30,7 +30,7 @@ struct Room {
   }
 
   Room after(const Resources& share) const {
-    return {available - share, headroom, per_gpu, idle_gpus - share.gpus, held_on};
+    return {available - share, headroom, per_gpu, idle_gpus - share.gpus, unsettled};
   }
 };
 
@@ -66,7 +66,7 @@ bool keeps_headroom(const Room& room, const Resources& share);
 bool keeps_gpu_reserve(const Room& room, const Resources& share);
 bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stranded_per_gpu);
 
-// Whether a running pod that moved away would leave its GPUs without their reserve.
+// Whether this pod, which is being deleted, will leave its GPUs without their reserve.
 bool strands_by_leaving(const Room& room, const Resources& pod);
 
 // The node as it would be after an outcome of its open bids in which the share strands too many.

@@ -193,10 +193,9 @@ class Run {
     for (const policy::NodeView& node : view.nodes) {
       leased += node.leased;
       if (!node.eligible() || node.idle_gpus() == 0) continue;
-      policy::Room room = rooms.of(node);
-      room.available = (node.allocatable - node.used - node.pending).at_least_zero();
-      room.held_on = nullptr;
-      stranded += policy::stranded_gpus(room).approximate();
+      policy::NodeView unheld = node;
+      unheld.forget_holds();
+      stranded += policy::stranded_gpus(rooms.of(unheld)).approximate();
     }
     ++samples_;
     const auto add = [&](Level& level, double value) {

@@ -38,24 +38,26 @@ def pod_template(namespace, name, service):
     }
 
 
-def create_lease(api, order, owner):
+def create_lease(api, order, owner, grace=None):
     """A namespace, then at once a Deployment for each service. Returns the namespace's name."""
     namespace = f"lease-{next(_numbers)}"
     api.create(lease_namespace(namespace, owner))
     for index, service in enumerate(order["resources"]):
         template = pod_template(namespace, f"web{index}", service)
+        template["spec"]["terminationGracePeriodSeconds"] = grace
         api.create({
             "apiVersion": "apps/v1", "kind": "Deployment",
             "metadata": {"name": f"web{index}", "namespace": namespace},
             "spec": {"replicas": service["count"], "template": template,
+                     "strategy": {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 1}},
                      "selector": {"matchLabels": template["metadata"]["labels"]}},
         })
     return namespace
 
 
-def run_lease(api, order, owner):
+def run_lease(api, order, owner, grace=None):
     """Creates a lease, and returns its pods once each is bound."""
-    namespace = create_lease(api, order, owner)
+    namespace = create_lease(api, order, owner, grace)
     replicas = sum(service["count"] for service in order["resources"])
 
     def bound_pods():

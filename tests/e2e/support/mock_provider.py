@@ -13,7 +13,7 @@ from collections import Counter
 import pytest
 
 from support.authority import Authority
-from support.builders import OWNER
+from support.builders import CAPABILITIES, OWNER
 from support.json_server import JsonServer
 
 # The status's names for resources, and Kubernetes'.
@@ -36,6 +36,18 @@ def replica_of(service):
                    storage_ephemeral=ephemeral)
 
 
+def labels_of(service):
+    """Those that a node needs for it."""
+    labels = {f"{CAPABILITIES}.storage.class.{volume['class']}" for volume in service["storage"]
+              if volume["class"] not in ("ephemeral", "ram")}
+    if service["gpu"]["units"]:
+        for vendor, card in service["gpu"]["attributes"]["vendor"].items():
+            model = f"{CAPABILITIES}.gpu.vendor.{vendor}.model.{card['model']}"
+            labels |= {model} | {f"{model}.{key}.{card[key]}" for key in ("ram", "interface")
+                                 if key in card}
+    return labels
+
+
 @dataclasses.dataclass(eq=False)
 class Offer:
     """An order's way through the provider. `hook` stays None if it found no room."""
@@ -55,7 +67,7 @@ class Offer:
 
 
 class MockProvider:
-    """Takes each order off its own view, on the first node that fits, before the hook runs.
+    """Takes each order off its own view, on the first node by name that fits, before the hook runs.
     Dropping a reservation gives nothing back: only rebuild() does, which follow() calls on every
     event of a pod on one of its nodes.
     """
@@ -63,7 +75,8 @@ class MockProvider:
     def __init__(self, folder, nodes, storage=None):
         self._lock = threading.RLock()
         self._allocatable = {node["metadata"]["name"]: amounts_in(node["status"]["allocatable"])
-                             for node in nodes}
+                             for node in sorted(nodes, key=lambda node: node["metadata"]["name"])}
+        self._labels = {node["metadata"]["name"]: node["metadata"]["labels"] for node in nodes}
         self._pods = {}
         self._reservations = []
         self._watch = None
@@ -163,18 +176,24 @@ class MockProvider:
         if node not in self._allocatable:
             return
         with self._lock:
-            requests = pod["spec"]["containers"][0]["resources"].get("requests", {})
-            self._pods[pod["metadata"]["uid"]] = (node, amounts_in(requests))
+            # It counts a pod that has Failed or Succeeded too, until that is deleted.
+            self._pods[pod["metadata"]["uid"]] = (node, sum(
+                (amounts_in(container["resources"].get("requests", {}))
+                 for container in pod["spec"]["containers"]), Counter()))
             if change == "DELETED":
                 del self._pods[pod["metadata"]["uid"]]
             self.rebuild()
 
     def _take(self, order):
         free, storage = dict(self._free), dict(self._free_storage)
-        for service in order["resources"]:
+        for service in reversed(order["resources"]):
             replica = replica_of(service)
+            replica["memory"] += sum(each["size"] for each in service["storage"]
+                                     if each["class"] == "ram")
             for _ in range(service["count"]):
-                node = next((name for name, room in free.items() if replica <= room), None)
+                node = next((name for name, room in free.items()
+                             if replica <= room and labels_of(service) <= set(self._labels[name])),
+                            None)
                 if node is None:
                     return False
                 free[node] = Counter({name: free[node][name] - replica[name] for name in RESOURCES})

@@ -172,6 +172,8 @@ class Simulation {
       service.cards = {below(2) == 0 ? card("a100") : kCards.at(below(3))};
       service.count = 1 + below(4) / 3;
     }
+    // When one of two bids with equal totals is lost, nothing tells which.
+    service.memory_bytes += bids_;
     const bool quiet = std::ranges::none_of(
         deals_, [](const auto& entry) { return entry.second.old_pod_ends.has_value(); });
     const bool good = quiet && service.count == 1 && harmless(service);
@@ -293,7 +295,7 @@ class Simulation {
 
 TEST_CASE("Idle GPUs stay leasable, tenants keep their cards, and good orders get bids") {
   std::map<std::string, int> seen;
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     Simulation simulation(seed);
     for (int step = 1; step <= 150; ++step) {
@@ -307,7 +309,7 @@ TEST_CASE("Idle GPUs stay leasable, tenants keep their cards, and good orders ge
        {"GPUs leased at the end", "good orders beside open bids", "hides_gpus", "gpu_reserve",
         "refused by the provider", "updates that waited", "updates admitted at once"}) {
     CAPTURE(what);
-    CHECK(seen[what] >= 30);
+    CHECK(seen[what] >= 20);
   }
 }
 

@@ -198,4 +198,12 @@ TEST_CASE("A pod does not move away from a GPU that it would leave stranded") {
   CHECK(tenant.review() == "wait");
 }
 
+TEST_CASE("The GPU of a pod that is stopping has its reserve already") {
+  Tenant tenant({gpu_node("a", 16, 1)}, gpu_service(1, 2), "a");
+  CHECK(tenant.probe(cpu_service(14)) == "bid");
+  tenant.stop();
+  CHECK(tenant.probe(cpu_service(9)) == "gpu_reserve");
+  CHECK(tenant.probe(cpu_service(8)) == "bid");
+}
+
 }  // namespace bidgate::testing

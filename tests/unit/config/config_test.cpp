@@ -61,6 +61,7 @@ void check_rules(const policy::Settings& settings) {
   CHECK(settings.ratios[1].max == 16 * kGibibyte);
   CHECK(settings.ratios[1].applies_to == policy::AppliesTo::CpuOnly);
   CHECK(settings.limits.max_leased.at(Resource::Cpu) == Portion{900'000, true});
+  CHECK(settings.limits.max_leased_applies_to == policy::AppliesTo::CpuOnly);
   CHECK(settings.limits.per_owner.at(Resource::Gpu) == Portion{8});
   CHECK(settings.limits.replica_min.at(Resource::Cpu) == 100);
   CHECK(settings.limits.replica_max.at(Resource::Memory) == 512 * kGibibyte);
@@ -165,6 +166,8 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"ratios: [{resource: cpu, per: gpu, min: 2, max: 1}]", "above the max"},
       {"ratios: [{resource: storage, per: gpu, min: 1Gi}]", "ambiguous"},
       {"limits: {per_owner: {gpus: 8}}", R"(did you mean "gpu"?)"},
+      {"limits: {max_leased: {cpu: 9, applies_to: cpus}}", "cpu_only"},
+      {"limits: {per_owner: {applies_to: gpu}}", "unknown key"},
       {"limits: {max_leased: {cpu: 120%}}", "the most is 100%"},
       {"limits: {per_replica: {min: {cpu: 2}, max: {cpu: 1}}}", "above the max"},
       {"owners: {deny: ['akash1a, akash1b']}", "not one address"},

@@ -148,6 +148,51 @@ TEST_CASE("retention drops what was recorded before a long stop") {
   CHECK(Journal(folder.journal()).start() == restart);
 }
 
+TEST_CASE("a hold keeps its card over a restart, even if only its order was written") {
+  const Folder folder;
+  Recording daemon(folder.journal(), "mode: enforce");
+  daemon.sync({gpu_node("g1", 64, 8, card("a100", "40Gi"))});
+  daemon.bid(order_of({cpu_service(1), gpu_service(1, 8)}, "akash1a"));
+  daemon.pass(1s);
+  // With no time between the ticks, the holds are not saved again.
+  daemon.bid(order_of({cpu_service(1), gpu_service(1, 8)}, "akash1b"));
+  daemon.now -= 1ms;
+  daemon.recorder.tick(daemon.cluster.view(daemon.now), daemon.now);
+  wait_until([&] { return daemon.recorder.status().orders_written == 2; });
+
+  const cluster::Memory memory = Journal(folder.journal()).memory();
+  REQUIRE(memory.holds.size() == 2);
+  for (const cluster::SavedHold& hold : memory.holds) {
+    CHECK(hold.order.services[1].cards == std::vector{card("a100", "40Gi")});
+    CHECK(hold.asked.at(1).cards == std::vector{card("a100")});
+  }
+}
+
+TEST_CASE("an update's kept room is saved, and replays") {
+  const Folder folder;
+  cluster::Memory memory;
+  {
+    Recording daemon(folder.journal(), "mode: enforce");
+    daemon.sync({cpu_node("c1", 32)});
+    daemon.apply(cluster::LeaseSeen{{"lease", "akash1a", daemon.now}});
+    Pod pod{"lease", "old", "c1", replica_request(cpu_service(30), {}), 0, true};
+    pod.service = 7;
+    pod.grace_seconds = 30;
+    daemon.apply(relist_of([&] {
+      cluster::PodTable table;
+      table.put(pod);
+      return table;
+    }()));
+    daemon.apply(cluster::PodGone{"lease", "old"});
+    CHECK_FALSE(daemon.bid(order_of({cpu_service(30)})).decision.bid);
+    memory = daemon.cluster.memory();
+  }
+  const Journal journal(folder.journal());
+  CHECK(memory.updates.size() == 1);
+  CHECK(journal.memory() == memory);
+  CHECK(replay(journal).differences() == 0);
+}
+
 TEST_CASE("a queue that overflows leaves a counted gap, and a checkpoint with the pods it missed") {
   const Folder folder;
   auto other = std::make_unique<Recording>(folder.journal(), "mode: enforce");

@@ -109,6 +109,41 @@ spec:
   CHECK((pod.lease && pod.starting && pod.name.empty()));
 }
 
+TEST_CASE("a lease pod's order is told from what its sidecars and runtime add") {
+  const auto web = [](const std::string& cpu, const std::string& limit = "0") {
+    return "{name: web, resources: {requests: {cpu: " + cpu + "}, limits: {cpu: " + limit + "}}}";
+  };
+  const std::string attester = "{name: akash-attestation-sidecar, resources: {limits: {cpu: 10m}}}";
+  const std::string vm = "], runtimeClassName: kata-qemu-snp, overhead: {cpu: 1}";
+  const auto [situation, metadata, spec, millis] =
+      GENERATE_REF(table<std::string, std::string, std::string, int>({
+          {"ordinary", "uid: u", web("4") + "]", 4000},
+          {"a mesh's proxy", "uid: u", asks("1") + "," + web("4") + "]", 4000},
+          {"attested", "uid: u", web("3900m") + "," + attester + vm, 4000},
+          {"and overcommitted", "uid: u", web("1990m", "3900m") + "," + attester + vm, 2000},
+          {"and tiny", "uid: u", web("10m") + "," + attester + vm, 100},
+          {"reviewed before its sidecar is added", "name: n", web("3900m") + vm, 4000},
+          {"not attested", "uid: u", web("4") + vm, 4000},
+          {"nor going to be", "annotations: {akash.network/attestation-disabled: t}", web("4") + vm,
+           4000},
+      }));
+  INFO(situation);
+  const Pod pod = pod_of("{metadata: {labels: {akash.network/manifest-service: web}, " + metadata +
+                         "}, spec: {containers: [" + spec + "}}");
+  CHECK(pod.as_ordered().cpu_millis == millis);
+}
+
+TEST_CASE("passthrough cards are leased only where a label says so") {
+  const auto node = [](const std::string& labels) {
+    return read_node(text::parse_yaml("{metadata: {name: n, labels: {" + labels +
+                                      "}}, status: {allocatable: {nvidia.com/gpu: 2, "
+                                      "nvidia.com/pgpu: 6}}}"));
+  };
+  CHECK(node("").allocatable.gpus == 2);
+  CHECK(node("").passthrough_gpus == 6);
+  CHECK(node("bidgate/lease-pgpu: 'true'").allocatable.gpus == 8);
+}
+
 TEST_CASE("only a pod that holds or wants room is kept") {
   const auto event = [](const std::string& metadata, const std::string& rest) {
     return seen(Kind::Pods, "{metadata: {name: p" + metadata + "}, " + rest + "}").event;
