@@ -261,9 +261,9 @@ components:
         price_precision: {type: integer, minimum: 0, maximum: 18, default: 6}
 
     ReasonCode:
-      enum: [no_capacity, gpu_reserve, strands_gpus, update_headroom, storage_reserve, ip_reserve,
-             ratio, max_leased, owner_limit, replica_limit, owner_denied, price_too_low, denom,
-             inventory_stale, source_stale, search_limit, paused]
+      enum: [no_capacity, provider_refuses, gpu_reserve, strands_gpus, hides_gpus, update_headroom,
+             storage_reserve, ip_reserve, ratio, max_leased, owner_limit, replica_limit,
+             owner_denied, price_too_low, denom, inventory_stale, source_stale, search_limit, paused]
 
     Reasons:
       type: array
@@ -555,7 +555,7 @@ components:
       properties:
         allocatable: {$ref: "#/components/schemas/Resources"}
         used: {$ref: "#/components/schemas/Resources", description: By bound pods}
-        pending: {$ref: "#/components/schemas/Resources", description: By lease pods not bound yet}
+        pending: {$ref: "#/components/schemas/Resources", description: By lease pods still to come}
         held: {$ref: "#/components/schemas/Resources", description: By open bids}
         reserved:
           $ref: "#/components/schemas/Resources"

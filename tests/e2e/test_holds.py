@@ -86,9 +86,9 @@ def test_a_gpu_order_gets_through_a_run_of_cpu_bids(start):
 
     assert codes(check(daemon, order(gpus=8, cpu=64))) == ["provider_refuses"]
     assert provider.offer(daemon, order(gpus=8, cpu=64)).hook is None
-    offered = daemon.json("/v1/capacity")["gpus"][0]["most_cpu"]
+    offered = daemon.json("/v1/capacity")["gpus"][0]
     assert offered["cpu_millis"] == 16_000
-    assert provider.offer(daemon, order(gpus=offered["gpus"], cpu=16)).bid
+    assert provider.offer(daemon, order(gpus=offered["max_per_replica"], cpu=16)).bid
 
 
 def test_an_order_whose_hook_has_given_up_holds_nothing(start_daemon):

@@ -94,6 +94,7 @@ def test_an_update_keeps_its_kind_of_card(open_site, profile):
     assert wait_until(first.new_node, "a pod on the spare card") == "gpu-2"
     assert reviews_refused(site) == 0
     first.end()
+    wait_until(lambda: site.free_cpu() == 152_000, "the old pod's end")
 
     second = lease(site, wanted)
     second.update()
