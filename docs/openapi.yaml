@@ -559,7 +559,7 @@ components:
         held: {$ref: "#/components/schemas/Resources", description: By open bids}
         reserved:
           $ref: "#/components/schemas/Resources"
-          description: What the idle GPUs need. It exceeds what is free where GPUs are stranded.
+          description: What the idle GPUs need, less what bids on them hold. It exceeds what is free where GPUs are stranded.
         headroom: {$ref: "#/components/schemas/Resources", description: Kept for updates}
         free: {$ref: "#/components/schemas/Resources", description: Allocatable less used}
         open_to_cpu_orders:

@@ -65,8 +65,32 @@ void HoldBook::count_as_provider(const Overcommit& overcommit) {
   if (!view.provider_count.empty()) return;
   view.provider_count = policy::unbooked_count(view, inventory_.by_name());
   policy::FirstFit first_fit(view, overcommit);
-  // It keeps a won bid booked, beside its pods, until they are all Ready.
-  for (const HoldId id : live_) book(at(id), first_fit);
+  for (const HoldId id : live_) {
+    if (at(id).booked()) book(at(id), first_fit);
+  }
+}
+
+bool HoldBook::note_pending(const ProviderStatus& status) {
+  const auto& leases = inventory_.pods().by_reservation();
+  bool changed = false;
+  for (const HoldId id : live_) {
+    Hold& hold = at(id);
+    if (hold.lease.empty()) continue;
+    const auto alike = leases.find(hold.reservation);
+    const bool pending = std::ranges::count(status.pending, hold.reservation) > 0 &&
+                         std::ranges::count(status.active, hold.reservation) <
+                             (alike == leases.end() ? 1 : alike->second.leases);
+    const bool was_booked = hold.booked();
+    changed = std::exchange(hold.listed_pending, pending) != pending || changed;
+    count_booked(hold, was_booked);
+  }
+  return changed;
+}
+
+void HoldBook::count_booked(const Hold& hold, bool was_booked) {
+  if (hold.booked() == was_booked) return;
+  inventory_.view().held.bids += was_booked ? -1 : 1;
+  inventory_.view().provider_count.clear();
 }
 
 void HoldBook::book(const Hold& hold, policy::FirstFit& first_fit) {
@@ -116,11 +140,9 @@ void HoldBook::drop(const std::vector<LostBids>& all_lost) {
 
 void HoldBook::set_standing(Hold& hold, Standing standing) {
   auto entry = (hold.live() ? live_ : past_).extract(hold.id);
-  policy::ClusterView& view = inventory_.view();
-  if (hold.live() != (standing == Standing::Live)) view.provider_count.clear();
-  view.held.bids -= hold.open() ? 1 : 0;
+  const bool was_booked = hold.booked();
   hold.standing = standing;
-  view.held.bids += hold.open() ? 1 : 0;
+  count_booked(hold, was_booked);
   std::set<HoldId>& ids = hold.live() ? live_ : past_;
   ids.insert(ids.end(), std::move(entry));  // It is mostly the newest.
   if (!hold.live()) set_spots(hold, {});
@@ -131,7 +153,9 @@ void HoldBook::set_spots(Hold& hold, std::vector<Spot> spots) {
   // In this order, so that a node which is gone keeps its id if both name it.
   count_room(hold, spots, 1);
   count_room(hold, hold.spots, -1);
+  const bool was_booked = hold.booked();
   hold.spots = std::move(spots);
+  count_booked(hold, was_booked);
 }
 
 void HoldBook::end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas) {
@@ -150,10 +174,9 @@ void HoldBook::end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas)
 
 void HoldBook::set_lease(Hold& hold, const std::string& lease) {
   claims_.erase(hold.lease);
-  std::int64_t& open_bids = inventory_.view().held.bids;
-  open_bids -= hold.open() ? 1 : 0;
+  const bool was_booked = hold.booked();
   hold.lease = lease;
-  open_bids += hold.open() ? 1 : 0;
+  count_booked(hold, was_booked);
   if (!lease.empty()) claims_[lease] = hold.id;
 }
 
@@ -185,7 +208,8 @@ std::vector<SavedHold> HoldBook::save() const {
                      hold.replanned,
                      hold.standing,
                      hold.twin_made,
-                     hold.asked});
+                     hold.asked,
+                     hold.listed_pending});
     for (const Spot& spot : hold.spots) {
       saved.back().spots.push_back(
           {spot.service, inventory_.view().nodes[spot.node].name, spot.replicas, spot.steered});
@@ -205,6 +229,7 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
         {.id = from.id, .made = from.made, .order = from.order, .asked = from.asked}, overcommit);
     hold.replanned = from.replanned;
     hold.twin_made = from.twin_made;
+    hold.listed_pending = from.listed_pending;
     set_lease(hold, from.lease);
     set_standing(hold, from.standing);
     if (!hold.live()) continue;

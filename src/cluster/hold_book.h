@@ -33,13 +33,15 @@ struct Hold {
   Standing standing = Standing::Dropped;
   Time twin_made;
   std::vector<Service> asked;
+  bool listed_pending = false;
 
   std::vector<Resources> requests;  // By service.
   Resources reservation;
 
   // A status that was requested later is sure to list its reservation.
   Time reserved_since() const { return std::max(made, twin_made); }
-  bool open() const { return live() && lease.empty(); }
+  // The provider keeps a won bid booked, beside its pods, until it has seen them all Ready.
+  bool booked() const { return live() && (lease.empty() || !spots.empty() || listed_pending); }
   bool live() const { return standing == Standing::Live; }
 };
 
@@ -79,6 +81,8 @@ class HoldBook {
   void set_spots(Hold& hold, std::vector<Spot> spots);
   void end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas);
   void set_lease(Hold& hold, const std::string& lease);
+  // Notes which won bids the status shows to be pending still, and says whether that has changed.
+  bool note_pending(const ProviderStatus& status);
 
   // Gives the replicas that are still held new nodes, and says whether any changed.
   bool plan_again(Hold& hold, const policy::Settings& settings);
@@ -111,6 +115,7 @@ class HoldBook {
   };
 
   Hold& insert(Hold made, const Overcommit& overcommit);
+  void count_booked(const Hold& hold, bool was_booked);
   void book(const Hold& hold, policy::FirstFit& first_fit);
   void erase(HoldId id);
   bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,

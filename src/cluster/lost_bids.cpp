@@ -9,6 +9,9 @@
 namespace bidgate::cluster {
 namespace {
 
+// No longer than this does an order that is listed take to reach us.
+constexpr Duration kOnItsWayToTheHook = std::chrono::milliseconds(250);
+
 // The status's entries and the leases that have one set of totals.
 struct Tally {
   std::int64_t pending = 0;
@@ -53,6 +56,7 @@ class Ledger {
   Ledger(const StatusFetched& fetched, const Inventory& inventory, const HoldBook& book,
          const Overcommit& overcommit)
       : status_(fetched.status),
+        requested_(fetched.requested),
         pods_(inventory.pods()),
         overcommit_(overcommit),
         left_out_(leases_to_leave_out(fetched.requested, inventory, book)) {
@@ -69,8 +73,8 @@ class Ledger {
     just_restarted_ = status_.active.empty() && status_.pending.size() >= leases;
   }
 
-  // A Ready lease is shown to be pending by an entry that no hold explains. That stays known until
-  // a lease with its totals turns active or ends.
+  // A Ready lease is shown to be pending by a lasting entry that no hold explains. That stays known
+  // until a lease with its totals turns active or ends.
   std::vector<InactiveLeases> stuck_leases(const std::vector<InactiveLeases>& known,
                                            const std::map<Resources, std::int64_t>& holds) const {
     std::vector<InactiveLeases> stuck;
@@ -80,12 +84,19 @@ class Ledger {
       const std::int64_t leases = tally.leases - tally.starting_leases - tally.active;
       const std::int64_t entries = tally.pending - tally.starting_leases;
       const InactiveLeases before = find_in(known, totals);
-      const std::int64_t shown =
-          std::max(entries - (holds.contains(totals) ? holds.at(totals) : 0),
-                   before.pending - std::max<std::int64_t>(before.leases - leases, 0));
-      if (const std::int64_t pending = std::min({shown, leases, entries}); pending > 0) {
-        stuck.push_back({totals, leases, pending});
+      const std::int64_t unexplained =
+          std::min(entries - (holds.contains(totals) ? holds.at(totals) : 0), leases);
+      InactiveLeases now{totals, leases,
+                         before.pending - std::max<std::int64_t>(before.leases - leases, 0)};
+      if (before.suspected > 0 && requested_ - before.suspected_since >= kOnItsWayToTheHook) {
+        now.pending = std::max(now.pending, std::min(before.suspected, unexplained));
       }
+      now.pending = std::max<std::int64_t>(std::min({now.pending, leases, entries}), 0);
+      if (unexplained > now.pending) {
+        now.suspected = unexplained;
+        now.suspected_since = before.suspected == unexplained ? before.suspected_since : requested_;
+      }
+      if (now.pending > 0 || now.suspected > 0) stuck.push_back(now);
     }
     return stuck;
   }
@@ -165,6 +176,7 @@ class Ledger {
   }
 
   const ProviderStatus& status_;
+  Time requested_;
   const PodTable& pods_;
   const Overcommit& overcommit_;
   const std::set<std::string> left_out_;

@@ -111,7 +111,8 @@ bool Cluster::State::on(const StatusFetched& event, Time now) {
   if (!lost.empty()) holds.drop(lost);
   // These may have claimed the wrong one of their owner's holds.
   for (const std::string& name : leases) match_lease(name, "");
-  return !lost.empty() || outcomes.size() != outcomes_before || provider != before;
+  return holds.note_pending(event.status) || !lost.empty() || outcomes.size() != outcomes_before ||
+         provider != before;
 }
 
 bool Cluster::State::on(const StatusFailed& /*event*/, Time now) {

@@ -47,6 +47,7 @@ std::optional<policy::Placement> place_anyhow(const Order& order, policy::Cluste
 
 Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
                                  Time now) {
+  if (needs_cards_kept_apart(pod, inventory_.view())) return go_back(pod, now);
   const Asked asked{pod, dry_run, settings, now};
   if (Vacancy* vacancy = updates_.vacancy_for(pod, now - kWatchLag)) {
     return take_over(asked, *vacancy);
@@ -64,6 +65,15 @@ void Steering::arrived(const Pod& pod) {
            (pod.preferred_node.empty() || entry.node == pod.preferred_node);
   });
   if (found != admitted_.end()) admitted_.erase(found);
+  waiting_since_.erase({pod.namespace_name, group_of(pod)});
+}
+
+// We plan nothing on such cards, so the only place that we know for the pod is its predecessor's.
+Steering::Choice Steering::go_back(const Pod& pod, Time now) {
+  const Vacancy* const vacancy = updates_.vacancy_for(pod, Time::max());
+  const std::optional<NodeId> own = vacancy ? inventory_.find_node(vacancy->node) : std::nullopt;
+  if (!own || !inventory_.view().nodes[*own].eligible()) return {};
+  return !vacancy->gone && now < vacancy->wait_until ? Choice{.wait = true} : Choice{own};
 }
 
 Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
@@ -93,7 +103,7 @@ Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
   return {node ? node : own};
 }
 
-// The pod has no hold and no vacancy. If the lease has replicas of it, it may be about to replace
+// The pod has no hold and no vacancy. If the lease has other pods, it may be about to replace
 // one whose deletion the watch has yet to show, or which stays until the new pod is Ready.
 Steering::Choice Steering::join_replicas(const Asked& asked) {
   const std::vector<Card> cards = cards_of_replicas(asked.pod);
@@ -126,9 +136,11 @@ std::vector<Card> Steering::cards_of_replicas(const Pod& pod) {
 bool Steering::waits_for_the_watch(const Asked& asked) {
   const Pod& pod = asked.pod;
   const Lease* const lease = inventory_.leases().find(pod.namespace_name);
+  const auto load = inventory_.pods().by_lease().find(pod.namespace_name);
   const auto bound = [](const PodTable::Seat& seat) { return seat.node != nullptr; };
   if (asked.dry_run || lease == nullptr || lease->closing ||
-      std::ranges::none_of(inventory_.pods().seats(pod.namespace_name, group_of(pod)), bound)) {
+      load == inventory_.pods().by_lease().end() ||
+      std::ranges::none_of(load->second.seats, bound)) {
     return false;
   }
   std::erase_if(waiting_since_,

@@ -47,6 +47,7 @@ class Steering {
   enum class Keep : std::uint8_t { TheRules, WhatCanBeKept };
 
   std::optional<NodeId> follow_hold(const Pod& pod, bool dry_run, const policy::Settings& settings);
+  Choice go_back(const Pod& pod, Time now);
   Choice take_over(const Asked& asked, Vacancy& vacancy);
   Choice join_replicas(const Asked& asked);
   std::vector<Card> cards_of_replicas(const Pod& pod);

@@ -14,6 +14,12 @@ Order order_like(const Resources& request, const Hardware& needs) {
   return {.services = {std::move(service)}};
 }
 
+bool needs_cards_kept_apart(const Pod& pod, const policy::ClusterView& view) {
+  return pod.passthrough_gpus > 0 &&
+         std::ranges::any_of(
+             view.nodes, [](const policy::NodeView& node) { return node.passthrough_gpus > 0; });
+}
+
 void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings) {
   policy::ClusterView& view = inventory.view();
   std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> unsteered;
@@ -23,6 +29,7 @@ void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings)
     if (request.gpus == 0) largest = std::max(largest, request);
   };
   for (const auto& [key, pod] : inventory.pods().unbound()) {
+    if (needs_cards_kept_apart(pod, view)) continue;
     const std::optional<NodeId> id = inventory.find_node(pod.preferred_node);
     if (id && view.nodes[*id].eligible() && pod.request.fits_in(view.nodes[*id].available())) {
       expect(*id, pod.request, 1);

@@ -12,4 +12,7 @@ Order order_like(const Resources& request, const Hardware& needs);
 // One that fits nowhere is left out.
 void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings);
 
+// Whether it asks for passthrough cards, where those get no bids.
+bool needs_cards_kept_apart(const Pod& pod, const policy::ClusterView& view);
+
 }  // namespace bidgate::cluster

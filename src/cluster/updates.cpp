@@ -86,7 +86,7 @@ bool Updates::expire(Time now) {
 }
 
 Vacancy* Updates::vacancy_for(const Pod& pod, Time since) {
-  const auto entry = book_.find({pod.namespace_name, group_of(pod)});
+  const auto entry = entry_to_join(pod);
   if (entry == book_.end()) return nullptr;
   // A StatefulSet's pod comes back under its name.
   const auto rank = [&](const Vacancy& vacancy) {
@@ -136,8 +136,28 @@ std::int64_t Updates::places(const Update& update) const {
          std::ssize(update.vacancies);
 }
 
+// An update may rename a service. The old one then has only vacancies, of the new one's size.
+Updates::Book::iterator Updates::entry_to_join(const Pod& pod) {
+  const PodTable& pods = inventory_.pods();
+  const auto own = book_.find({pod.namespace_name, group_of(pod)});
+  const auto older = [&](const PodTable::Seat& seat) { return seat.revision != pod.revision; };
+  if (own != book_.end() ||
+      std::ranges::any_of(pods.seats(pod.namespace_name, group_of(pod)), older)) {
+    return own;
+  }
+  for (auto entry = book_.lower_bound({pod.namespace_name, 0});
+       entry != book_.end() && entry->second.lease == pod.namespace_name; ++entry) {
+    const Update& update = entry->second;
+    if (!update.vacancies.empty() && update.vacancies.front().request == pod.request &&
+        pods.seats(update.lease, update.group).empty()) {
+      return entry;
+    }
+  }
+  return book_.end();
+}
+
 void Updates::arrived(const Pod& pod) {
-  const auto entry = book_.find({pod.namespace_name, group_of(pod)});
+  const auto entry = entry_to_join(pod);
   if (entry == book_.end()) {
     // A Deployment that surges makes the new pod first, so the old one will leave no vacancy.
     const auto seats = inventory_.pods().seats(pod.namespace_name, group_of(pod));

@@ -42,6 +42,7 @@ class Updates {
 
   bool lives(const std::string& lease) const;
   Book::iterator entry_for(const Pod& pod, std::int64_t replicas);
+  Book::iterator entry_to_join(const Pod& pod);
   std::int64_t places(const Update& update) const;
   void arrived(const Pod& pod);
   void left(const Pod& pod, const Pod* stopping, Time now);

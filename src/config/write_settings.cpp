@@ -114,7 +114,7 @@ void write_settings(Outline& root, const policy::Settings& settings) {
   for (const policy::Ratio& ratio : settings.ratios) write_ratio(root["ratios"].add_item(), ratio);
   Outline& limits = root["limits"];
   write_by_resource(limits["max_leased"], settings.limits.max_leased);
-  if (!settings.limits.max_leased.empty()) {
+  if (settings.limits.max_leased_applies_to != policy::AppliesTo::All) {
     limits["max_leased"]["applies_to"].set(
         name_in(kOrderKinds, settings.limits.max_leased_applies_to));
   }

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "bidgate/config/config.h"
+#include "bidgate/policy/reserve.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -55,11 +58,16 @@ void RoomComparison::compare_later() {
 }
 
 void RoomComparison::compare() {
-  const bool known = comparable() && context_.gate().view().doubt.empty();
-  shortfalls_ = known ? shortfalls() : std::vector<Shortfall>{};
+  if (comparable() && context_.gate().view().doubt.empty()) {
+    shortfalls_ = shortfalls();
+    compare_nodes();
+  } else {
+    shortfalls_.clear();
+    polls_short_by_node_.clear();
+    context_.gate().cap_provider_count({});
+  }
   polls_short_ = shortfalls_.empty() ? 0 : polls_short_ + 1;
   if (polls_short_ % (2 * kPollsBeforeWarning) == kPollsBeforeRefresh) refresher_.refresh();
-  cap_checks();
 }
 
 std::vector<RoomComparison::Shortfall> RoomComparison::shortfalls() {
@@ -96,21 +104,39 @@ std::vector<RoomComparison::Shortfall> RoomComparison::shortfalls() {
   return found;
 }
 
-void RoomComparison::cap_checks() {
-  std::map<std::string, Resources> by_node;
-  if (polls_short_ >= kPollsBeforeWarning) {
-    for (const akash::ProviderNode& node : status_.nodes()) {
-      Resources most{kMaxAmount, kMaxAmount, kMaxAmount, kMaxAmount};
-      for (const Shortfall& short_of : shortfalls_) {
-        most[short_of.resource] = node.available[short_of.resource];
-      }
-      by_node.emplace(node.name, most);
+// The sums can agree while one node is short, since the provider books on the first that fits.
+void RoomComparison::compare_nodes() {
+  const policy::ClusterView& view = context_.gate().counted_view();
+  const policy::Rooms rooms(view, context_.config().settings->reserve);
+  std::unordered_map<std::string_view, Resources> listed;
+  for (const akash::ProviderNode& node : status_.nodes()) listed.emplace(node.name, node.available);
+
+  const auto polls_before = std::exchange(polls_short_by_node_, {});
+  std::map<std::string, Resources> caps;
+  Shortfall in_sight{.resource = Resource::Gpu, .reserved = true};
+  for (const policy::CountedNode& counted : view.provider_count) {
+    const policy::NodeView& node = view.nodes[counted.node];
+    if (!node.eligible()) continue;
+    const auto found = listed.find(node.name);
+    Resources most{kMaxAmount, kMaxAmount, kMaxAmount, kMaxAmount};
+    for (const Resource resource : kCompared) {
+      const std::int64_t seen = found == listed.end() ? 0 : found->second[resource];
+      if (well_below(seen, counted.room[resource], resource)) most[resource] = seen;
     }
-    // It has no room at all on a node that it does not list.
-    for (const policy::NodeView& node : context_.gate().view().nodes)
-      by_node.try_emplace(node.name);
+    const Resources theirs = counted.room - (counted.room - most).at_least_zero();
+    Resources one_gpu = rooms.of(node).per_gpu;
+    one_gpu = {std::max<std::int64_t>(one_gpu.cpu_millis, 1),
+               std::max<std::int64_t>(one_gpu.memory_bytes, 1), 0, 1};
+    in_sight.ours += one_gpu.fits_in(counted.room) ? counted.room.gpus : 0;
+    in_sight.theirs += one_gpu.fits_in(theirs) ? counted.room.gpus : 0;
+    if (theirs == counted.room) continue;
+    const std::int64_t polls =
+        polls_before.contains(node.name) ? polls_before.at(node.name) + 1 : 1;
+    polls_short_by_node_.emplace(node.name, polls);
+    if (polls > kPollsBeforeRefresh) caps.emplace(node.name, most);
   }
-  context_.gate().cap_provider_count(std::move(by_node));
+  if (shortfalls_.empty() && in_sight.theirs < in_sight.ours) shortfalls_.push_back(in_sight);
+  context_.gate().cap_provider_count(std::move(caps));
 }
 
 std::string RoomComparison::remedy() const {

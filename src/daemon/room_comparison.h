@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,7 +31,7 @@ class RoomComparison final : public Observer {
   void compare_later();
   void compare();
   std::vector<Shortfall> shortfalls();
-  void cap_checks();
+  void compare_nodes();
   std::string remedy() const;
   Finding health() const;
 
@@ -40,6 +41,7 @@ class RoomComparison final : public Observer {
   std::optional<Resources> pending_;  // The sum of the last status's.
   std::vector<Shortfall> shortfalls_;
   std::int64_t polls_short_ = 0;
+  std::map<std::string, std::int64_t> polls_short_by_node_;
   net::Timer timer_;
 };
 

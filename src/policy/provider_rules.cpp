@@ -35,6 +35,7 @@ class Outlook {
       };
       for (const InstalledCards& cards : view_.hardware[counted.hardware].cards) {
         consider({cards.card});
+        if (!view_.demand.telling()) continue;
         for (const GpuShape& shape : view_.demand.shapes) consider({cards.card, shape.request});
       }
     }

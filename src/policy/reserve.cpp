@@ -8,9 +8,6 @@ namespace {
 constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage,
                                  Resource::Pods};
 
-// Fewer leases would let one tenant set the reserve.
-constexpr std::int64_t kLeasesToAdapt = 5;
-
 void raise_to(Resources& amounts, const Resources& floor) {
   for (const Resource resource : kReservable) {
     amounts[resource] = std::max(amounts[resource], floor[resource]);
@@ -23,7 +20,7 @@ Resources reserve_for(const Hardware& hardware, const GpuReserve& reserve, const
     const auto model = reserve.models.find(cards.card.model);
     raise_to(amounts, model == reserve.models.end() ? reserve.each : model->second);
   }
-  if (reserve.adaptive && demand.gpu_leases >= kLeasesToAdapt) {
+  if (reserve.adaptive && demand.telling()) {
     raise_to(amounts, demand.median_per_gpu);
   }
   amounts.pods = reserve.on() ? 1 : 0;

@@ -281,3 +281,12 @@ def test_the_free_storage_goes_stale_without_the_provider(start):
     assert daemon.bid(wanted)["bid"]
     provider.server.fault = None
     wait_until(lambda: check(daemon, wanted)["bid"], "a fresh figure")
+
+
+def test_health_and_checks_know_when_pending_leases_hide_a_gpu_node(start):
+    provider, daemon = start([node("node1", cpu=80, gpus=8), node("node2", cpu=130)],
+                             poll_interval="20ms")
+    provider.reserve(order(cpu=16, count=5))
+    found = wait_for_check(daemon, "provider_inventory", "0 GPUs where there are 8")
+    assert found["status"] == "warn" and "still lists as pending" in found["message"]
+    assert codes(check(daemon, order(gpus=1))) == ["provider_refuses"]

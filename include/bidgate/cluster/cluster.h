@@ -33,7 +33,9 @@ struct Steer {
 struct InactiveLeases {
   Resources totals;
   std::int64_t leases = 0;
-  std::int64_t pending = 0;  // How many of them it is known to list as pending.
+  std::int64_t pending = 0;    // How many of them it is known to list as pending.
+  std::int64_t suspected = 0;  // How many it may, going by statuses that are too close to tell.
+  Time suspected_since;
 
   bool operator==(const InactiveLeases&) const = default;
 };

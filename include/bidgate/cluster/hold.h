@@ -39,7 +39,8 @@ struct SavedHold {
   // If it was revived in place of a like hold, when that one was made. If a status dropped it and
   // kept like ones, when the last of those was.
   Time twin_made;
-  std::vector<Service> asked;  // The services as the provider has them, if they differ.
+  std::vector<Service> asked;   // The services as the provider has them, if they differ.
+  bool listed_pending = false;  // By the last status, although a lease has claimed it.
 
   bool operator==(const SavedHold&) const = default;
 };

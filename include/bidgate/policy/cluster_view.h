@@ -72,6 +72,8 @@ struct Demand {
   Resources median_per_gpu;       // CPU and memory, one vote a lease.
   Resources largest_cpu_replica;  // By CPU, then memory. Zero if there is none.
 
+  // Whether rules may go by it. Fewer leases would let one tenant set them.
+  bool telling() const { return gpu_leases >= 5; }
   bool operator==(const Demand&) const = default;
 };
 
@@ -106,7 +108,7 @@ struct StorageAndIps {
 
 // What open bids hold across the cluster.
 struct Held {
-  std::int64_t bids = 0;  // Those that no lease has claimed.
+  std::int64_t bids = 0;  // Those in the provider's count.
   std::int64_t storage_bytes = 0;
   std::int64_t ips = 0;
   std::map<std::uint64_t, StorageAndIps> by_bid;   // Those that hold either.

@@ -54,14 +54,17 @@ auto fields(Is<cluster::SavedHold::Spot> auto& v) {
   return std::tie(v.service, v.node, v.replicas, v.steered);
 }
 auto fields(Is<cluster::SavedHold> auto& v) {
-  auto& [id, made, order, spots, lease, replanned, standing, twin_made, extra_asked] = v;
+  auto& [id, made, order, spots, lease, replanned, standing, twin_made, extra_asked,
+         extra_listed_pending] = v;
   return std::tie(id, made, order, spots, lease, replanned, standing, twin_made);
 }
 auto fields(Is<cluster::Memory> auto& v) {
   auto& [holds, last_hold, provider, extra_updates] = v;
   return std::tie(holds, last_hold, provider.back, provider.down);
 }
-auto fields(Is<cluster::InactiveLeases> auto& v) { return std::tie(v.totals, v.leases, v.pending); }
+auto fields(Is<cluster::InactiveLeases> auto& v) {
+  return std::tie(v.totals, v.leases, v.pending, v.suspected, v.suspected_since);
+}
 auto fields(Is<cluster::Vacancy> auto& v) {
   auto& [pod, node, request, cards, wait_until, gone, handed_out] = v;
   return std::tie(pod, node, request, cards, wait_until, gone, handed_out);
@@ -113,7 +116,7 @@ void extras(Is<std::vector<Node>> auto& v, auto& code) {
   for (auto& node : v) code(node.passthrough_gpus);
 }
 void extras(Is<cluster::Memory> auto& v, auto& code) {
-  for (auto& hold : v.holds) code(hold.asked);
+  for (auto& hold : v.holds) code(hold.asked, hold.listed_pending);
   auto& [back, down, briefly, down_since, stayed_down, had_active, stuck] = v.provider;
   code(briefly, down_since, stayed_down, had_active, stuck, v.updates);
 }

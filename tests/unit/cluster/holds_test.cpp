@@ -213,11 +213,18 @@ TEST_CASE("A status ends the surplus holds of equal totals") {
     }
     CHECK(driver.held().pods == 0);
   }
-  SECTION("less a ready lease that an earlier status showed to be stuck in pending") {
+  SECTION("less a ready lease that earlier statuses showed to be stuck in pending") {
     const std::vector<Resources> other{totals(cpu_service(5))};
     driver.apply(LeaseSeen{{"lease", "third"}});
     driver.apply(PodSeen{pod_of(service, "lease", "0", "c")});
     status(driver, {same, same, same}, other);
+    // Once could be an order on its way to the hook.
+    status(driver, {same, same}, other);
+    CHECK(driver.held().pods == 2);
+    for (int poll = 0; poll < 2; ++poll) {
+      driver.now += std::chrono::seconds(5);
+      status(driver, {same, same, same}, other);
+    }
     CHECK(driver.held().pods == 2);
     status(driver, {same, same}, other);
     CHECK(driver.held().pods == 1);

@@ -53,12 +53,30 @@ TEST_CASE("hides_gpus spares a lone order, and is off with no GPU reserve") {
   for (int bid = 0; bid < 5; ++bid) CHECK(unreserved.bid(cpu_service(16)) == "bid");
 }
 
-TEST_CASE("The count keeps room for the shapes that are being leased") {
-  Driver driver({gpu_node("node1", 80, 8), cpu_node("node2", 130), gpu_node("node3", 32, 4)},
+TEST_CASE("The count keeps room for the shapes in demand, once five GPU leases run") {
+  Driver driver({gpu_node("node1", 80, 8), cpu_node("node2", 130), gpu_node("node3", 160, 20)},
                 with_gpu_reserve(8));
-  driver.apply(PodSeen{pod_of(gpu_service(4, 32), "lease", "0", "node3")});
+  const int leases = GENERATE(4, 5);
+  for (int lease = 0; lease < 5; ++lease) {
+    driver.apply(PodSeen{pod_of(gpu_service(4, 32), std::to_string(lease % leases),
+                                std::to_string(lease), "node3")});
+  }
   for (int bid = 0; bid < 3; ++bid) CHECK(driver.bid(cpu_service(16)) == "bid");
-  CHECK(driver.bid(cpu_service(16)) == "hides_gpus");
+  CHECK(driver.bid(cpu_service(16)) == (leases == 5 ? "hides_gpus" : "bid"));
+}
+
+TEST_CASE("A won bid stays in the count while the status lists it as pending") {
+  Driver driver(kGpuNodeFirst, with_gpu_reserve(8));
+  driver.bid(cpu_service(64));
+  Pod pod = pod_of(cpu_service(64), "lease", "0", "node2");
+  pod.starting = true;
+  driver.apply(LeaseSeen{{"lease", "owner"}});
+  driver.apply(PodSeen{pod});
+  const std::vector<Resources> listed{reservation_totals(order_of({cpu_service(64)}))};
+  driver.apply(StatusFetched{{.pending = listed}, driver.tick()});
+  CHECK(driver.bid(cpu_service(16), "") == "hides_gpus");
+  driver.apply(StatusFetched{{.active = listed}, driver.tick()});
+  CHECK(driver.bid(cpu_service(16), "") == "bid");
 }
 
 TEST_CASE("A check in observe mode knows of the bids that were made against the rules") {

@@ -75,6 +75,11 @@ TEST_CASE("A pod that only its predecessor's room suits waits for it, and no ord
     tenant.next.name = "old";
     tenant.stop();
   }
+  SECTION("when the update renames its service") {
+    tenant.next.service = 2;
+    tenant.stop();
+    CHECK(tenant.review() == "wait");
+  }
   SECTION("when the old pod fails") {}
 
   tenant.end();
@@ -98,6 +103,28 @@ TEST_CASE("A pod is admitted at once where it keeps the rules, and frees its old
   tenant.end();
   CHECK(tenant.probe(cpu_service(32)) == "bid");
   CHECK(tenant.cluster.memory().updates.empty());
+}
+
+TEST_CASE("Each of a lease's pods in turn waits for the watch") {
+  Tenant tenant = miner();
+  CHECK(tenant.review() == "wait");
+  tenant.end();
+  tenant.start_on("cpu");
+  tenant.now += seconds(3);
+  CHECK(tenant.review() == "wait");
+}
+
+TEST_CASE("A confidential pod returns to its own card, and takes no ordinary one") {
+  Node confidential = gpu_node("tee", 16, 1);
+  confidential.passthrough_gpus = std::exchange(confidential.allocatable.gpus, 0);
+  Tenant tenant({confidential, gpu_node("plain", 16, 1)}, gpu_service(1, 8), "tee");
+  tenant.old.passthrough_gpus = tenant.next.passthrough_gpus = 1;
+  tenant.stop();
+  CHECK(tenant.review() == "wait");
+  tenant.end();
+  CHECK(tenant.review() == "tee");
+  tenant.apply(PodSeen{tenant.next});
+  CHECK(tenant.probe(gpu_service(1, 8)) == "bid");
 }
 
 TEST_CASE("Every wait ends") {
