@@ -76,7 +76,7 @@ def test_shows_room_capacity_decisions_and_checks(start_daemon, browser, width, 
     assert "7 idle" in gpu_1 and "1 stranded" in gpu_1 and "GPU orders only" in gpu_1
     assert "8 × h100 80Gi sxm" in gpu_2 and "stranded" not in gpu_2
     assert browser.find(f"{ROWS}:last-child .bar").get_attribute("title") == (
-        "48 used, 12 held, 34 reserved, 34 open")
+        "48 used, 12 held, 26 reserved, 42 open")
     assert browser.texts("#totals .figure") == ["3", "172", "1.4Ti", "6Ti", "11", "1"]
     _, h100, no_gpu = browser.texts("#capacity tbody tr")
     assert " ".join(h100.split()) == "h100 1 held or out of service 4 3 68 528Gi"
