@@ -43,6 +43,7 @@ Bid Cluster::bid(const Order& order, Time now) {
   Bid result{policy::decide(order, state_->inventory.view(), settings, request)};
   if (result.decision.bid && !order.owner.empty()) {
     result.hold = state_->holds.add(order, result.decision.placement, settings, now);
+    state_->provider_count.add(result.hold, settings.overcommit);
   }
   return result;
 }
@@ -73,7 +74,7 @@ Steer Cluster::steer(const Pod& pod, bool dry_run, Time now) {
 }
 
 const policy::ClusterView& Cluster::counted_view(Time now) {
-  state_->holds.count_as_provider(state_->settings->overcommit);
+  state_->provider_count.before_reading(state_->settings->overcommit);
   return view(now);
 }
 

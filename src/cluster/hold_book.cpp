@@ -46,28 +46,10 @@ HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
   });
   std::vector<Spot> spots = std::exchange(made.spots, {});
   Hold& hold = insert(std::move(made), settings.overcommit);
-
-  // The newest bid is booked last, so the count need not start again.
-  std::vector<policy::CountedNode> count = std::move(view.provider_count);
   set_standing(hold, Standing::Live);
-  view.provider_count = std::move(count);
-  if (!view.provider_count.empty()) {
-    policy::FirstFit first_fit(view, settings.overcommit);
-    book(hold, first_fit);
-  }
   set_spots(hold, std::move(spots));
   keep_within_bounds();
   return last_id_;
-}
-
-void HoldBook::count_as_provider(const Overcommit& overcommit) {
-  policy::ClusterView& view = inventory_.view();
-  if (!view.provider_count.empty()) return;
-  view.provider_count = policy::unbooked_count(view, inventory_.by_name());
-  policy::FirstFit first_fit(view, overcommit);
-  for (const HoldId id : live_) {
-    if (at(id).booked()) book(at(id), first_fit);
-  }
 }
 
 bool HoldBook::note_pending(const ProviderStatus& status) {
@@ -90,13 +72,7 @@ bool HoldBook::note_pending(const ProviderStatus& status) {
 void HoldBook::count_booked(const Hold& hold, bool was_booked) {
   if (hold.booked() == was_booked) return;
   inventory_.view().held.bids += was_booked ? -1 : 1;
-  inventory_.view().provider_count.clear();
-}
-
-void HoldBook::book(const Hold& hold, policy::FirstFit& first_fit) {
-  const auto booking = first_fit.book(hold.asked.empty() ? hold.order.services : hold.asked);
-  if (!booking) return;
-  for (const auto& [at, taken] : *booking) inventory_.view().provider_count[at].room -= taken;
+  ++rebookings_;
 }
 
 bool HoldBook::expire(Time now, Duration ttl) {

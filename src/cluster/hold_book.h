@@ -8,7 +8,6 @@
 
 #include "bidgate/cluster/hold.h"
 #include "bidgate/policy/decision.h"
-#include "bidgate/policy/provider_count.h"
 #include "inventory.h"
 
 namespace bidgate::cluster {
@@ -93,8 +92,8 @@ class HoldBook {
   bool repair(const policy::Settings& settings);
   void room_changed() { may_need_repair_ = true; }
 
-  // Fills in the view's provider_count, which any change to what it is made from empties.
-  void count_as_provider(const Overcommit& overcommit);
+  // How often a hold has joined or left the provider's count.
+  std::uint64_t rebookings() const { return rebookings_; }
 
   Hold& at(HoldId id) { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
@@ -116,7 +115,6 @@ class HoldBook {
 
   Hold& insert(Hold made, const Overcommit& overcommit);
   void count_booked(const Hold& hold, bool was_booked);
-  void book(const Hold& hold, policy::FirstFit& first_fit);
   void erase(HoldId id);
   bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
             const policy::Settings& settings);
@@ -133,6 +131,7 @@ class HoldBook {
   std::unordered_map<std::string, HoldId> claims_;
   std::size_t keeping_room_ = 0;
   HoldId last_id_ = 0;
+  std::uint64_t rebookings_ = 0;
   std::int64_t bytes_ = 0;
   bool may_need_repair_ = false;
   bool some_lack_room_ = false;

@@ -230,7 +230,7 @@ void Inventory::load_node(NodeId id) {
   node.leaving = load.leaving;
   // A confidential pod's card takes nothing from those that other pods can have.
   node.allocatable.gpus = own_[id].gpus + std::min(load.passthrough_gpus, node.passthrough_gpus);
-  view_.provider_count.clear();
+  ++changes_;
   node.exclusion = own_[id].exclusion;
   if (node.eligible() && load.unreadable_pods > 0) node.exclusion = Exclusion::Unreadable;
 }

@@ -46,6 +46,8 @@ class Inventory {
   // The node's cards, or those that it had when it lost its labels while they were leased.
   std::vector<Card> cards_of(const std::string& node) const;
   const std::vector<NodeId>& by_name();
+  // Rises whenever a node's room may have changed.
+  std::uint64_t changes() const { return changes_; }
 
   policy::ClusterView& view() { return view_; }
   const policy::ClusterView& view() const { return view_; }
@@ -90,6 +92,7 @@ class Inventory {
   LeaseTable leases_;
   std::set<std::string> without_namespace_;
   std::array<Sync, 3> kinds_;
+  std::uint64_t changes_ = 0;
   bool settled_ = false;
   bool has_pending_ = false;
 };

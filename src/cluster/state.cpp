@@ -126,7 +126,8 @@ bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
 bool Cluster::State::on(const Tick& /*event*/, Time now) {
   inventory.settle(*settings);
   inventory.update_doubt(now, timing.max_staleness);
-  return inventory.view().doubt.empty() && holds.repair(*settings);
+  const bool moved = inventory.view().doubt.empty() && holds.repair(*settings);
+  return provider_count.tick(settings->overcommit, now) || moved;
 }
 
 bool Cluster::State::touched(bool changed) {
@@ -136,7 +137,7 @@ bool Cluster::State::touched(bool changed) {
 
 void Cluster::State::count_for(const Order& order) {
   if (policy::may_hide_gpus(order, inventory.view(), *settings)) {
-    holds.count_as_provider(settings->overcommit);
+    provider_count.before_reading(settings->overcommit);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "bidgate/cluster/cluster.h"
+#include "count_keeper.h"
 #include "hold_book.h"
 #include "inventory.h"
 #include "steering.h"
@@ -45,6 +46,7 @@ struct Cluster::State {
   Inventory inventory;
   HoldBook holds{inventory, outcomes};
   Claims claims{inventory, holds, outcomes};
+  CountKeeper provider_count{inventory, holds};
   Updates updates{inventory};
   Steering steering{inventory, holds, claims, updates};
   std::set<std::string> leases_awaiting_pods;  // New ones, not yet known as ours or foreign.

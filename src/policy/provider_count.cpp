@@ -5,6 +5,9 @@
 namespace bidgate::policy {
 namespace {
 
+// Passing this many nodes costs about as much as a note of where to start.
+constexpr std::size_t kWorthRemembering = 64;
+
 // The provider wants a replica's GPUs installed in one model, and does not know which are free.
 const Card* card_for(const Service& service, const Hardware& hardware) {
   for (const InstalledCards& some : hardware.cards) {
@@ -17,12 +20,13 @@ const Card* card_for(const Service& service, const Hardware& hardware) {
   return nullptr;
 }
 
-void keep_to_model(Service& service, const Card& first) {
+Service kept_to_model(Service service, const Card& first) {
   if (service.cards.empty()) service.cards.emplace_back();
   std::erase_if(service.cards, [&](const Card& wanted) {
     return !satisfies(first, {wanted.vendor, wanted.model});
   });
   for (Card& wanted : service.cards) wanted.model = first.model;
+  return service;
 }
 
 }  // namespace
@@ -50,13 +54,18 @@ std::optional<Booking> FirstFit::book(const std::vector<Service>& services) {
 }
 
 // Each service starts again from the first node, and its replicas never go back.
-bool FirstFit::book(Service service, Booking& booking) {
-  Resources each = replica_request(service, overcommit_);
+bool FirstFit::book(const Service& asked, Booking& booking) {
+  Resources each = replica_request(asked, overcommit_);
   each.pods = 0;
   const std::vector<CountedNode>& count = view_.provider_count;
-  std::size_t& first = first_with_room_[{each, service.cards, service.volumes}];
-  std::int64_t left = service.count;
-  for (std::size_t at = first; at < count.size() && left > 0; ++at) {
+  const auto kind = std::tie(each, asked.cards, asked.volumes);
+  const auto known = first_with_room_.find(kind);
+  const std::size_t start = known == first_with_room_.end() ? 0 : known->second;
+  std::size_t first = start;
+  std::optional<Service> of_one_model;
+  std::int64_t left = asked.count;
+  for (std::size_t at = start; at < count.size() && left > 0; ++at) {
+    const Service& service = of_one_model ? *of_one_model : asked;
     const Hardware& hardware = view_.hardware[count[at].hardware];
     const bool may_fit = each.fits_in(count[at].room) && suits(hardware, service);
     const Card* const card = may_fit && each.gpus > 0 ? card_for(service, hardware) : nullptr;
@@ -66,10 +75,13 @@ bool FirstFit::book(Service service, Booking& booking) {
     }
     Resources& taken = booking[at];
     const std::int64_t replicas = copies_that_fit(each, count[at].room - taken, left);
-    if (replicas > 0 && left == service.count && card != nullptr) keep_to_model(service, *card);
     taken += each * replicas;
     left -= replicas;
+    if (replicas > 0 && left > 0 && card != nullptr && !of_one_model) {
+      of_one_model = kept_to_model(asked, *card);
+    }
   }
+  if (first >= start + kWorthRemembering) first_with_room_[kind] = first;
   return left == 0;
 }
 

@@ -130,7 +130,8 @@ struct ClusterView {
   Demand demand;
   Sources sources;
   Held held;
-  // The room that the provider believes in, as provider_count.h works it out. Empty if not kept.
+  // The room that the provider believes in, as provider_count.h works it out. It is current only
+  // in a view that says so, and empty where nobody keeps it.
   std::vector<CountedNode> provider_count;
 };
 

@@ -32,7 +32,7 @@ class FirstFit {
   std::optional<Booking> book(const std::vector<Service>& services);
 
  private:
-  bool book(Service service, Booking& booking);
+  bool book(const Service& asked, Booking& booking);
 
   const ClusterView& view_;
   Overcommit overcommit_;

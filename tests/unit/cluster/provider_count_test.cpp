@@ -44,6 +44,17 @@ TEST_CASE("Open bids leave the provider's count room for a GPU") {
   }
 }
 
+TEST_CASE("With hundreds of open bids, the count follows the cluster a moment late") {
+  Driver driver({gpu_node("node1", 158, 1), cpu_node("node2", 200), cpu_node("node3", 200)},
+                with_gpu_reserve(8));
+  for (int bid = 0; bid < 150; ++bid) REQUIRE(driver.bid(cpu_service(1)) == "bid");
+  CHECK(driver.bid(cpu_service(1)) == "hides_gpus");
+  driver.apply(NodeSeen{cpu_node("node0", 1)});
+  driver.now += std::chrono::milliseconds(30);
+  CHECK(driver.bid(cpu_service(1)) == "bid");
+  CHECK(driver.bid(cpu_service(1)) == "hides_gpus");
+}
+
 TEST_CASE("hides_gpus spares a lone order, and is off with no GPU reserve") {
   Driver driver(kGpuNodeFirst, with_gpu_reserve(8));
   CHECK(driver.bid(cpu_service(80)) == "bid");
