@@ -254,7 +254,9 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
     owner_held += amounts;
     if (const Resources& each = hold.requests[spot.service]; each.gpus == 0) {
       auto& sizes = inventory_.view().held.cpu_replicas;
-      if ((sizes[each] += spot.replicas * sign) == 0) sizes.erase(each);
+      const auto size = sizes.try_emplace(each).first;
+      size->second += spot.replicas * sign;
+      if (size->second == 0) sizes.erase(size);
     }
   }
   bytes_ += std::ssize(spots) * static_cast<std::int64_t>(sizeof(Spot)) * sign;

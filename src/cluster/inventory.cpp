@@ -161,7 +161,8 @@ void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_h
 }
 
 void Inventory::add_kept(const std::string& node, const Resources& amounts) {
-  if ((kept_[node] += amounts) == Resources{}) kept_.erase(node);
+  kept_[node] += amounts;
+  if (kept_[node] == Resources{}) kept_.erase(node);
   settled_ = false;
 }
 

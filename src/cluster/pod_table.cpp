@@ -89,7 +89,8 @@ void PodTable::count(const Pod& pod, std::int64_t sign) {
     sign > 0 ? load.leaving.insert(at, pod.request) : load.leaving.erase(at);
   }
   load.passthrough_gpus += pod.passthrough_gpus * sign;
-  if ((load.pods += sign) == 0) by_node_.erase(pod.node);
+  load.pods += sign;
+  if (load.pods == 0) by_node_.erase(pod.node);
 }
 
 void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& load,

@@ -144,7 +144,7 @@ std::string RoomComparison::remedy() const {
     return "It has reserved the rest for orders that are no open bids of ours, or for leases that "
            "it still lists as pending. If that lasts ten minutes, restart the provider";
   }
-  const std::string finished_pods =
+  std::string finished_pods =
       "The provider counts Failed and Succeeded pods until they are deleted: run `kubectl delete "
       "pods -A --field-selector status.phase=Failed`, and the same for Succeeded. If that does not "
       "help, restart its inventory operator";

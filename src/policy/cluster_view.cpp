@@ -6,11 +6,9 @@ void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
   held += share.amounts;
   if (!order_has_gpus) return;
   const auto known = std::ranges::find(gpu_bids, share.bid, &HeldShare::bid);
-  if (known == gpu_bids.end()) {
-    gpu_bids.push_back(share);
-  } else if ((known->amounts += share.amounts).pods == 0) {
-    gpu_bids.erase(known);
-  }
+  if (known == gpu_bids.end()) return gpu_bids.push_back(share);
+  known->amounts += share.amounts;
+  if (known->amounts.pods == 0) gpu_bids.erase(known);
 }
 
 std::uint32_t intern(ClusterView& view, const Hardware& hardware) {
