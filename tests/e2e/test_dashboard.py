@@ -80,8 +80,8 @@ def test_shows_room_capacity_decisions_and_checks(start_daemon, browser, width, 
     assert browser.texts("#totals .figure") == ["3", "172", "1.4Ti", "6Ti", "11", "1"]
     _, h100, no_gpu = browser.texts("#capacity tbody tr")
     assert " ".join(h100.split()) == "h100 1 held or out of service 4 3 68 528Gi"
-    # 528Gi, less 128Gi of reserve and a headroom of just over 51.2Gi, is rounded down.
-    assert no_gpu.split()[-2:] == ["34", "348.7Gi"]
+    # 528Gi, less 96Gi for the GPUs not held and a headroom of just over 51.2Gi, is rounded down.
+    assert no_gpu.split()[-2:] == ["42", "380.7Gi"]
 
     trainer, miner, web = browser.texts("#decisions article")
     assert "1 × h100" in trainer and "on gpu-2" in trainer and "$1,446.07 a month" in trainer
