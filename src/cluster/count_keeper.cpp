@@ -16,8 +16,8 @@ void CountKeeper::before_reading(const Overcommit& overcommit) {
 }
 
 bool CountKeeper::tick(const Overcommit& overcommit, Time now) {
-  if (!has_many_bids()) return std::exchange(next_recount_, std::nullopt).has_value();
   const std::int64_t bids = inventory_.view().held.bids;
+  if (bids <= kFewBids) return std::exchange(next_recount_, std::nullopt).has_value();
   // Bids that have ended stay booked until then, and a rush of new ones must not pile up on them.
   const bool due = !next_recount_ || now >= *next_recount_ || added_ >= bids;
   if (!due || (next_recount_ && counted_at_ == changes())) return false;
@@ -34,10 +34,6 @@ void CountKeeper::add(HoldId id, const Overcommit& overcommit) {
   book(book_.all().at(id), first_fit);
   ++added_;
   if (was_current) counted_at_ = changes();
-}
-
-bool CountKeeper::has_many_bids() const {
-  return inventory_.view().held.bids > kFewBids;
 }
 
 void CountKeeper::recount(const Overcommit& overcommit) {

@@ -21,7 +21,6 @@ class CountKeeper {
   void add(HoldId id, const Overcommit& overcommit);
 
  private:
-  bool has_many_bids() const;
   std::uint64_t changes() const { return inventory_.changes() + book_.rebookings(); }
   void recount(const Overcommit& overcommit);
   void book(const Hold& hold, policy::FirstFit& first_fit);

@@ -15,7 +15,7 @@ constexpr std::size_t kMostSizesTriedInVain = 32;
 Resources most_available(const std::vector<policy::NodeView>& nodes) {
   Resources most;
   for (const policy::NodeView& node : nodes) {
-    if (node.eligible()) most += (node.available() - most).at_least_zero();
+    if (node.eligible()) most = most.at_least(node.available());
   }
   return most;
 }
@@ -122,12 +122,12 @@ bool HoldBook::repair(const policy::Settings& settings) {
   some_lack_room_ = !live_.empty() && std::any_of(nodes.begin(), nodes.end(), overbooked);
   if (!some_lack_room_) return false;
 
+  const auto waits = [&](const Spot& spot) { return nodes[spot.node].name.empty(); };
   // Newest first: an older bid is nearer to its pods, which may already be steered.
   bool moved = false;
   std::vector<HoldId> homeless;
   for (auto id = live_.rbegin(); id != live_.rend(); ++id) {
     Hold& hold = at(*id);
-    const auto waits = [&](const Spot& spot) { return nodes[spot.node].name.empty(); };
     const auto displaced = [&](const Spot& spot) {
       return !waits(spot) && overbooked(nodes[spot.node]);
     };
@@ -143,15 +143,16 @@ bool HoldBook::repair(const policy::Settings& settings) {
   for (const HoldId id : homeless) {
     Hold& hold = at(id);
     const auto may_fit = [&](const Spot& spot) {
-      return nodes[spot.node].name.empty() && hold.requests[spot.service].fits_in(most);
+      return waits(spot) && hold.requests[spot.service].fits_in(most);
     };
     const auto alike = [&](const Order* tried) { return tried->services == hold.order.services; };
     if (std::ranges::none_of(hold.spots, may_fit) || std::ranges::any_of(in_vain, alike)) continue;
     if (plan_again(hold, settings)) {
       moved = true;
-    } else if (in_vain.push_back(&hold.order); in_vain.size() == kMostSizesTriedInVain) {
-      break;
+    } else {
+      in_vain.push_back(&hold.order);
     }
+    if (in_vain.size() == kMostSizesTriedInVain) break;
   }
   return moved;
 }

@@ -112,7 +112,7 @@ void Inventory::settle(const policy::Settings& settings) {
     const std::optional<NodeId> id = find_node(name);
     if (!id || !view_.nodes[*id].eligible()) continue;
     policy::NodeView& node = view_.nodes[*id];
-    node.pending = amounts - (amounts - node.free()).at_least_zero();
+    node.pending = amounts.at_most(node.free());
   }
   if (pods_.unbound().empty()) return;
   // The scheduler knows nothing of holds. One that loses its room to a pod is moved afterwards.
@@ -225,7 +225,8 @@ void Inventory::remember_cards(const Node& before, const Node& after) {
 void Inventory::load_node(NodeId id) {
   policy::NodeView& node = view_.nodes[id];
   const auto found = pods_.by_node().find(node.name);
-  const auto load = found == pods_.by_node().end() ? PodTable::NodeLoad{} : found->second;
+  const PodTable::NodeLoad none;
+  const PodTable::NodeLoad& load = found == pods_.by_node().end() ? none : found->second;
   node.used = load.used;
   node.leased = load.leased;
   node.leaving = load.leaving;

@@ -121,8 +121,7 @@ std::shared_ptr<const ViewCopy> Gate::copy(Duration max_age) {
         std::make_shared<ViewCopy>(ViewCopy{cluster_.counted_view(now), cluster_.settings(), now});
     for (policy::CountedNode& counted : fresh->view.provider_count) {
       const auto most = provider_sees_.find(current.nodes[counted.node].name);
-      if (most != provider_sees_.end())
-        counted.room -= (counted.room - most->second).at_least_zero();
+      if (most != provider_sees_.end()) counted.room = counted.room.at_most(most->second);
     }
     disposal_.submit([old = std::exchange(copy_, std::move(fresh))] {});
     changed_since_copy_ = false;

@@ -123,7 +123,7 @@ void RoomComparison::compare_nodes() {
       const std::int64_t seen = found == listed.end() ? 0 : found->second[resource];
       if (well_below(seen, counted.room[resource], resource)) most[resource] = seen;
     }
-    const Resources theirs = counted.room - (counted.room - most).at_least_zero();
+    const Resources theirs = counted.room.at_most(most);
     Resources one_gpu = rooms.of(node).per_gpu;
     one_gpu = {std::max<std::int64_t>(one_gpu.cpu_millis, 1),
                std::max<std::int64_t>(one_gpu.memory_bytes, 1), 0, 1};

@@ -13,11 +13,6 @@ namespace {
 
 using text::Field;
 
-Resources larger_of(Resources a, const Resources& b) {
-  for (const Resource resource : kAllResources) a[resource] = std::max(a[resource], b[resource]);
-  return a;
-}
-
 // While a resize is under way, the kubelet may hold more than the spec asks for, or less.
 class Resize {
  public:
@@ -44,8 +39,8 @@ class Resize {
     const Field running = status["resources"]["requests"];
     const Field allocated = status["allocatedResources"];
     if (!running && !allocated) return asked;
-    const Resources held = larger_of(resources_in(running), resources_in(allocated));
-    return infeasible_ ? held : larger_of(asked, held);
+    const Resources held = resources_in(running).at_least(resources_in(allocated));
+    return infeasible_ ? held : asked.at_least(held);
   }
 
  private:
@@ -61,14 +56,14 @@ Resources request_of(const Field& spec, const Field& status) {
     if (init["restartPolicy"].string_or("") == "Always") {
       sidecars = capped_sum(sidecars, resize.container(init));
     } else {
-      starting = larger_of(starting, capped_sum(sidecars, resize.container(init)));
+      starting = starting.at_least(capped_sum(sidecars, resize.container(init)));
     }
   }
   Resources running = sidecars;
   for (const Field& container : spec["containers"].items()) {
     running = capped_sum(running, resize.container(container));
   }
-  Resources request = larger_of(running, starting);
+  Resources request = running.at_least(starting);
   const Resources overhead = resources_in(spec["overhead"]);
 
   if (const Field own = spec["resources"]) {

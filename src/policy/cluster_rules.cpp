@@ -43,10 +43,10 @@ void take_off_what_bids_hold(SetAside& kept, const Held& held, const Reserves& r
   for (const auto& [id, bid] : held.by_bid) {
     if (bid.request.gpus > 0) continue;
     const SetAside own = set_aside(bid.storage_bytes, bid.ips, reserves);
-    const Resources beyond_storage = (bid.request - own.for_storage).at_least_zero();
-    const Resources beyond_both = (beyond_storage - own.for_ips).at_least_zero();
-    kept.for_storage = (kept.for_storage - (bid.request - beyond_storage)).at_least_zero();
-    kept.for_ips = (kept.for_ips - (beyond_storage - beyond_both)).at_least_zero();
+    const Resources of_storage = bid.request.at_most(own.for_storage);
+    const Resources of_ips = (bid.request - of_storage).at_most(own.for_ips);
+    kept.for_storage = (kept.for_storage - of_storage).at_least_zero();
+    kept.for_ips = (kept.for_ips - of_ips).at_least_zero();
   }
 }
 

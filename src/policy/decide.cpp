@@ -36,7 +36,7 @@ Placement check_nodes(const Order& order, const Problem& problem, const Settings
   };
   const auto has_choice = [](const Piece& piece) { return !piece.dearness.empty(); };
   if (!rate || std::ranges::none_of(problem.pieces(), has_choice) ||
-      (allowed.placed() && affordable(placement))) {
+      has(reasons, ReasonCode::NoCapacity) || (allowed.placed() && affordable(placement))) {
     return placement;
   }
   // If a card that is cheap enough fits, it is a rule that stands in the way, and not the price.

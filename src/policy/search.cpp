@@ -81,11 +81,12 @@ class Search {
     }
     // The first placement found then favours cheap cards and nodes with few GPUs, like the greedy
     // pass.
+    std::vector<std::int64_t> dearness(problem_.view().hardware.size());
+    for (const Piece& piece : problem_.pieces()) {
+      for (std::size_t at = 0; at < piece.dearness.size(); ++at) dearness[at] += piece.dearness[at];
+    }
     const auto rank = [&](NodeId id) {
-      std::int64_t dearness = 0;
-      for (const Piece& piece : problem_.pieces())
-        dearness += piece.dearness_of(nodes[id].hardware);
-      return std::tuple{dearness, nodes[id].idle_gpus(), nodes[id].available(),
+      return std::tuple{dearness[nodes[id].hardware], nodes[id].idle_gpus(), nodes[id].available(),
                         std::string_view(nodes[id].name)};
     };
     std::sort(candidates_.begin(), candidates_.end(),
@@ -124,8 +125,7 @@ class Search {
         replicas_from_[cell] = replicas_from_[cell + width_] + replicas;
         usable += problem_.pieces()[piece].request * replicas;
       }
-      // What is usable, capped at what is available.
-      room_from_[row] = room_from_[row + 1] + usable - (usable - available).at_least_zero();
+      room_from_[row] = room_from_[row + 1] + usable.at_most(available);
     }
   }
 

@@ -60,6 +60,12 @@ struct Resources {
            pods <= room.pods;
   }
 
+  // The larger, or the smaller, of the two in each resource.
+  Resources at_least(const Resources& floor) const {
+    return *this + (floor - *this).at_least_zero();
+  }
+  Resources at_most(const Resources& cap) const { return *this - (*this - cap).at_least_zero(); }
+
   Resources at_least_zero() const {
     constexpr std::int64_t kZero = 0;
     return {std::max(cpu_millis, kZero), std::max(memory_bytes, kZero),

@@ -198,7 +198,8 @@ class Simulation {
     if (deal.open()) {
       below(2) == 0 ? win(name) : close(name);
     } else if (!deal.old_pod_ends) {
-      may_close&& below(2) == 0 ? close(name) : begin_update(deal);
+      const bool closes = may_close && below(2) == 0;
+      closes ? close(name) : begin_update(deal);
     }
   }
 
