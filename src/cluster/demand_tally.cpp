@@ -2,17 +2,13 @@
 
 #include <tuple>
 
+#include "tally.h"
+
 namespace bidgate::cluster {
 namespace {
 
 // Every placement weighs each shape on each node, and rarer ones barely change its choice.
 constexpr std::size_t kMostShapes = 16;
-
-template <typename Key>
-void add(std::map<Key, std::int64_t>& counts, const Key& key, std::int64_t sign) {
-  const auto count = counts[key] += sign;
-  if (count == 0) counts.erase(key);
-}
 
 std::int64_t median(const std::map<std::int64_t, std::int64_t>& votes, std::int64_t voters) {
   std::int64_t lower = 0;
@@ -29,17 +25,17 @@ std::int64_t median(const std::map<std::int64_t, std::int64_t>& votes, std::int6
 
 void DemandTally::count_replica(const Resources& request, std::int64_t sign) {
   if (request.gpus == 0) {
-    add(cpu_replicas_, request, sign);
+    tally(cpu_replicas_, request, sign);
   } else {
-    add(gpu_replicas_, {request.cpu_millis, request.memory_bytes, 0, request.gpus, 1}, sign);
+    tally(gpu_replicas_, {request.cpu_millis, request.memory_bytes, 0, request.gpus, 1}, sign);
   }
 }
 
 void DemandTally::count_gpu_lease(const Resources& gpu_replicas_total, std::int64_t sign) {
   if (gpu_replicas_total.gpus == 0) return;
   gpu_leases_ += sign;
-  add(cpu_votes_, gpu_replicas_total.cpu_millis / gpu_replicas_total.gpus, sign);
-  add(memory_votes_, gpu_replicas_total.memory_bytes / gpu_replicas_total.gpus, sign);
+  tally(cpu_votes_, gpu_replicas_total.cpu_millis / gpu_replicas_total.gpus, sign);
+  tally(memory_votes_, gpu_replicas_total.memory_bytes / gpu_replicas_total.gpus, sign);
 }
 
 policy::Demand DemandTally::summary() const {

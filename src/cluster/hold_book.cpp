@@ -4,6 +4,7 @@
 
 #include "bidgate/policy/price.h"
 #include "pinned_cards.h"
+#include "tally.h"
 
 namespace bidgate::cluster {
 namespace {
@@ -253,10 +254,7 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
     inventory_.add_held(spot.node, {hold.id, amounts}, hold.reservation.gpus > 0);
     owner_held += amounts;
     if (const Resources& each = hold.requests[spot.service]; each.gpus == 0) {
-      auto& sizes = inventory_.view().held.cpu_replicas;
-      const auto size = sizes.try_emplace(each).first;
-      size->second += spot.replicas * sign;
-      if (size->second == 0) sizes.erase(size);
+      tally(inventory_.view().held.cpu_replicas, each, spot.replicas * sign);
     }
   }
   bytes_ += std::ssize(spots) * static_cast<std::int64_t>(sizeof(Spot)) * sign;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "tally.h"
 #include "unbound_pods.h"
 
 namespace bidgate::cluster {
@@ -161,8 +162,7 @@ void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_h
 }
 
 void Inventory::add_kept(const std::string& node, const Resources& amounts) {
-  kept_[node] += amounts;
-  if (kept_[node] == Resources{}) kept_.erase(node);
+  tally(kept_, node, amounts);
   settled_ = false;
 }
 

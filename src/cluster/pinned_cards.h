@@ -10,8 +10,8 @@ namespace bidgate::cluster {
 // As pin_cards(), for either form of a hold. `card_of` takes the index of a spot.
 template <typename AnyHold, typename CardOf>
 void pin_cards_of(AnyHold& hold, const CardOf& card_of) {
+  if (!asks_for_gpus(hold.order)) return;
   std::vector<Service>& services = hold.order.services;
-  if (std::ranges::none_of(services, [](const Service& each) { return each.gpus > 0; })) return;
   std::vector<Service> asked = services;
   std::map<std::pair<std::uint32_t, Card>, std::uint32_t> parts;
   std::set<std::uint32_t> pinned;

@@ -10,10 +10,8 @@ constexpr Duration kAdmittedFor = std::chrono::seconds(10);
 constexpr std::size_t kMostAdmitted = 2000;
 
 bool serves(const Hold& hold, const Spot& spot, const Pod& pod, const policy::ClusterView& view) {
-  const policy::NodeView& node = view.nodes[spot.node];
-  return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) && node.eligible() &&
-         policy::suits(view.hardware[node.hardware],
-                       order_like(pod.request, pod.needs).services.front());
+  return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) &&
+         could_run(pod, view.nodes[spot.node], view);
 }
 
 // A spot for the pod that has not been handed out, if possible one of exactly its size.

@@ -1,6 +1,5 @@
 // The part of Steering that places a pod which replaces another.
 
-#include "bidgate/policy/placement.h"
 #include "bidgate/policy/reserve.h"
 #include "steering.h"
 #include "unbound_pods.h"
@@ -28,11 +27,7 @@ Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
   if (own) {
     const policy::NodeView& node = view.nodes[*own];
     const Resources room = vacancy.gone ? node.free() : node.free() + vacancy.request;
-    if (!node.eligible() || !pod.request.fits_in(room) ||
-        !policy::suits(view.hardware[node.hardware],
-                       order_like(pod.request, pod.needs).services.front())) {
-      own.reset();
-    }
+    if (!pod.request.fits_in(room) || !could_run(pod, node, view)) own.reset();
   }
   std::optional<NodeId> node;
   if (own && vacancy.gone) {

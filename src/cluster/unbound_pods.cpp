@@ -14,6 +14,11 @@ Order order_like(const Resources& request, const Hardware& needs) {
   return {.services = {std::move(service)}};
 }
 
+bool could_run(const Pod& pod, const policy::NodeView& node, const policy::ClusterView& view) {
+  return node.eligible() && policy::suits(view.hardware[node.hardware],
+                                          order_like(pod.request, pod.needs).services.front());
+}
+
 bool needs_cards_kept_apart(const Pod& pod, const policy::ClusterView& view) {
   return pod.passthrough_gpus > 0 &&
          std::ranges::any_of(

@@ -16,6 +16,11 @@ bool stays(const Pod* pod) {
   return pod != nullptr && pod->lease && !pod->stopping();
 }
 
+// Its node, or the one that it was steered to. Empty if it has neither.
+const std::string& place_of(const Pod& pod) {
+  return pod.node.empty() ? pod.preferred_node : pod.node;
+}
+
 bool has_two_revisions(std::span<const PodTable::Seat> seats) {
   return !seats.empty() && seats.front().revision != seats.back().revision;
 }
@@ -167,7 +172,7 @@ void Updates::arrived(const Pod& pod) {
   }
   std::vector<Vacancy>& vacancies = entry->second.vacancies;
   if (!vacancies.empty()) {
-    const std::string& node = pod.node.empty() ? pod.preferred_node : pod.node;
+    const std::string& node = place_of(pod);
     const auto taken = std::ranges::min_element(vacancies, {}, [&](const Vacancy& vacancy) {
       return std::tuple{vacancy.pod != pod.name, !vacancy.gone || vacancy.node != node,
                         vacancy.handed_out == Time{}};
@@ -181,8 +186,7 @@ void Updates::left(const Pod& pod, const Pod* stopping, Time now) {
   if (!lives(pod.namespace_name)) return;
   const auto staying = std::ssize(inventory_.pods().seats(pod.namespace_name, group_of(pod)));
   const auto entry = entry_for(pod, staying + 1);
-  const bool had_a_place = !pod.node.empty() || !pod.preferred_node.empty();
-  if (had_a_place && places(entry->second) < entry->second.replicas) {
+  if (!place_of(pod).empty() && places(entry->second) < entry->second.replicas) {
     const bool still_there = stopping != nullptr && stopping->stopping();
     Vacancy& vacancy = open(entry->second, still_there ? *stopping : pod, now);
     if (!still_there) mark_gone(vacancy, now);
@@ -191,7 +195,7 @@ void Updates::left(const Pod& pod, const Pod* stopping, Time now) {
 }
 
 Vacancy& Updates::open(Update& update, const Pod& pod, Time now) {
-  const std::string& node = pod.node.empty() ? pod.preferred_node : pod.node;
+  const std::string& node = place_of(pod);
   const std::chrono::seconds grace(
       std::min(pod.grace_seconds.value_or(0), (kLongestWait - kPastGrace) / 1s));
   update.vacancies.push_back(

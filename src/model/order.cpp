@@ -95,6 +95,10 @@ Resources reservation_totals(const Order& order) {
   return total;
 }
 
+bool asks_for_gpus(const Order& order) {
+  return std::ranges::any_of(order.services, [](const Service& each) { return each.gpus > 0; });
+}
+
 std::int64_t total_persistent_bytes(const Order& order) {
   std::int64_t bytes = 0;
   for (const Service& service : order.services) {

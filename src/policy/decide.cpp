@@ -11,10 +11,6 @@ namespace {
 
 enum class Effort : std::uint8_t { Explain, YesOrNo };
 
-bool has(const Reasons& reasons, ReasonCode code) {
-  return std::ranges::find(reasons, code, &Reason::code) != reasons.end();
-}
-
 bool too_dear(const Price& price, const Order& order) {
   return price.per_block > order.max_price || price.per_block.attos() == Decimal::kMaxAttos;
 }

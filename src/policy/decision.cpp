@@ -21,9 +21,8 @@ std::optional<ReasonCode> reason_code_named(std::string_view name) {
   return static_cast<ReasonCode>(found - kNames.begin());
 }
 
-bool Decision::has(ReasonCode code) const {
-  return std::any_of(reasons.begin(), reasons.end(),
-                     [&](const Reason& reason) { return reason.code == code; });
+bool has(const std::vector<Reason>& reasons, ReasonCode code) {
+  return std::ranges::find(reasons, code, &Reason::code) != reasons.end();
 }
 
 }  // namespace bidgate::policy

@@ -84,8 +84,7 @@ class Outlook {
 
 bool may_hide_gpus(const Order& order, const ClusterView& view, const Settings& settings) {
   // A lone order is let through, or a large one could never be leased.
-  return view.held.bids > 0 && settings.reserve.per_idle_gpu.on() &&
-         std::ranges::none_of(order.services, [](const Service& each) { return each.gpus > 0; });
+  return view.held.bids > 0 && settings.reserve.per_idle_gpu.on() && !asks_for_gpus(order);
 }
 
 void check_gpus_stay_in_sight(const Order& order, const ClusterView& view, const Settings& settings,

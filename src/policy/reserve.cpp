@@ -8,21 +8,13 @@ namespace {
 constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage,
                                  Resource::Pods};
 
-void raise_to(Resources& amounts, const Resources& floor) {
-  for (const Resource resource : kReservable) {
-    amounts[resource] = std::max(amounts[resource], floor[resource]);
-  }
-}
-
 Resources reserve_for(const Hardware& hardware, const GpuReserve& reserve, const Demand& demand) {
   Resources amounts = hardware.cards.empty() ? reserve.each : Resources{};
   for (const InstalledCards& cards : hardware.cards) {
     const auto model = reserve.models.find(cards.card.model);
-    raise_to(amounts, model == reserve.models.end() ? reserve.each : model->second);
+    amounts = amounts.at_least(model == reserve.models.end() ? reserve.each : model->second);
   }
-  if (reserve.adaptive && demand.telling()) {
-    raise_to(amounts, demand.median_per_gpu);
-  }
+  if (reserve.adaptive && demand.telling()) amounts = amounts.at_least(demand.median_per_gpu);
   amounts.pods = reserve.on() ? 1 : 0;
   return amounts;
 }

@@ -102,7 +102,7 @@ class Cluster {
 
   // How many holds keep room.
   std::size_t open_holds() const;
-  // The reservation_totals() of each bid that the provider is taken to have booked.
+  // The reservation_totals() of each live hold, whether or not it keeps room.
   std::vector<Resources> reservations() const;
   // Nothing before the kind's first list.
   std::optional<Time> fresh_as_of(Kind kind) const;

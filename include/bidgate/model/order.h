@@ -73,6 +73,7 @@ Resources total_request(const Order& order, const Overcommit& overcommit);
 // The order's totals as the provider's status lists them: without `ram` volumes or pod slots.
 Resources reservation_totals(const Order& order);
 
+bool asks_for_gpus(const Order& order);
 std::int64_t total_persistent_bytes(const Order& order);
 std::int64_t total_ips(const Order& order);
 

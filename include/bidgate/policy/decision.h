@@ -46,6 +46,8 @@ struct Reason {
   bool operator==(const Reason&) const = default;
 };
 
+bool has(const std::vector<Reason>& reasons, ReasonCode code);
+
 // Some replicas of one of an order's services, on one node.
 struct Assignment {
   std::uint32_t service = 0;
@@ -72,7 +74,7 @@ struct Decision {
   std::optional<Price> price;
   Placement placement;  // Only when no rule failed.
 
-  bool has(ReasonCode code) const;
+  bool has(ReasonCode code) const { return policy::has(reasons, code); }
   bool operator==(const Decision&) const = default;
 };
 

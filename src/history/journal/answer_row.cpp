@@ -23,7 +23,7 @@ void encode_answer(Encoder& out, const Order& order, const policy::Decision& dec
 
 void encode_cards(Encoder& out, const Order& order, const policy::Placement& placement,
                   const policy::ClusterView& view, const policy::Pricing& pricing) {
-  if (reservation_totals(order).gpus == 0) return;
+  if (!asks_for_gpus(order)) return;
   for (const policy::Assignment& part : placement) {
     const Service& service = order.services[part.service];
     const Hardware& hardware = view.hardware[view.nodes[part.node].hardware];

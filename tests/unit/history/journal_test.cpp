@@ -178,11 +178,9 @@ TEST_CASE("an update's kept room is saved, and replays") {
     Pod pod{"lease", "old", "c1", replica_request(cpu_service(30), {}), 0, true};
     pod.service = 7;
     pod.grace_seconds = 30;
-    daemon.apply(relist_of([&] {
-      cluster::PodTable table;
-      table.put(pod);
-      return table;
-    }()));
+    const auto listed = std::make_shared<cluster::PodTable>();
+    listed->put(pod);
+    daemon.apply(cluster::PodsListed{listed});
     daemon.apply(cluster::PodGone{"lease", "old"});
     CHECK_FALSE(daemon.bid(order_of({cpu_service(30)})).decision.bid);
     memory = daemon.cluster.memory();
