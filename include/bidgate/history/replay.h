@@ -4,13 +4,13 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bidgate/config/config.h"
 #include "bidgate/history/journal.h"
+#include "bidgate/history/results.h"
 
 namespace bidgate::history {
 
@@ -28,9 +28,8 @@ struct Assumptions {
   Time since;
   std::int64_t orders = 0;
   std::int64_t leases = 0;
-  std::array<Odds, 3> odds;  // By OrderKind.
-  // Every run counts stranded GPUs against this. Each by its own, no reserve would strand none.
-  policy::GpuReserve yardstick;
+  std::array<Odds, 3> odds;      // By OrderKind.
+  policy::GpuReserve yardstick;  // Every run counts stranded GPUs against this.
   // Whether a recorded list or feed counts even if the config has none.
   bool every_source = false;
 };
@@ -38,34 +37,6 @@ struct Assumptions {
 // `win_rate` replaces the journal's own, except for probes.
 Assumptions assume(const Journal& journal, Time since, std::optional<double> win_rate,
                    const Progress& progress = {});
-
-struct Level {
-  double mean = 0;  // Over time.
-  double at_end = 0;
-};
-
-struct Results {
-  std::int64_t bids = 0;
-  std::int64_t gpu_bids = 0;
-  std::map<policy::ReasonCode, std::int64_t> declines;
-  std::int64_t leases = 0;
-  std::int64_t assumed_leases = 0;  // Of those, the ones that never ran.
-  Level gpus_leased;
-  Level gpus_stranded;
-  Level cpus_leased;
-  Decimal revenue_usd;    // What those leases paid, up to the journal's end.
-  Decimal usd_per_month;  // Of those that still run then.
-
-  // Against the recorded decisions.
-  std::int64_t newly_bid = 0;
-  std::int64_t newly_declined = 0;
-  std::int64_t repriced = 0;
-  std::int64_t otherwise_changed = 0;  // Other reasons, or other nodes.
-
-  std::int64_t differences() const {
-    return newly_bid + newly_declined + repriced + otherwise_changed;
-  }
-};
 
 // The recorded figures. Each decision is worked out again under the rules of its time, and any
 // that comes out otherwise is counted as a difference.

@@ -64,9 +64,8 @@ Assumptions assume(const Journal& journal, Time since, std::optional<double> win
     if (win_rate && kind != kProbe) odds.win_rate = *win_rate;
   }
 
-  assumptions.yardstick = config::parse_settings(journal.rules()).reserve.per_idle_gpu;
-  assumptions.yardstick.adaptive = false;
-  if (assumptions.yardstick.each == Resources{}) assumptions.yardstick.each = kUsualReserve;
+  assumptions.yardstick =
+      yardstick_for(config::parse_settings(journal.rules()).reserve.per_idle_gpu);
   return assumptions;
 }
 

@@ -4,15 +4,14 @@
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/policy/placement.h"
-#include "bidgate/policy/reserve.h"
 #include "odds.h"
+#include "tally.h"
 #include "world.h"
 
 namespace bidgate::history {
 namespace {
 
 constexpr std::int64_t kSamples = 500;
-constexpr std::chrono::milliseconds kMonth = std::chrono::hours(730);
 
 // One pass over the journal. Without `other`, the figures are the recorded ones.
 class Run {
@@ -22,7 +21,8 @@ class Run {
         other_(other),
         end_(journal.end()),
         interval_((std::max(end_, assumptions.since) - assumptions.since) / kSamples + Duration(1)),
-        next_sample_(assumptions.since) {}
+        next_sample_(assumptions.since),
+        meter_(assumptions.yardstick) {}
 
   void follow(Time time, Record& record) {
     if (world_.started()) {
@@ -69,52 +69,42 @@ class Run {
     const bool lucky = open && !order.owner.empty() && luck_of(orders_) < odds.win_rate;
     // No recorded status could say when a bid that was never made is lost. Where there are none,
     // it keeps its room until its time is up, as in the daemon.
-    const policy::Decision decision = decide(order, !never_made || lucky || !has_statuses_);
+    const policy::Decision decision =
+        !never_made || lucky || !has_statuses_ ? world_.bid(order) : world_.quote(order);
     if (!counting_) return;
-    const policy::ClusterView& view = world_.cluster().view(world_.now());
-    Answered again{{}, decision.bid, {}, decision.price, by_name(decision.placement, view)};
-    for (const policy::Reason& reason : decision.reasons) again.codes.push_back(reason.code);
+    const policy::ClusterView& view = world_.view();
+    const Answered again = answer_of(decision, view);
     compare(recorded, again);
 
     const Answered& answer = other_ == nullptr ? recorded : again;
-    count(order, answer);
+    count(results_, order, answer);
     // Observe mode bids even where the leases that we assumed have taken the room.
     const bool crowded_out = recorded.lease && results_.assumed_leases > 0 && again.bid &&
                              again.placement.empty() && !fits_beside_leases(order, view);
     if (recorded.lease && answer.bid && !crowded_out) {
-      earn(*answer.price, recorded.lease->started, recorded.lease->ended);
+      earn(results_,
+           {answer.price->usd_per_month, asks_for_gpus(order), recorded.lease->started,
+            recorded.lease->ended},
+           end_);
       const bool replanned = steers() && (again.placement != recorded.placement ||
                                           recorded_mode_ == policy::Mode::Observe);
       if (diverged_) world_.keep_lease(recorded.lease->namespace_name, replanned);
     } else if (recorded.lease) {
       world_.drop_lease(recorded.lease->namespace_name);
     } else if (lucky && answer.bid) {
-      // Observe mode bids against the rules, and then has no plan.
-      if (again.placement.empty()) {
-        again.placement = by_name(
-            policy::place_won(order, view, *rules_.settings).value_or(policy::Placement{}), view);
-      }
-      if (again.placement.empty()) return;
+      const std::vector<Placed> nodes = world_.nodes_for(order, again);
+      if (nodes.empty()) return;
       const auto end = odds.lease_lasts ? std::optional(time + *odds.lease_lasts) : std::nullopt;
-      earn(*answer.price, time, end);
+      earn(results_, {answer.price->usd_per_month, asks_for_gpus(order), time, end}, end_);
       ++results_.assumed_leases;
       diverged_ = true;
-      world_.add_lease(order, again.placement, end);
+      world_.add_lease(order, nodes, end);
     }
   }
 
   bool fits_beside_leases(const Order& order, policy::ClusterView view) const {
     for (policy::NodeView& node : view.nodes) node.forget_holds();
     return policy::place_won(order, view, *rules_.settings).has_value();
-  }
-
-  policy::Decision decide(const Order& order, bool may_hold) {
-    cluster::Cluster& cluster = world_.cluster();
-    cluster.take_outcomes();
-    if (may_hold) return cluster.bid(order, world_.now()).decision;
-    cluster.apply(cluster::Tick{}, world_.now());
-    return policy::decide(order, cluster.counted_view(world_.now()), *rules_.settings,
-                          {policy::Purpose::Bid, cluster.owner_has(order.owner)});
   }
 
   void begin_counting() {
@@ -153,26 +143,6 @@ class Run {
     }
   }
 
-  void count(const Order& order, const Answered& answer) {
-    if (answer.bid) {
-      ++results_.bids;
-      results_.gpu_bids += reservation_totals(order).gpus > 0 ? 1 : 0;
-      return;
-    }
-    for (const policy::ReasonCode code : std::set(answer.codes.begin(), answer.codes.end())) {
-      ++results_.declines[code];
-    }
-  }
-
-  void earn(const policy::Price& price, Time from, std::optional<Time> to) {
-    ++results_.leases;
-    if (!to || *to > end_) results_.usd_per_month += price.usd_per_month;
-    const auto ran =
-        std::chrono::floor<std::chrono::milliseconds>(std::min(to.value_or(end_), end_) - from);
-    results_.revenue_usd += Decimal::from_attos(price.usd_per_month.attos() / kMonth.count()) *
-                            std::max<std::int64_t>(ran.count(), 0);
-  }
-
   void sample_until(Time time) {
     for (; next_sample_ < std::min(time, end_); next_sample_ += interval_) {
       world_.advance(next_sample_);
@@ -186,25 +156,7 @@ class Run {
     cluster::Cluster& cluster = world_.cluster();
     if (!cluster.fresh_as_of(cluster::Kind::Nodes) || !cluster.fresh_as_of(cluster::Kind::Pods))
       return;
-    const policy::ClusterView& view = cluster.view(world_.now());
-    const policy::Rooms rooms(view, {.per_idle_gpu = assumptions_.yardstick});
-    Resources leased;
-    double stranded = 0;
-    for (const policy::NodeView& node : view.nodes) {
-      leased += node.leased;
-      if (!node.eligible() || node.idle_gpus() == 0) continue;
-      policy::NodeView unheld = node;
-      unheld.forget_holds();
-      stranded += policy::stranded_gpus(rooms.of(unheld)).approximate();
-    }
-    ++samples_;
-    const auto add = [&](Level& level, double value) {
-      level.mean += (value - level.mean) / samples_;
-      level.at_end = value;
-    };
-    add(results_.gpus_leased, static_cast<double>(leased.gpus));
-    add(results_.cpus_leased, static_cast<double>(leased.cpu_millis) / kMillisPerCpu);
-    add(results_.gpus_stranded, stranded);
+    meter_.measure(results_, world_.view(), 1);
   }
 
   const Assumptions& assumptions_;
@@ -212,7 +164,7 @@ class Run {
   Time end_;
   Duration interval_;
   Time next_sample_;
-  double samples_ = 0;
+  Meter meter_;
 
   World world_;
   std::string recorded_rules_;

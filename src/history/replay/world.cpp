@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "bidgate/policy/placement.h"
+
 namespace bidgate::history {
 namespace {
 
@@ -25,9 +27,13 @@ void World::advance(Time time) {
   now_ = std::max(now_, time);
 }
 
-void World::start_from(Checkpoint& point, const config::Config& rules, Time time) {
+void World::start(const config::Config& rules, Time time) {
   cluster_.emplace(rules.settings, timing_of(rules));
   now_ = time;
+}
+
+void World::start_from(Checkpoint& point, const config::Config& rules, Time time) {
+  start(rules, time);
   if (point.nodes) give(NodesListed{std::move(*point.nodes)});
   if (point.leases) {
     const auto table = std::make_shared<LeaseTable>();
@@ -83,6 +89,25 @@ void World::keep_sources_of(const config::Config& config) {
   give(SourcesChanged{kept_sources()});
 }
 
+policy::Decision World::bid(const Order& order) {
+  cluster_->take_outcomes();
+  return cluster_->bid(order, now_).decision;
+}
+
+policy::Decision World::quote(const Order& order) {
+  give(Tick{});
+  const policy::Settings& settings = *cluster_->settings();
+  return policy::decide(order, cluster_->counted_view(now_), settings,
+                        {policy::Purpose::Bid, cluster_->owner_has(order.owner)});
+}
+
+std::vector<Placed> World::nodes_for(const Order& order, const Answered& bid) {
+  if (!bid.placement.empty()) return bid.placement;
+  // Observe mode bids against the rules, and then has no plan.
+  const auto placement = policy::place_won(order, view(), *cluster_->settings());
+  return placement ? by_name(*placement, view()) : std::vector<Placed>{};
+}
+
 void World::add_lease(const Order& order, const std::vector<Placed>& placement,
                       std::optional<Time> end) {
   // A lease claims only a hold that is older. No real namespace has a space in its name.
@@ -90,11 +115,12 @@ void World::add_lease(const Order& order, const std::vector<Placed>& placement,
   Assumed assumed{{fmt::format("assumed {}", ++assumed_count_), order.owner, now_}};
   give(LeaseSeen{assumed.lease});
   for (const Placed& part : placement) {
-    Pod pod{
-        .namespace_name = assumed.lease.namespace_name,
-        .node = part.node,
-        .request = replica_request(order.services[part.service], cluster_->settings()->overcommit),
-        .lease = true};
+    const Service& service = order.services[part.service];
+    Pod pod{.namespace_name = assumed.lease.namespace_name,
+            .node = part.node,
+            .request = replica_request(service, cluster_->settings()->overcommit),
+            .lease = true};
+    pod.ram_volume_bytes = pod.request.memory_bytes - service.memory_bytes;
     for (std::int64_t replica = 0; replica < part.replicas; ++replica) {
       pod.name = std::to_string(assumed.pods.size());
       give(PodSeen{assumed.pods.emplace_back(pod)});

@@ -19,13 +19,24 @@ class World {
   Time now() const { return now_; }
   // Ends the assumed leases that are due.
   void advance(Time time);
+  // Moves the Cluster's clock alone, so no lease ends.
+  void skip(Duration time) { now_ += time; }
+  const policy::ClusterView& view() { return cluster_->view(now_); }
 
+  // With a Cluster that has seen nothing yet.
+  void start(const config::Config& rules, Time time);
   void start_from(Checkpoint& point, const config::Config& rules, Time time);
   void configure(const config::Config& rules);
   void apply(cluster::Event& event);
   void steer(const Pod& pod);
   // From now on, a list or feed counts only if `config` has one too.
   void keep_sources_of(const config::Config& config);
+
+  policy::Decision bid(const Order& order);
+  // The same answer, with no hold.
+  policy::Decision quote(const Order& order);
+  // Where a bid's lease goes. Nowhere, if observe mode bid on an order that does not fit.
+  std::vector<Placed> nodes_for(const Order& order, const Answered& bid);
 
   // The lease's bid was not made, so its namespace and pods never come.
   void drop_lease(const std::string& name) { dropped_.insert(name); }
