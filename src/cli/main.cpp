@@ -126,6 +126,10 @@ void add_replay(CLI::App& app, Chosen& chosen) {
   ReplayOptions& options = options_for(command, run_replay, chosen);
   command.add_option("-c,--config", options.config, "The config to try");
   command.add_option("journal,--journal", options.journal, "The journal, if not the config's");
+  command
+      .add_option("--orders", options.orders,
+                  "Run these JSON lines on the config's snapshot instead, or - for standard input")
+      ->check([](const std::string& path) { return path.empty() ? "needs a file" : ""; });
   command.add_flag("--sweep-reserve,--sweep", options.sweep,
                    "Try other GPU reserves, and recommend one");
   command.add_option("--win-rate", options.win_rate,

@@ -5,6 +5,7 @@
 #include "bidgate/cli/history.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/amounts.h"
+#include "replay_orders.h"
 #include "report/replay_report.h"
 #include "report/support.h"
 
@@ -23,11 +24,8 @@ std::optional<double> win_rate_in(const std::string& text) {
 }
 
 std::string describe_odds(std::string_view kind, const history::Odds& odds) {
-  std::string lasts = "to the journal's end";
-  if (odds.lease_lasts) {
-    const double hours = std::chrono::duration<double, std::ratio<3600>>(*odds.lease_lasts).count();
-    lasts = hours < 1 ? fmt::format("{:.0f} s", hours * 3600) : fmt::format("{:.1f} h", hours);
-  }
+  const std::string lasts =
+      odds.lease_lasts ? describe_time(*odds.lease_lasts) : "to the journal's end";
   return fmt::format("{} {:.0f}% (recorded bids: {}), lasting {}", kind, 100 * odds.win_rate,
                      odds.bids, lasts);
 }
@@ -41,11 +39,16 @@ std::vector<std::string> state_assumptions(const history::Journal& journal,
     notes.emplace_back(
         "The same orders come. Those that fitted nowhere never reached the hook, and are missing.");
     notes.emplace_back(
-        "A bid that was made wins or loses as it did, even at another price. A lease whose order "
-        "is now declined, or finds no room, never runs.");
+        "A bid that was made wins or loses as it did, unless it is dearer. A lease whose order is "
+        "now declined, or finds no room, never runs.");
+    notes.emplace_back(
+        "A price above the tenant's maximum is no bid. Below that, a bid 10% dearer than under the "
+        "recorded rules wins 10% less often, and one at twice the price never does. If that tenant "
+        "has paid more for the same order, the rise counts from there. A cheaper bid wins no more "
+        "often.");
     notes.push_back(fmt::format(
         "Bids that were never made win at {}: {}; {}; {}.",
-        options.win_rate.empty() ? "the journal's rate for their kind" : "the rate given",
+        options.win_rate.empty() ? "the whole journal's rate for their kind" : "the rate given",
         describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
         describe_odds("price probes", assumed.odds[2])));
     notes.emplace_back(
@@ -56,22 +59,17 @@ std::vector<std::string> state_assumptions(const history::Journal& journal,
             ? "Where a bid is planned on other nodes, its pods are steered there."
             : "With no webhook in the config, pods go where they went, if there is room.");
     notes.emplace_back("The overcommit, fetched lists and AKT rates are the recorded ones.");
-    if (options.sweep && other->settings->mode != policy::Mode::Enforce) {
-      notes.emplace_back("The sweep runs in enforce mode.");
-    }
+    if (options.sweep) note_sweep(*other->settings, notes);
     if (assumed.leases == 0) {
       notes.emplace_back(options.win_rate.empty()
                              ? "The journal has no lease, so no bid wins. Try --win-rate 30%."
                              : "The journal has no lease, so its own bids win at that rate too.");
     }
   }
-  std::string needed;
-  for (const Resource resource : kAllResources) {
-    const std::int64_t amount = assumed.yardstick.each[resource];
-    if (amount > 0) needed += (needed.empty() ? "" : " or ") + describe(resource, amount);
-  }
-  notes.push_back("An idle GPU is stranded if its node lacks " + needed + " for it.");
-  notes.emplace_back("Revenue counts the leases that were won in this period, up to its end.");
+  note_yardstick(assumed.yardstick, notes);
+  notes.emplace_back(
+      "Revenue is what leases paid within this period. Those from earlier bids keep their room and "
+      "their price. One whose bid is not in the journal keeps its room, and counts no revenue.");
   if (const std::int64_t lost = journal.orders_lost(assumed.since); lost > 0) {
     notes.push_back(
         fmt::format("{} more orders came while the journal could not be written.", lost));
@@ -97,7 +95,7 @@ ReplayReport replay(const ReplayOptions& options) {
       history::assume(journal, since, win_rate, part_of(progress, 0, 100));
   // A sweep of the journal's own rules, which name no URL.
   assumed.every_source = !other;
-  if (assumed.orders == 0) {
+  if (assumed.orders == 0 && assumed.earlier.leases == 0) {
     throw InputError(options.since.empty()
                          ? journal.path() + " is an empty journal: no orders have been recorded yet"
                          : journal.path() + " has no orders in the last " + options.since);
@@ -125,6 +123,11 @@ ReplayReport replay(const ReplayOptions& options) {
 }  // namespace
 
 int run_replay(const ReplayOptions& options) {
+  if (!options.orders.empty()) {
+    const OrdersReport report = replay_orders(options);
+    options.json ? print_json(report) : print_tables(report);
+    return 0;
+  }
   const ReplayReport report = replay(options);
   options.json ? print_json(report) : print_tables(report);
   return !report.replayed && !report.sweep && report.recorded.differences() > 0 ? 1 : 0;

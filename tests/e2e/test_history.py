@@ -91,6 +91,36 @@ def test_replay_works_the_decisions_out_again(provider):
         assert words in tables
 
 
+def test_replay_since_keeps_the_leases_that_were_running(provider):
+    provider.stop()
+    with sqlite3.connect(journal_of(provider)) as database:
+        # Both leases were won ten days before the last three orders.
+        ((cut,),) = database.execute("SELECT time_us FROM orders WHERE owner = 'akash1miner'")
+        for table, time in (("orders", "time_us"), ("events", "time_us"), ("segments", "time_us"),
+                            ("leases", "started_us"), ("leases", "ended_us")):
+            database.execute(f"UPDATE {table} SET {time} = {time} - 864000000000 WHERE {time} < ?",
+                             (cut,))
+    database.close()
+    period = report("replay", "--config", provider.config_path, "--since", "73h", "--sweep")
+    assert period["orders"] == 3 and period["replayed"] == period["recorded"]
+    recorded = period["recorded"]
+    assert (recorded["leases"], recorded["usd_per_month_at_end"]) == (1, "1870.47")
+    assert float(recorded["revenue_usd"]) == pytest.approx(187.047, abs=0.1)
+    assert [step["current"] for step in period["sweep"] if step["recommended"]] == [True]
+    assert "has no lease" not in " ".join(period["assumptions"])
+
+
+def test_ten_times_the_price_keeps_no_lease(provider):
+    dear = provider.folder / "dear.yaml"
+    dear.write_text("journal: {path: journal.db}\n"
+                    "pricing: {usd_per_month: {cpu: 16, memory: 8, gpu: {a100: 9000}}}")
+    replayed = report("replay", "--config", dear)["replayed"]
+    assert (replayed["leases"], replayed["outbid_leases"]) == (0, 2)
+    assert (replayed["revenue_usd"], replayed["gpus_leased"]["at_end"]) == ("0.000000", 0)
+    tables = run_bidgate("replay", "--config", dear).stdout
+    assert "Lost to a higher price" in tables and "10% dearer" in tables
+
+
 def test_replay_does_not_echo_the_recorded_decisions(provider):
     provider.stop()
     with sqlite3.connect(journal_of(provider)) as database:

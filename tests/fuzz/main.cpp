@@ -22,6 +22,7 @@ Target* target_named(std::string_view name) {
                                                     {"kubeconfig", kubeconfig},
                                                     {"manifests", manifests},
                                                     {"order", order},
+                                                    {"order_list", order_list},
                                                     {"provider_status", provider_status},
                                                     {"quantity", quantity},
                                                     {"sdl", sdl},

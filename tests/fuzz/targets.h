@@ -15,7 +15,7 @@ using Target = void(std::string_view input);
 Target order, sdl, provider_status;
 Target quantity, config, helm_values, fetched;
 Target kubeconfig, watch, admission;
-Target catalog, manifests;
+Target catalog, manifests, order_list;
 
 void require(bool holds, std::string_view what);
 

@@ -20,6 +20,7 @@ int run_demand(const DemandOptions& options);
 
 struct ReplayOptions {
   std::string journal;  // By default, the config's.
+  std::string orders;   // A list to run in place of a journal.
   std::string config;
   std::string since;
   std::string win_rate;

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
+#include <unordered_map>
 
 #include "bidgate/config/config.h"
 #include "bidgate/history/journal.h"
-#include "bidgate/history/results.h"
+#include "bidgate/history/sweep.h"
 
 namespace bidgate::history {
 
@@ -26,8 +26,13 @@ struct Odds {
 
 struct Assumptions {
   Time since;
-  std::int64_t orders = 0;
+  std::int64_t orders = 0;  // In the period.
+  Results earlier;          // What the leases from bids before the period add to it.
+
+  // These go by the whole journal, since a short period has too few bids and no long lease.
   std::int64_t leases = 0;
+  // The most that an owner has paid a month for an order, by a hash of the two.
+  std::unordered_map<std::size_t, Decimal> most_paid;
   std::array<Odds, 3> odds;      // By OrderKind.
   policy::GpuReserve yardstick;  // Every run counts stranded GPUs against this.
   // Whether a recorded list or feed counts even if the config has none.
@@ -46,19 +51,7 @@ Results what_happened(const Journal& journal, const Assumptions& assumptions,
 Results what_if(const Journal& journal, const Assumptions& assumptions, const config::Config& other,
                 const Progress& progress = {});
 
-struct Sweep {
-  struct Step {
-    Resources per_idle_gpu;
-    Results results;
-  };
-
-  std::vector<Step> steps;  // In rising order.
-  std::size_t current = 0;
-  // The most revenue. Of those within 1% of it, the nearest to the current. None without leases.
-  std::optional<std::size_t> recommended;
-};
-
-// Tries the config with smaller and larger amounts in reserve.per_idle_gpu.
+// Tries the config with each step's reserve.per_idle_gpu.
 Sweep sweep_reserve(const Journal& journal, const Assumptions& assumptions,
                     const config::Config& config, const Progress& progress = {});
 

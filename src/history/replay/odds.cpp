@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "bidgate/akash/order_json.h"
+#include "tally.h"
+
 namespace bidgate::history {
 namespace {
 
@@ -12,6 +15,45 @@ std::size_t kind_of(const Order& order) {
   if (total.gpus == 0) return static_cast<std::size_t>(OrderKind::CpuOnly);
   return static_cast<std::size_t>(total.cpu_millis / total.gpus < kMillisPerCpu ? OrderKind::Probe
                                                                                 : OrderKind::Gpu);
+}
+
+std::size_t owner_and_size(const Order& order) {
+  return std::hash<std::string>{}(akash::order_json({order.services}) + order.owner);
+}
+
+// What the GPU leases took for each GPU, if there are enough to tell.
+class GpuNeeds {
+ public:
+  void count(const Resources& total) {
+    if (total.gpus == 0) return;
+    cpus_.push_back(total.cpu_millis / total.gpus);
+    memory_.push_back(total.memory_bytes / total.gpus);
+  }
+
+  Resources median_or_none() {
+    constexpr std::size_t kFewest = 5;
+    return cpus_.size() < kFewest ? Resources{} : Resources{median(cpus_), median(memory_)};
+  }
+
+ private:
+  static std::int64_t median(std::vector<std::int64_t>& amounts) {
+    const auto middle = amounts.begin() + std::ssize(amounts) / 2;
+    std::ranges::nth_element(amounts, middle);
+    return *middle;
+  }
+
+  std::vector<std::int64_t> cpus_;
+  std::vector<std::int64_t> memory_;
+};
+
+// Its price was agreed before the period, so every config earns the same from it.
+void count_earlier(const Answered& won, Time end, Assumptions& assumptions) {
+  if (won.lease->ended.value_or(end) <= assumptions.since) return;
+  earn(assumptions.earlier,
+       {won.price->usd_per_month, asks_for_gpus(won.order),
+        std::max(won.lease->started, assumptions.since), won.lease->ended},
+       end);
+  ++assumptions.earlier.earlier_leases;
 }
 
 struct Tally {
@@ -40,9 +82,16 @@ Assumptions assume(const Journal& journal, Time since, std::optional<double> win
   constexpr auto kProbe = static_cast<std::size_t>(OrderKind::Probe);
   std::array<Tally, 3> by_kind;
   Tally real;  // All but the probes.
-  const auto visit = [&](Time /*time*/, const Answered& answer) {
-    ++assumptions.orders;
-    assumptions.leases += answer.lease ? 1 : 0;
+  GpuNeeds needs;
+  const auto visit = [&](Time time, const Answered& answer) {
+    assumptions.orders += time >= since ? 1 : 0;
+    if (answer.lease) {
+      ++assumptions.leases;
+      needs.count(reservation_totals(answer.order));
+      Decimal& most = assumptions.most_paid[owner_and_size(answer.order)];
+      most = std::max(most, answer.price->usd_per_month);
+      if (time < since) count_earlier(answer, journal.end(), assumptions);
+    }
     if (answer.hold == 0) return;
     const auto count = [&](Tally& tally) {
       ++tally.bids;
@@ -56,7 +105,7 @@ Assumptions assume(const Journal& journal, Time since, std::optional<double> win
     count(by_kind.at(kind));
     if (kind != kProbe) count(real);
   };
-  journal.orders(since, visit, progress);
+  journal.orders(Time::min(), visit, progress);
 
   for (std::size_t kind = 0; kind < by_kind.size(); ++kind) {
     Odds& odds = assumptions.odds.at(kind);
@@ -64,13 +113,27 @@ Assumptions assume(const Journal& journal, Time since, std::optional<double> win
     if (win_rate && kind != kProbe) odds.win_rate = *win_rate;
   }
 
-  assumptions.yardstick =
-      yardstick_for(config::parse_settings(journal.rules()).reserve.per_idle_gpu);
+  policy::GpuReserve reserve = config::parse_settings(journal.rules()).reserve.per_idle_gpu;
+  if (reserve.adaptive && reserve.each == Resources{}) reserve.each = needs.median_or_none();
+  assumptions.yardstick = yardstick_for(reserve);
   return assumptions;
 }
 
 const Odds& odds_for(const Order& order, const Assumptions& assumptions) {
   return assumptions.odds.at(kind_of(order));
+}
+
+// The tenant's next best offer is taken to lie evenly between a price that it accepts and twice
+// that. So the chance falls in a straight line, and no rise earns more on average.
+double chance_at(Decimal price, Decimal usual, const Order& order, const Assumptions& assumptions) {
+  if (price <= usual) return 1;
+  const auto paid = assumptions.most_paid.find(owner_and_size(order));
+  const Decimal accepted =
+      paid == assumptions.most_paid.end() ? usual : std::max(usual, paid->second);
+  if (price <= accepted) return 1;
+  const Decimal rise = price - accepted;
+  if (rise >= accepted) return 0;
+  return 1 - static_cast<double>(rise.attos()) / static_cast<double>(accepted.attos());
 }
 
 // Steps of the golden ratio spread more evenly than random draws, so even a few orders win close to

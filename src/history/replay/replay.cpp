@@ -4,6 +4,7 @@
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/policy/placement.h"
+#include "bidgate/policy/price.h"
 #include "odds.h"
 #include "tally.h"
 #include "world.h"
@@ -22,7 +23,8 @@ class Run {
         end_(journal.end()),
         interval_((std::max(end_, assumptions.since) - assumptions.since) / kSamples + Duration(1)),
         next_sample_(assumptions.since),
-        meter_(assumptions.yardstick) {}
+        meter_(assumptions.yardstick),
+        results_(assumptions.earlier) {}
 
   void follow(Time time, Record& record) {
     if (world_.started()) {
@@ -62,44 +64,73 @@ class Run {
   void on(const Answered& recorded, Time time) {
     const Order& order = recorded.order;
     ++orders_;
-    const Odds& odds = odds_for(order, assumptions_);
+    leases_ += recorded.lease ? 1 : 0;
     const bool never_made = diverged_ && !recorded.bid;
     // With no lease to go by, the recorded bids are as open as the new ones.
     const bool open = never_made || (other_ != nullptr && counting_ && assumptions_.leases == 0);
-    const bool lucky = open && !order.owner.empty() && luck_of(orders_) < odds.win_rate;
+    const bool lucky = open && would_win(recorded);
     // No recorded status could say when a bid that was never made is lost. Where there are none,
     // it keeps its room until its time is up, as in the daemon.
     const policy::Decision decision =
         !never_made || lucky || !has_statuses_ ? world_.bid(order) : world_.quote(order);
     if (!counting_) return;
-    const policy::ClusterView& view = world_.view();
-    const Answered again = answer_of(decision, view);
+    const Answered again = answer_of(decision, world_.view());
     compare(recorded, again);
-
-    const Answered& answer = other_ == nullptr ? recorded : again;
-    count(results_, order, answer);
-    // Observe mode bids even where the leases that we assumed have taken the room.
-    const bool crowded_out = recorded.lease && results_.assumed_leases > 0 && again.bid &&
-                             again.placement.empty() && !fits_beside_leases(order, view);
-    if (recorded.lease && answer.bid && !crowded_out) {
-      earn(results_,
-           {answer.price->usd_per_month, asks_for_gpus(order), recorded.lease->started,
-            recorded.lease->ended},
-           end_);
-      const bool replanned = steers() && (again.placement != recorded.placement ||
-                                          recorded_mode_ == policy::Mode::Observe);
-      if (diverged_) world_.keep_lease(recorded.lease->namespace_name, replanned);
-    } else if (recorded.lease) {
-      world_.drop_lease(recorded.lease->namespace_name);
-    } else if (lucky && answer.bid) {
-      const std::vector<Placed> nodes = world_.nodes_for(order, again);
-      if (nodes.empty()) return;
-      const auto end = odds.lease_lasts ? std::optional(time + *odds.lease_lasts) : std::nullopt;
-      earn(results_, {answer.price->usd_per_month, asks_for_gpus(order), time, end}, end_);
-      ++results_.assumed_leases;
-      diverged_ = true;
-      world_.add_lease(order, nodes, end);
+    count(results_, order, other_ == nullptr ? recorded : again);
+    if (recorded.lease) {
+      settle_lease(recorded, again);
+    } else if (lucky && again.bid) {
+      assume_lease(order, again, time);
     }
+  }
+
+  // For a bid whose outcome the journal does not tell.
+  bool would_win(const Answered& recorded) {
+    const Order& order = recorded.order;
+    const double rate = odds_for(order, assumptions_).win_rate;
+    const double luck = luck_of(orders_);
+    if (order.owner.empty() || luck >= rate) return false;
+    const policy::Decision quote = world_.quote(order);
+    if (!quote.bid) return false;
+    // A decline's own price is for the cheapest card, if it has one at all.
+    const policy::Price usual =
+        recorded.bid ? *recorded.price
+                     : policy::price_of(order, quote.placement, policy::Unplaced::Dearest,
+                                        world_.view(), *recorded_settings_, Decimal{1});
+    return luck <
+           rate * chance_at(quote.price->usd_per_month, usual.usd_per_month, order, assumptions_);
+  }
+
+  void settle_lease(const Answered& recorded, const Answered& again) {
+    const Order& order = recorded.order;
+    const LeaseSpan& lease = *recorded.lease;
+    const Answered& answer = other_ == nullptr ? recorded : again;
+    // Observe mode bids even where the leases that we assumed have taken the room.
+    const bool crowded_out = results_.assumed_leases > 0 && again.bid && again.placement.empty() &&
+                             !fits_beside_leases(order, world_.view());
+    if (!answer.bid || crowded_out) return world_.drop_lease(lease.namespace_name);
+
+    const Decimal price = answer.price->usd_per_month;
+    if (luck_of(leases_) >= chance_at(price, recorded.price->usd_per_month, order, assumptions_)) {
+      ++results_.outbid_leases;
+      diverged_ = true;
+      return world_.drop_lease(lease.namespace_name);
+    }
+    earn(results_, {price, asks_for_gpus(order), lease.started, lease.ended}, end_);
+    const bool replanned = steers() && (again.placement != recorded.placement ||
+                                        recorded_settings_->mode == policy::Mode::Observe);
+    if (diverged_) world_.keep_lease(lease.namespace_name, replanned);
+  }
+
+  void assume_lease(const Order& order, const Answered& bid, Time time) {
+    const std::vector<Placed> nodes = world_.nodes_for(order, bid);
+    if (nodes.empty()) return;
+    const std::optional<Duration> lasts = odds_for(order, assumptions_).lease_lasts;
+    const auto end = lasts ? std::optional(time + *lasts) : std::nullopt;
+    earn(results_, {bid.price->usd_per_month, asks_for_gpus(order), time, end}, end_);
+    ++results_.assumed_leases;
+    diverged_ = true;
+    world_.add_lease(order, nodes, end);
   }
 
   bool fits_beside_leases(const Order& order, policy::ClusterView view) const {
@@ -118,7 +149,7 @@ class Run {
   void choose_rules(const std::string& recorded) {
     recorded_rules_ = recorded;
     rules_ = config::parse_config(recorded, "/");
-    recorded_mode_ = rules_.settings->mode;
+    recorded_settings_ = rules_.settings;
     if (other_ == nullptr || !counting_) return;
     // The recorded orders are already divided by the overcommit of their time.
     auto settings = std::make_shared<policy::Settings>(*other_->settings);
@@ -168,12 +199,13 @@ class Run {
 
   World world_;
   std::string recorded_rules_;
-  policy::Mode recorded_mode_ = policy::Mode::Enforce;
+  std::shared_ptr<const policy::Settings> recorded_settings_;
   config::Config rules_;
   bool counting_ = false;
   bool diverged_ = false;
   bool has_statuses_ = false;
   std::int64_t orders_ = 0;
+  std::int64_t leases_ = 0;  // Recorded ones.
   Results results_;
 };
 
@@ -195,6 +227,18 @@ Results what_happened(const Journal& journal, const Assumptions& assumptions,
 Results what_if(const Journal& journal, const Assumptions& assumptions, const config::Config& other,
                 const Progress& progress) {
   return run(journal, assumptions, &other, progress);
+}
+
+Sweep sweep_reserve(const Journal& journal, const Assumptions& assumptions,
+                    const config::Config& config, const Progress& progress) {
+  Sweep sweep(*config.settings);
+  config::Config trial = config;
+  for (std::size_t at = 0; at < sweep.steps.size(); ++at) {
+    trial.settings = sweep.steps[at].settings;
+    sweep.steps[at].results =
+        what_if(journal, assumptions, trial, part_of(progress, at, sweep.steps.size()));
+  }
+  return sweep;
 }
 
 policy::ClusterView last_view(const Journal& journal, const Progress& progress) {

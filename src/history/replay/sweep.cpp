@@ -1,6 +1,9 @@
-#include <algorithm>
+#include "bidgate/history/sweep.h"
 
-#include "bidgate/history/replay.h"
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "odds.h"
 
 namespace bidgate::history {
@@ -16,41 +19,52 @@ Resources scaled(Resources amounts, std::int64_t quarters) {
   return amounts;
 }
 
+bool has_amounts(const policy::GpuReserve& reserve) {
+  return reserve.each != Resources{} || !reserve.models.empty();
+}
+
 }  // namespace
 
-Sweep sweep_reserve(const Journal& journal, const Assumptions& assumptions,
-                    const config::Config& config, const Progress& progress) {
-  const policy::GpuReserve& own = config.settings->reserve.per_idle_gpu;
-  const bool has_none = own.each == Resources{} && own.models.empty();
-  Sweep sweep;
-  for (const std::int64_t quarters : kQuarters) {
-    auto settings = std::make_shared<policy::Settings>(*config.settings);
+Sweep::Sweep(const policy::Settings& own) {
+  const policy::GpuReserve& own_reserve = own.reserve.per_idle_gpu;
+  const auto add = [&](const policy::GpuReserve& reserve, bool is_current) {
+    auto settings = std::make_shared<policy::Settings>(own);
     settings->mode = policy::Mode::Enforce;  // In any other, the reserve changes nothing.
-    policy::GpuReserve& reserve = settings->reserve.per_idle_gpu;
-    reserve.each = scaled(has_none ? kUsualReserve : own.each, quarters);
-    for (auto& [model, amounts] : reserve.models) amounts = scaled(amounts, quarters);
-    if (quarters == (has_none ? 0 : 4)) {
-      sweep.current = sweep.steps.size();
-    } else if (quarters == 0) {
-      reserve.adaptive = false;
-    }
-    config::Config trial = config;
-    trial.settings = settings;
-    const Progress part = part_of(progress, sweep.steps.size(), kQuarters.size());
-    sweep.steps.push_back({reserve.each, what_if(journal, assumptions, trial, part)});
-  }
-
-  Int128 most = 0;
-  for (const Sweep::Step& step : sweep.steps)
-    most = std::max(most, step.results.revenue_usd.attos());
-  const auto distance = [&](std::size_t at) {
-    return std::max(at, sweep.current) - std::min(at, sweep.current);
+    settings->reserve.per_idle_gpu = reserve;
+    if (is_current) current = steps.size();
+    steps.push_back({std::move(settings)});
   };
-  for (std::size_t at = 0; at < sweep.steps.size() && most > 0; ++at) {
-    if (sweep.steps[at].results.revenue_usd.attos() < most - most / 100) continue;
-    if (!sweep.recommended || distance(at) < distance(*sweep.recommended)) sweep.recommended = at;
+  const bool scalable = has_amounts(own_reserve);
+  for (const std::int64_t quarters : kQuarters) {
+    policy::GpuReserve reserve = own_reserve;
+    reserve.each = scaled(scalable ? own_reserve.each : kUsualReserve, quarters);
+    for (auto& [model, amounts] : reserve.models) amounts = scaled(amounts, quarters);
+    reserve.adaptive = own_reserve.adaptive && scalable && quarters > 0;
+    add(reserve, quarters == (scalable ? 4 : 0));
   }
-  return sweep;
+  // It has no floor to scale, so it stands beside the fixed ones.
+  if (own_reserve.adaptive && !scalable) add(own_reserve, true);
+}
+
+std::optional<std::size_t> Sweep::recommended() const {
+  const auto revenue = [](const Step& step) { return step.results.revenue_usd.attos(); };
+  const auto top = std::ranges::max_element(steps, {}, revenue);
+  const Int128 most = revenue(*top);
+  if (most == 0) return std::nullopt;
+  const auto good_enough = [&](std::size_t at) { return revenue(steps[at]) >= most - most / 100; };
+  if (good_enough(current)) return current;
+
+  auto best = static_cast<std::size_t>(top - steps.begin());
+  // No fixed reserve is nearer than another to one that has no amounts.
+  const policy::GpuReserve& own = steps[current].reserve();
+  if (own.adaptive && !has_amounts(own)) return best;
+  const auto distance = [&](std::size_t at) {
+    return std::pair(std::max(at, current) - std::min(at, current), at);
+  };
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    if (good_enough(at) && distance(at) < distance(best)) best = at;
+  }
+  return best;
 }
 
 }  // namespace bidgate::history

@@ -1,31 +1,12 @@
 #include <deque>
 #include <random>
 
-#include "bidgate/history/replay.h"
 #include "recording.h"
 
 namespace bidgate::testing {
 namespace {
 
-cluster::PodsListed relist_of(const cluster::PodTable& pods) {
-  const auto table = std::make_shared<cluster::PodTable>();
-  pods.for_each([&](const Pod& pod) { table->put(pod); });
-  return {table};
-}
-
 using namespace history;
-
-constexpr std::string_view kReserve =
-    "reserve: {per_idle_gpu: {cpu: 8, memory: 1Gi, adaptive: true}}\n";
-
-Results replay(const Journal& journal, Time since = Time::min()) {
-  return what_happened(journal, assume(journal, since, {}));
-}
-
-Results try_rules(const Journal& journal, std::string_view rules,
-                  std::optional<double> win_rate = {}) {
-  return what_if(journal, assume(journal, Time::min(), win_rate), config_of(rules));
-}
 
 // A provider's day: orders, leases that start and end, lost bids, node trouble and reloads.
 void live(Recording& daemon, unsigned seed, int steps) {
@@ -230,128 +211,6 @@ TEST_CASE("holds come back, even those made since they were last saved") {
   }
   wait_until([&] { return daemon.recorder.status().orders_written == 40; });
   CHECK(Journal(folder.journal()).memory() == daemon.cluster.memory());
-}
-
-TEST_CASE("another config") {
-  const Folder folder;
-  const std::string prices = "pricing: {usd_per_month: {cpu: 1, memory: 0, gpu: {a100: 730}}}\n";
-  {
-    // With no reserve, a miner takes the GPU node's CPU for 100 hours. Its GPUs go unleased.
-    Recording daemon(folder.journal(), prices);
-    daemon.sync({gpu_node("g1", 73, 4)});
-    const Order miner = order_of({cpu_service(73)}, "akash1miner");
-    REQUIRE(daemon.bid(miner).decision.bid);
-    daemon.lease("miner", miner);
-    for (int order = 0; order < 6; ++order) {
-      REQUIRE_FALSE(daemon.bid(order_of({gpu_service(1, 8)}, "akash1ai")).decision.bid);
-    }
-    daemon.pass(100h);
-  }
-  const Journal journal(folder.journal());
-  const Results happened = replay(journal);
-  CHECK(happened.revenue_usd.fixed(2) == "10.00");
-  CHECK(happened.gpus_leased.at_end == 0);
-  CHECK(happened.gpus_stranded.at_end == 4);
-
-  SECTION("that is the same changes nothing") {
-    const Results same = try_rules(journal, prices);
-    CHECK(same.differences() == 0);
-    CHECK(same.revenue_usd == happened.revenue_usd);
-    CHECK(same.gpus_stranded.mean == happened.gpus_stranded.mean);
-  }
-  SECTION("with other prices keeps the lease, at its new price") {
-    const Results dearer = try_rules(journal, "pricing: {usd_per_month: {cpu: 2, memory: 0}}");
-    CHECK(dearer.repriced == 1);
-    CHECK(dearer.revenue_usd.fixed(2) == "20.00");
-    CHECK(dearer.cpus_leased.at_end == 73);
-  }
-  SECTION("with a reserve drops the miner, and leases the GPUs at the journal's win rate") {
-    const Results reserved = try_rules(journal, prices + std::string(kReserve));
-    CHECK(reserved.newly_declined == 1);
-    CHECK(reserved.newly_bid == 4);
-    CHECK(reserved.assumed_leases == 4);
-    CHECK(reserved.gpus_leased.at_end == 4);
-    CHECK(reserved.gpus_stranded.at_end == 0);
-    CHECK(reserved.usd_per_month.str() == "2952");
-    CHECK(reserved.revenue_usd.fixed(2) == "404.38");
-  }
-  SECTION("whose new bids all lose earns nothing") {
-    const Results lost = try_rules(journal, prices + std::string(kReserve), 0.0);
-    CHECK(lost.newly_bid == 4);  // With no status from the provider, they hold their room.
-    CHECK(lost.revenue_usd.is_zero());
-  }
-  SECTION("is recommended by a sweep") {
-    const std::string mode = GENERATE("mode: enforce", "mode: observe");
-    const Sweep sweep =
-        sweep_reserve(journal, assume(journal, Time::min(), {}), config_of(prices + mode));
-    CHECK(sweep.current == 0);
-    REQUIRE(sweep.recommended);
-    CHECK(sweep.steps[*sweep.recommended].per_idle_gpu == amounts(2, 8));
-  }
-}
-
-TEST_CASE("new bids that lose hold no room where the provider's status ends holds") {
-  const Folder folder;
-  {
-    Recording daemon(folder.journal(), "mode: enforce");
-    daemon.sync({cpu_node("c1", 4)});
-    daemon.bid(order_of({cpu_service(4)}, "akash1a"));
-    daemon.pass(1s);
-    daemon.apply(cluster::StatusFetched{{}, daemon.now});
-    daemon.configure("mode: paused");
-    for (int order = 0; order < 3; ++order) daemon.bid(order_of({cpu_service(4)}, "akash1b"));
-  }
-  const Journal journal(folder.journal());
-  CHECK(try_rules(journal, "mode: enforce", 0.0).newly_bid == 3);
-}
-
-TEST_CASE("observe mode leases no more than there is") {
-  const Folder folder;
-  {
-    Recording daemon(folder.journal(), "limits: {per_replica: {max: {gpu: 1}}}");
-    daemon.sync({gpu_node("g1", 64, 2)});
-    REQUIRE_FALSE(daemon.bid(order_of({gpu_service(2, 8)}, "akash1large")).decision.bid);
-    const Order small = order_of({gpu_service(1, 8)}, "akash1small");
-    REQUIRE(daemon.bid(small).decision.bid);
-    daemon.lease("small", small);
-    daemon.pass(1h);
-  }
-  CHECK(try_rules(Journal(folder.journal()), "mode: observe").gpus_leased.at_end == 2);
-}
-
-TEST_CASE("in a journal with no lease, its own bids win at the rate given") {
-  const Folder folder;
-  {
-    Recording daemon(folder.journal(), "mode: enforce");
-    daemon.sync({cpu_node("c1", 32)});
-    for (const char* owner : {"akash1a", "akash1b"}) daemon.bid(order_of({cpu_service(4)}, owner));
-    daemon.pass(1h);
-  }
-  const Journal journal(folder.journal());
-  CHECK(try_rules(journal, "mode: enforce").leases == 0);
-  const Results won = try_rules(journal, "mode: enforce", 1.0);
-  CHECK(won.assumed_leases == 2);
-  CHECK(won.cpus_leased.at_end == 8);
-}
-
-TEST_CASE("a lease that is kept is steered to where the other config would put it") {
-  const Folder folder;
-  {
-    Recording daemon(folder.journal(), "mode: observe");
-    daemon.sync({cpu_node("c1", 64), gpu_node("g1", 64, 8)});
-    daemon.bid(order_of({cpu_service(32)}, "akash1miner"));
-    daemon.apply(cluster::LeaseSeen{{"miner", "akash1miner", daemon.now}});
-    daemon.apply(
-        cluster::PodSeen{{"miner", "0", "g1", replica_request(cpu_service(32), {}), 0, true}});
-    daemon.apply(relist_of(daemon.cluster.pods()));
-  }
-  const Journal journal(folder.journal());
-  const std::string webhook = "webhook: {listen: '127.0.0.1:1', cert_file: a, key_file: b}";
-  CHECK(replay(journal).gpus_stranded.at_end == 4);
-  CHECK(try_rules(journal, kReserve).gpus_stranded.at_end == 4);
-  const Results steered = try_rules(journal, std::string(kReserve) + webhook);
-  CHECK(steered.gpus_stranded.at_end == 0);
-  CHECK(steered.cpus_leased.at_end == 32);
 }
 
 }  // namespace

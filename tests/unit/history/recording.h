@@ -9,6 +9,7 @@
 
 #include "bidgate/config/config.h"
 #include "bidgate/history/recorder.h"
+#include "bidgate/history/replay.h"
 #include "support/builders.h"
 #include "support/catch.h"
 
@@ -39,6 +40,19 @@ inline void wait_until(const std::function<bool()>& condition) {
 
 inline config::Config config_of(std::string_view yaml) {
   return config::parse_config(yaml, "/");
+}
+
+inline constexpr std::string_view kReserve =
+    "reserve: {per_idle_gpu: {cpu: 8, memory: 1Gi, adaptive: true}}\n";
+
+inline cluster::PodsListed relist_of(const cluster::PodTable& pods) {
+  const auto table = std::make_shared<cluster::PodTable>();
+  pods.for_each([&](const Pod& pod) { table->put(pod); });
+  return {table};
+}
+
+inline history::Results replay(const history::Journal& journal, Time since = Time::min()) {
+  return what_happened(journal, assume(journal, since, {}));
 }
 
 // A Cluster and its Recorder, joined as in the daemon, on a clock that the test moves.
