@@ -11,7 +11,12 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # Only the package owns files in /etc: dpkg keeps an admin's edits, and `cmake --install` would not.
 set(package_only COMPONENT service EXCLUDE_FROM_ALL)
-install(FILES config/bidgate.yaml DESTINATION /etc/bidgate ${package_only})
+# The service has a folder of its own, so its config turns the journal on.
+file(READ config/bidgate.yaml config)
+string(REPLACE "# journal: {path: " "journal: {path: /var/lib/bidgate/" config "${config}")
+file(GENERATE OUTPUT service/bidgate.yaml CONTENT "${config}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/bidgate.yaml)
+install(FILES ${PROJECT_BINARY_DIR}/service/bidgate.yaml DESTINATION /etc/bidgate ${package_only})
 install(FILES cmake/debian/bidgate.service DESTINATION /usr/lib/systemd/system ${package_only})
 
 set(CPACK_GENERATOR DEB)

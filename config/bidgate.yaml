@@ -40,19 +40,21 @@ holds:
 # Lets anyone ask what would get a bid. It names no node or tenant, and holds nothing.
 # public: {listen: "0.0.0.0:8481"}
 
-# Records every order, for `bidgate demand` and `bidgate replay`, and keeps holds over a restart.
+# Records every order, for `bidgate demand` and `bidgate replay`. It also keeps holds, and what the
+# GPU reserve has learnt, over a restart.
 # journal: {path: journal.db, retention: 90d, max_size: 1Gi}
 
 reserve:
-  # Set aside on its own node for each idle GPU. Orders without a GPU may not use it.
+  # Each idle GPU keeps CPU, memory and disk on its own node. The amounts follow your paid leases,
+  # and fade while no GPU is leased. `bidgate status` shows them.
   per_idle_gpu:
-    cpu: 8
-    memory: 32Gi
-    # Rise to the median of the running GPU leases, once there are five.
     adaptive: true
+    # Amounts written here are a floor that never fades.
+    # cpu: 8
+    # memory: 32Gi
     # models: {h100: {cpu: 16, memory: 128Gi}}
-  # Left free on every node, so that leases can be updated.
-  update_headroom: {cpu: 2, memory: 5%}
+  # Left free on every node. Only leases made by a provider before 0.6.7 need it for updates.
+  # update_headroom: {cpu: 2, memory: 5%}
   # per_idle_storage: {per: 1Ti, cpu: 1, memory: 2Gi}
   # per_idle_ip: {cpu: 500m, memory: 1Gi}
 
@@ -69,6 +71,8 @@ reserve:
 #   deny: [akash1fxa9example]
 #   allow_url: https://example.com/tenants.txt
 #   discounts: {akash1fhe3example: 10%}
+#   contracts:
+#     akash1x7q2example: {keep_gpus: {h100: 8}, usd_per_month: {gpu: {h100: 1100}}}
 
 pricing:
   # For 1 CPU, 1 GiB, 1 endpoint, 1 IP or 1 GPU. These are the stock price script's defaults.

@@ -261,9 +261,10 @@ components:
         price_precision: {type: integer, minimum: 0, maximum: 18, default: 6}
 
     ReasonCode:
-      enum: [no_capacity, provider_refuses, gpu_reserve, strands_gpus, hides_gpus, update_headroom,
-             storage_reserve, ip_reserve, ratio, max_leased, owner_limit, replica_limit,
-             owner_denied, price_too_low, denom, inventory_stale, source_stale, search_limit, paused]
+      enum: [no_capacity, provider_refuses, gpu_reserve, strands_gpus, hides_gpus, kept_for_contract,
+             update_headroom, storage_reserve, ip_reserve, ratio, max_leased, owner_limit,
+             replica_limit, owner_denied, price_too_low, denom, inventory_stale, source_stale,
+             search_limit, paused]
 
     Reasons:
       type: array
@@ -570,11 +571,39 @@ components:
 
     Inventory:
       type: object
-      required: [mode, totals, nodes]
+      required: [mode, reserves, forgets_at_restart, contracts, totals, nodes]
       additionalProperties: false
       properties:
         mode: {$ref: "#/components/schemas/Mode"}
         stale: {type: string, description: Why the figures cannot be trusted. Left out if they can.}
+        reserves:
+          description: What each model's idle GPUs keep now. Smaller nodes may keep less.
+          type: array
+          items:
+            type: object
+            required: [model, idle_gpus, per_gpu, why]
+            additionalProperties: false
+            properties:
+              model: {type: string, description: Empty for GPUs with no label}
+              idle_gpus: {$ref: "#/components/schemas/Amount"}
+              per_gpu: {$ref: "#/components/schemas/Resources"}
+              why: {type: string}
+        forgets_at_restart:
+          description: The reserve follows demand, and there is no journal to keep what it learns.
+          type: boolean
+        contracts:
+          description: One for each model in a contract's `keep_gpus`.
+          type: array
+          items:
+            type: object
+            required: [owner, model, gpus, running, kept]
+            additionalProperties: false
+            properties:
+              owner: {type: string}
+              model: {type: string}
+              gpus: {$ref: "#/components/schemas/Amount", description: As agreed}
+              running: {$ref: "#/components/schemas/Amount"}
+              kept: {$ref: "#/components/schemas/Amount", description: Idle for the owner}
         totals:
           description: The amounts are sums over the eligible nodes.
           $ref: "#/components/schemas/Room"

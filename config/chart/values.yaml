@@ -2,8 +2,7 @@
 # The chart fills in listeners, file paths and the provider's addresses.
 configFile: |
   reserve:
-    per_idle_gpu: {cpu: 8, memory: 32Gi, adaptive: true}
-    update_headroom: {cpu: 2, memory: 5%}
+    per_idle_gpu: {adaptive: true}
 
 # Keys laid over that file: --set config.mode=observe
 config: {}
@@ -34,7 +33,7 @@ webhook:
 
 journal:
   enabled: true
-  persistent: true  # If false, history and open bids are lost when the pod is replaced.
+  persistent: true  # If false, a new pod lacks history, open bids and what the reserve has learnt.
   size: 2Gi  # Twice journal.max_size in the config.
   storageClass: ""  # The cluster's default, or else the class of the provider's own volume.
 

@@ -4,8 +4,7 @@ server:
 cluster:
   snapshot: cluster.json
 reserve:
-  per_idle_gpu: {cpu: 8, memory: 32Gi, adaptive: true}
-  update_headroom: {cpu: 2, memory: 5%}
+  per_idle_gpu: {adaptive: true}
 pricing:
   usd_per_month:
     gpu: {a100: 950, h100: 1350}

@@ -45,6 +45,11 @@ policy::ClusterView view_of_daemon(ProviderOptions daemon) {
     throw InputError("the daemon's view cannot be trusted: " + text::printable(stale.string()));
   }
   policy::ClusterView view;
+  for (const Field& reserve : inventory["reserves"].items()) {
+    const Resources each = amounts_in(reserve["per_gpu"]);
+    view.forecasts.push_back(
+        {.model = reserve["model"].string(), .ample = each, .worth_keeping = each});
+  }
   for (const Field& field : inventory["nodes"].items()) {
     if (!field["eligible"].boolean()) continue;
     Node node{field["name"].string(), Exclusion::None, amounts_in(field["allocatable"])};

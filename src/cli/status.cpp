@@ -90,6 +90,34 @@ void print_closed(const std::vector<Field>& nodes) {
   if (any) print_line(line);
 }
 
+void print_reserves(const Field& inventory) {
+  const std::vector<Field> reserves = inventory["reserves"].items();
+  for (const Field& reserve : reserves) {
+    const Field each = reserve["per_gpu"];
+    const std::string model = reserve["model"].string();
+    print_line(fmt::format("Each idle {}GPU keeps {} CPU, {} of memory and {} of disk:",
+                           model.empty() ? "" : model + " ",
+                           format_cpus(each["cpu_millis"].integer()),
+                           format_bytes(each["memory_bytes"].integer()),
+                           format_bytes(each["ephemeral_storage_bytes"].integer())));
+    print_line("  " + reserve["why"].string() + ".");
+  }
+  if (!reserves.empty() && inventory["forgets_at_restart"].boolean()) {
+    print_line(
+        {"There is no journal, so a restart forgets the leases that have ended.", Colour::Dim});
+  }
+  for (const Field& contract : inventory["contracts"].items()) {
+    const std::int64_t gpus = contract["gpus"].integer();
+    const std::int64_t running = contract["running"].integer();
+    const std::int64_t kept = contract["kept"].integer();
+    const std::int64_t missing = gpus - running - kept;
+    print_line({fmt::format("Contract with {} for {} {}: {} running, {} kept idle{}",
+                            contract["owner"].string(), gpus, contract["model"].string(), running,
+                            kept, missing > 0 ? fmt::format(", {} not free.", missing) : "."),
+                missing > 0 ? Colour::Yellow : Colour::None});
+  }
+}
+
 void print_inventory(const Field& inventory) {
   const std::vector<Field> nodes = inventory["nodes"].items();
   const Field totals = inventory["totals"];
@@ -107,6 +135,7 @@ void print_inventory(const Field& inventory) {
     legend.append({segment.mark}, segment.colour).append(fmt::format(" {}  ", segment.meaning));
   }
   print_line(legend.append(".", Colour::Dim).append(" free"));
+  print_reserves(inventory);
   print_closed(nodes);
   if (const std::string mode = inventory["mode"].string(); mode != "enforce") {
     print_line({"The mode is " + mode + ".", Colour::Yellow});

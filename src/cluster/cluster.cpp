@@ -20,6 +20,7 @@ void Cluster::configure(std::shared_ptr<const policy::Settings> settings, Timing
   state_->settings = std::move(settings);
   state_->timing = timing;
   state_->inventory.unsettle();
+  state_->learner.prices_changed();
   state_->holds.room_changed();
 }
 
@@ -28,6 +29,7 @@ const std::shared_ptr<const policy::Settings>& Cluster::settings() const {
 }
 
 bool Cluster::apply(const Event& event, Time now) {
+  state_->learner.forecast(state_->settings->pricing, now);
   bool expired = state_->holds.expire(now, state_->timing.hold_ttl);
   expired = state_->touched(state_->updates.expire(now)) || expired;
   return std::visit([&](const auto& which) { return state_->on(which, now); }, event) || expired;
@@ -79,8 +81,7 @@ const policy::ClusterView& Cluster::counted_view(Time now) {
 }
 
 const policy::ClusterView& Cluster::view(Time now) {
-  state_->inventory.settle(*state_->settings);
-  state_->inventory.update_doubt(now, state_->timing.max_staleness);
+  state_->settle(now);
   return state_->inventory.view();
 }
 
@@ -125,13 +126,15 @@ std::vector<Node> Cluster::nodes() const {
 }
 
 Memory Cluster::memory() const {
-  return {state_->holds.save(), state_->holds.last_id(), state_->provider, state_->updates.save()};
+  return {state_->holds.save(), state_->holds.last_id(), state_->provider, state_->updates.save(),
+          state_->learner.save()};
 }
 
 void Cluster::restore(const Memory& memory) {
   state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
   state_->provider = memory.provider;
   state_->updates.restore(memory.updates);
+  state_->learner.restore(memory.gpus);
   state_->match_all_leases();
 }
 

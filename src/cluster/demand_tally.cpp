@@ -10,17 +10,6 @@ namespace {
 // Every placement weighs each shape on each node, and rarer ones barely change its choice.
 constexpr std::size_t kMostShapes = 16;
 
-std::int64_t median(const std::map<std::int64_t, std::int64_t>& votes, std::int64_t voters) {
-  std::int64_t lower = 0;
-  std::int64_t seen = 0;
-  for (const auto& [amount, count] : votes) {
-    if (seen <= (voters - 1) / 2) lower = amount;
-    seen += count;
-    if (seen > voters / 2) return (lower + amount) / 2;
-  }
-  return 0;
-}
-
 }  // namespace
 
 void DemandTally::count_replica(const Resources& request, std::int64_t sign) {
@@ -29,13 +18,6 @@ void DemandTally::count_replica(const Resources& request, std::int64_t sign) {
   } else {
     tally(gpu_replicas_, {request.cpu_millis, request.memory_bytes, 0, request.gpus, 1}, sign);
   }
-}
-
-void DemandTally::count_gpu_lease(const Resources& gpu_replicas_total, std::int64_t sign) {
-  if (gpu_replicas_total.gpus == 0) return;
-  gpu_leases_ += sign;
-  tally(cpu_votes_, gpu_replicas_total.cpu_millis / gpu_replicas_total.gpus, sign);
-  tally(memory_votes_, gpu_replicas_total.memory_bytes / gpu_replicas_total.gpus, sign);
 }
 
 policy::Demand DemandTally::summary() const {
@@ -50,7 +32,6 @@ policy::Demand DemandTally::summary() const {
                            return std::tie(a.replicas, a.request) > std::tie(b.replicas, b.request);
                          });
   demand.gpu_leases = gpu_leases_;
-  demand.median_per_gpu = {median(cpu_votes_, gpu_leases_), median(memory_votes_, gpu_leases_)};
   if (!cpu_replicas_.empty()) demand.largest_cpu_replica = cpu_replicas_.rbegin()->first;
   return demand;
 }

@@ -43,7 +43,8 @@ HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
   pin_cards_of(made, [&](std::size_t spot) {
     const policy::Assignment& part = placement[spot];
     return policy::priced_card(order.services[part.service],
-                               view.hardware[view.nodes[part.node].hardware], settings.pricing);
+                               view.hardware[view.nodes[part.node].hardware],
+                               settings.pricing_for(order.owner));
   });
   std::vector<Spot> spots = std::exchange(made.spots, {});
   Hold& hold = insert(std::move(made), settings.overcommit);

@@ -95,7 +95,7 @@ void PodTable::count(const Pod& pod, std::int64_t sign) {
 
 void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& load,
                           std::int64_t sign) {
-  const Seat seat{group_of(pod), pod.revision, node};
+  const Seat seat{group_of(pod), pod.revision, node, pod.request.gpus};
   if (pod.stopping() && sign > 0) {
     stopping_.emplace(pod.namespace_name, pod.name);
   } else if (pod.stopping()) {
@@ -134,7 +134,7 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
 
 void PodTable::count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign) {
   if (load.by_request.empty()) return;
-  demand_.count_gpu_lease(load.running_on_gpus, sign);
+  if (load.running_on_gpus.gpus > 0) demand_.count_gpu_lease(sign);
   LeaseCount& count = by_reservation_[load.reservation()];
   count.leases += sign;
   if (sign < 0) count.starting.erase(name);

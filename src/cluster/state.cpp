@@ -4,24 +4,34 @@
 
 #include <utility>
 
+#include "contract_gpus.h"
 #include "lost_bids.h"
 #include "outages.h"
 
 namespace bidgate::cluster {
 
-bool Cluster::State::on(const NodeSeen& event, Time /*now*/) {
-  return touched(inventory.put_node(event.node));
+bool Cluster::State::on(const NodeSeen& event, Time now) {
+  if (!touched(inventory.put_node(event.node))) return false;
+  learner.count_gpus(now);
+  return true;
 }
 
-bool Cluster::State::on(const NodeGone& event, Time /*now*/) {
-  return touched(inventory.erase_node(event.name));
+bool Cluster::State::on(const NodeGone& event, Time now) {
+  if (!touched(inventory.erase_node(event.name))) return false;
+  learner.count_gpus(now);
+  return true;
 }
 
 bool Cluster::State::on(const PodSeen& event, Time now) {
   const Pod& pod = event.pod;
-  if (!pod.lease) return touched(inventory.put_pod(pod));
-  const std::optional<Pod> before = inventory.pods().find(pod.namespace_name, pod.name);
+  const std::optional<Pod> before =
+      pod.lease ? inventory.pods().find(pod.namespace_name, pod.name) : std::nullopt;
   if (!touched(inventory.put_pod(pod))) return false;
+  if (pod.request.gpus > 0 || (before && before->request.gpus > 0)) {
+    learner.count_gpus(now);
+    learner.note_lease(pod.namespace_name);
+  }
+  if (!pod.lease) return true;
   updates.pod_changed(before ? &*before : nullptr, &pod, now);
 
   if (!pod.node.empty() && !pod.preferred_node.empty() && (!before || before->node.empty())) {
@@ -37,6 +47,7 @@ bool Cluster::State::on(const PodSeen& event, Time now) {
 bool Cluster::State::on(const PodGone& event, Time now) {
   const std::optional<Pod> before = inventory.erase_pod(event.namespace_name, event.name);
   if (before) updates.pod_changed(&*before, nullptr, now);
+  if (before && before->request.gpus > 0) learner.count_gpus(now);
   return touched(before.has_value());
 }
 
@@ -48,6 +59,7 @@ bool Cluster::State::on(const LeaseSeen& event, Time now) {
   if (known != nullptr && *known == lease) return false;
   if (known == nullptr) leases_awaiting_pods.insert(lease.namespace_name);
   inventory.put_lease(lease);
+  if (known == nullptr) learner.note_lease(lease.namespace_name);
   if (touched(lease.closing)) updates.end_lease(lease.namespace_name);
   match_lease(lease.namespace_name, "");
   return true;
@@ -60,8 +72,9 @@ bool Cluster::State::on(const LeaseGone& event, Time /*now*/) {
   return true;
 }
 
-bool Cluster::State::on(const NodesListed& event, Time /*now*/) {
+bool Cluster::State::on(const NodesListed& event, Time now) {
   inventory.replace_nodes(event.nodes);
+  learner.note_everything(now);
   return touched(true);
 }
 
@@ -81,6 +94,7 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
   for (const auto& [name, lease] : old.all()) {
     if (leases.find(name) == nullptr) end_lease(name);
   }
+  learner.note_everything(now);
   updates.leases_listed();
   match_all_leases();
   return touched(true);
@@ -88,6 +102,7 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
 
 bool Cluster::State::on(const PodsListed& event, Time now) {
   inventory.swap_pods(*event.table);
+  learner.note_everything(now);
   updates.pods_listed(*event.table, now);
   match_all_leases();
   return touched(true);
@@ -124,8 +139,7 @@ bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
 }
 
 bool Cluster::State::on(const Tick& /*event*/, Time now) {
-  inventory.settle(*settings);
-  inventory.update_doubt(now, timing.max_staleness);
+  settle(now);
   const bool moved = inventory.view().doubt.empty() && holds.repair(*settings);
   return provider_count.tick(settings->overcommit, now) || moved;
 }
@@ -133,6 +147,13 @@ bool Cluster::State::on(const Tick& /*event*/, Time now) {
 bool Cluster::State::touched(bool changed) {
   if (changed) holds.room_changed();
   return changed;
+}
+
+void Cluster::State::settle(Time now) {
+  learner.forecast(settings->pricing, now);
+  inventory.settle(*settings);
+  inventory.update_doubt(now, timing.max_staleness);
+  count_contract_gpus(inventory, holds, settings->owners.contracts);
 }
 
 void Cluster::State::count_for(const Order& order) {

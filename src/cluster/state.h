@@ -7,6 +7,7 @@
 
 #include "bidgate/cluster/cluster.h"
 #include "count_keeper.h"
+#include "gpu_learner.h"
 #include "hold_book.h"
 #include "inventory.h"
 #include "steering.h"
@@ -35,6 +36,8 @@ struct Cluster::State {
 
   // Passes `changed` through, noting that holds may have lost their room.
   bool touched(bool changed);
+  // Brings all that the view derives up to date.
+  void settle(Time now);
   void count_for(const Order& order);
   void match_lease(const std::string& name, const std::string& node);
   void match_all_leases();
@@ -44,6 +47,7 @@ struct Cluster::State {
   Timing timing;
   std::vector<Outcome> outcomes;
   Inventory inventory;
+  GpuLearner learner{inventory};
   HoldBook holds{inventory, outcomes};
   Claims claims{inventory, holds, outcomes};
   CountKeeper provider_count{inventory, holds};

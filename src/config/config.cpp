@@ -9,14 +9,14 @@ namespace bidgate::config {
 namespace {
 
 policy::Settings read_settings(const Field& root) {
-  return {has_value(root["mode"]) ? static_cast<policy::Mode>(root["mode"].one_of(kModes))
-                                  : policy::Mode::Enforce,
-          read_overcommit(root["provider"]["overcommit_pct"]),
-          read_reserves(root["reserve"]),
-          read_ratios(root["ratios"]),
-          read_limits(root["limits"]),
-          read_owners(root["owners"]),
-          read_pricing(root["pricing"])};
+  policy::Settings settings{
+      has_value(root["mode"]) ? static_cast<policy::Mode>(root["mode"].one_of(kModes))
+                              : policy::Mode::Enforce,
+      read_overcommit(root["provider"]["overcommit_pct"]), read_reserves(root["reserve"]),
+      read_ratios(root["ratios"]), read_limits(root["limits"])};
+  settings.pricing = read_pricing(root["pricing"]);
+  settings.owners = read_owners(root["owners"], settings.pricing);
+  return settings;
 }
 
 void refuse_shared_ports(const Config& config, const Field& root) {

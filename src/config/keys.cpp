@@ -10,7 +10,7 @@ namespace bidgate::config {
 namespace {
 
 // Keys that have one home, and end up elsewhere by a slip of indentation.
-constexpr std::array<std::string_view, 35> kHomes{"mode",
+constexpr std::array<std::string_view, 36> kHomes{"mode",
                                                   "log_level",
                                                   "server",
                                                   "server.token_file",
@@ -39,6 +39,7 @@ constexpr std::array<std::string_view, 35> kHomes{"mode",
                                                   "limits.per_replica",
                                                   "owners",
                                                   "owners.discounts",
+                                                  "owners.contracts",
                                                   "pricing",
                                                   "pricing.usd_per_month",
                                                   "pricing.minimum_usd_per_month",

@@ -1,8 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/strings.h"
+#include "gpu_key.h"
 #include "read_settings.h"
 
 namespace bidgate::config {
@@ -25,10 +28,45 @@ policy::Addresses read_addresses(const Field& list) {
   return addresses;
 }
 
+policy::Contract read_contract(const Field& map, const policy::Pricing& usual) {
+  constexpr std::int64_t kMostGpus = 1'000'000;
+  allow_keys(map, {"keep_gpus", "usd_per_month"});
+  const Field keep = map["keep_gpus"];
+  if (!has_value(map["usd_per_month"]) && !has_value(keep)) {
+    map.fail("needs keep_gpus, usd_per_month or both");
+  }
+  if (keep && keep.value().is_scalar()) keep.fail("must list models, as in {h100: 8}");
+  policy::Contract contract{.pricing = read_agreed_rates(map["usd_per_month"], usual)};
+  for (const Field& gpus : keep.members()) {
+    const std::string model = parse_key(gpus, parse_gpu_model);
+    if (!contract.keep_gpus.emplace(model, gpus.integer(0, kMostGpus)).second) {
+      gpus.fail("duplicate key: another one also means " + model);
+    }
+  }
+  return contract;
+}
+
+policy::Contracts read_contracts(const Field& map, const policy::Pricing& usual) {
+  // Every order is judged against each.
+  constexpr std::size_t kMostContracts = 1000;
+  const std::vector<Field> members = map.members();
+  if (members.size() > kMostContracts)
+    map.fail(fmt::format("has more than {} contracts", kMostContracts));
+  policy::Contracts contracts;
+  for (const Field& contract : members) {
+    const std::string owner = parse_key(contract, parse_owner);
+    if (!contracts.emplace(owner, read_contract(contract, usual)).second) {
+      contract.fail("duplicate key: another one also means " + owner);
+    }
+  }
+  return contracts;
+}
+
 }  // namespace
 
-policy::Owners read_owners(const Field& owners) {
-  allow_keys(owners, {"allow", "deny", "allow_url", "deny_url", "refresh", "max_age", "discounts"});
+policy::Owners read_owners(const Field& owners, const policy::Pricing& usual) {
+  allow_keys(owners, {"allow", "deny", "allow_url", "deny_url", "refresh", "max_age", "discounts",
+                      "contracts"});
   policy::Owners all{read_addresses(owners["allow"]), read_addresses(owners["deny"])};
   for (const Field& discount : owners["discounts"].members()) {
     const std::string owner = parse_key(discount, parse_owner);
@@ -38,6 +76,7 @@ policy::Owners read_owners(const Field& owners) {
       discount.fail("duplicate key: another one also means " + owner);
     }
   }
+  all.contracts = read_contracts(owners["contracts"], usual);
   return all;
 }
 

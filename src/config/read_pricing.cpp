@@ -49,7 +49,9 @@ policy::Rates read_rates(const Field& map, std::string (*parse_name)(std::string
   return rates;
 }
 
-void read_monthly_rates(const Field& map, policy::Pricing& pricing) {
+// The lists by class and by card go to `storage` and `gpu`.
+void read_monthly_rates(const Field& map, policy::Pricing& pricing, policy::Rates& storage,
+                        policy::Rates& gpu) {
   allow_keys(map, {"cpu", "memory", "ephemeral_storage", "storage", "endpoint", "ip", "gpu"});
   read_into(pricing.cpu, map["cpu"], parse_rate);
   read_into(pricing.memory, map["memory"], parse_rate);
@@ -58,9 +60,9 @@ void read_monthly_rates(const Field& map, policy::Pricing& pricing) {
   read_into(pricing.ip, map["ip"], parse_rate);
   for (const auto& [name, rate] :
        read_rates(map["storage"], parse_storage_class, "{beta3: 0.04}")) {
-    pricing.storage[name] = rate;
+    storage[name] = rate;
   }
-  pricing.gpu = read_rates(map["gpu"], parse_gpu_price_key, "{a100: 950, h100: 1350}");
+  gpu = read_rates(map["gpu"], parse_gpu_price_key, "{a100: 950, h100: 1350}");
 }
 
 std::vector<policy::ScarcityPoint> read_curve(const Field& map) {
@@ -98,6 +100,11 @@ Decimal parse_rate(std::string_view text) {
   return rate;
 }
 
+policy::Pricing read_agreed_rates(const Field& map, policy::Pricing usual) {
+  read_monthly_rates(map, usual, usual.agreed_storage, usual.agreed_gpu);
+  return usual;
+}
+
 policy::Pricing read_pricing(const Field& pricing) {
   constexpr std::array kPricedByScarcity{Resource::Cpu, Resource::Memory,
                                          Resource::EphemeralStorage, Resource::Gpu};
@@ -108,7 +115,7 @@ policy::Pricing read_pricing(const Field& pricing) {
   allow_keys(pricing,
              {"usd_per_month", "minimum_usd_per_month", "scarcity", "blocks_per_month", "akt"});
   policy::Pricing all;
-  read_monthly_rates(pricing["usd_per_month"], all);
+  read_monthly_rates(pricing["usd_per_month"], all, all.storage, all.gpu);
   read_into(all.minimum_usd_per_month, pricing["minimum_usd_per_month"], parse_rate);
   for (const auto& [resource, curve] : by_resource(pricing["scarcity"], kPricedByScarcity)) {
     all.scarcity[resource] = read_curve(curve);

@@ -10,8 +10,10 @@ std::vector<policy::Ratio> read_ratios(const Field& ratios);
 policy::Limits read_limits(const Field& limits);
 
 // These two leave the keys of lists and feeds to the reader of the daemon's settings.
-policy::Owners read_owners(const Field& owners);
+policy::Owners read_owners(const Field& owners, const policy::Pricing& usual);
 policy::Pricing read_pricing(const Field& pricing);
+// The usual prices, but for those that a contract's usd_per_month names.
+policy::Pricing read_agreed_rates(const Field& map, policy::Pricing usual);
 
 inline constexpr std::int64_t kMaxOvercommitPercent = 10'000;
 

@@ -35,6 +35,13 @@ void check_owners(Warnings& warnings, const policy::Owners& owners) {
   };
   for (const std::string& owner : owners.allow) check("allow", owner);
   for (const auto& discount : owners.discounts) check("discounts", discount.first);
+  for (const auto& [owner, contract] : owners.contracts) {
+    check("contracts", owner);
+    if (owners.deny.contains(owner)) {
+      warnings.push_back(
+          fmt::format("owners.contracts: {} is denied, so it can lease nothing", owner));
+    }
+  }
   for (const std::string& owner : owners.deny) {
     check("deny", owner);
     if (!owners.allow.contains(owner)) continue;

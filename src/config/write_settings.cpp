@@ -70,23 +70,44 @@ void write_ratio(Outline& map, const policy::Ratio& ratio) {
   map["applies_to"].set(name_in(kOrderKinds, ratio.applies_to));
 }
 
-void write_owners(Outline& map, const policy::Owners& owners) {
+using Rate = std::pair<std::string_view, Decimal policy::Pricing::*>;
+constexpr std::array kPlainRates{
+    Rate{"cpu", &policy::Pricing::cpu}, Rate{"memory", &policy::Pricing::memory},
+    Rate{"ephemeral_storage", &policy::Pricing::ephemeral_storage},
+    Rate{"endpoint", &policy::Pricing::endpoint}, Rate{"ip", &policy::Pricing::ip}};
+
+void write_rates(Outline& map, const policy::Rates& rates) {
+  for (const auto& [name, rate] : rates) map.add(name).set(rate.str());
+}
+
+void write_contract(Outline& map, const policy::Contract& contract, const policy::Pricing& usual) {
+  for (const auto& [model, gpus] : contract.keep_gpus)
+    map["keep_gpus"].add(model).set(std::to_string(gpus));
+  const policy::Pricing& agreed = contract.pricing;
+  Outline& rates = map["usd_per_month"];
+  for (const auto& [name, rate] : kPlainRates) {
+    if (agreed.*rate != usual.*rate) rates[name].set((agreed.*rate).str());
+  }
+  write_rates(rates["storage"], agreed.agreed_storage);
+  write_rates(rates["gpu"], agreed.agreed_gpu);
+}
+
+void write_owners(Outline& map, const policy::Owners& owners, const policy::Pricing& usual) {
   for (const std::string& owner : owners.allow) map["allow"].add_item().set(owner);
   for (const std::string& owner : owners.deny) map["deny"].add_item().set(owner);
   for (const auto& [owner, share] : owners.discounts) {
     map["discounts"].add(owner).set((share * 100).str() + "%");
   }
+  for (const auto& [owner, contract] : owners.contracts) {
+    write_contract(map["contracts"].add(owner), contract, usual);
+  }
 }
 
 void write_pricing(Outline& map, const policy::Pricing& pricing) {
   Outline& rates = map["usd_per_month"];
-  rates["cpu"].set(pricing.cpu.str());
-  rates["memory"].set(pricing.memory.str());
-  rates["ephemeral_storage"].set(pricing.ephemeral_storage.str());
-  for (const auto& [name, rate] : pricing.storage) rates["storage"].add(name).set(rate.str());
-  rates["endpoint"].set(pricing.endpoint.str());
-  rates["ip"].set(pricing.ip.str());
-  for (const auto& [card, rate] : pricing.gpu) rates["gpu"].add(card).set(rate.str());
+  for (const auto& [name, rate] : kPlainRates) rates[name].set((pricing.*rate).str());
+  write_rates(rates["storage"], pricing.storage);
+  write_rates(rates["gpu"], pricing.gpu);
 
   if (!pricing.minimum_usd_per_month.is_zero()) {
     map["minimum_usd_per_month"].set(pricing.minimum_usd_per_month.str());
@@ -121,7 +142,7 @@ void write_settings(Outline& root, const policy::Settings& settings) {
   write_by_resource(limits["per_owner"], settings.limits.per_owner);
   write_by_resource(limits["per_replica"]["min"], settings.limits.replica_min);
   write_by_resource(limits["per_replica"]["max"], settings.limits.replica_max);
-  write_owners(root["owners"], settings.owners);
+  write_owners(root["owners"], settings.owners, settings.pricing);
   write_pricing(root["pricing"], settings.pricing);
 }
 

@@ -3,10 +3,12 @@
 #include <array>
 #include <cmath>
 
+#include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/policy/draft.h"
 #include "bidgate/policy/reserve.h"
 #include "bidgate/text/json_writer.h"
+#include "reserve_json.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -32,7 +34,8 @@ struct Account {
   }
 };
 
-Account account_of(const NodeView& node, const policy::Room& room) {
+Account account_of(const NodeView& node, const policy::Rooms& rooms) {
+  const policy::Room room = rooms.of(node);
   Account account{{node.allocatable, node.used, node.pending, node.held}};
   account.parts[Free] = node.free();
   if (!node.eligible()) return account;
@@ -41,7 +44,7 @@ Account account_of(const NodeView& node, const policy::Room& room) {
   account.parts[Open] = room.open_to_cpu_orders();
   account.parts[Open].gpus = 0;
   account.idle_gpus = room.idle_gpus;
-  account.stranded_gpus = policy::stranded_gpus(room).approximate();
+  account.stranded_gpus = rooms.stranded_on(node).approximate();
   return account;
 }
 
@@ -53,14 +56,7 @@ bool closed_to_cpu_orders(const policy::Room& room) {
 
 void write_account(JsonWriter& json, const Account& account) {
   for (std::size_t i = 0; i < account.parts.size(); ++i) {
-    const Resources& amounts = account.parts[i];
-    json.begin_object(kPartNames[i])
-        .member("cpu_millis", amounts.cpu_millis)
-        .member("memory_bytes", amounts.memory_bytes)
-        .member("ephemeral_storage_bytes", amounts.ephemeral_storage_bytes)
-        .member("gpus", amounts.gpus)
-        .member("pods", amounts.pods)
-        .end_object();
+    write_amounts(json, kPartNames[i], account.parts[i]);
   }
   json.member("idle_gpus", account.idle_gpus)
       .member("stranded_gpus", std::round(account.stranded_gpus * 100) / 100);
@@ -95,7 +91,7 @@ void write_sources(JsonWriter& json, const policy::ClusterView& view) {
   }
 }
 
-net::Response inventory(const ViewCopy& copy) {
+net::Response inventory(const ViewCopy& copy, bool has_journal) {
   const policy::ClusterView& view = copy.view;
   std::vector<const NodeView*> nodes;
   for (const NodeView& node : view.nodes) {
@@ -108,13 +104,14 @@ net::Response inventory(const ViewCopy& copy) {
   json.begin_object().member("mode", kModes.at(static_cast<std::size_t>(copy.settings->mode)));
   if (!view.doubt.empty()) json.member("stale", view.doubt);
   write_sources(json, view);
+  write_reserves(json, view, *copy.settings);
+  json.member("forgets_at_restart", copy.settings->reserve.per_idle_gpu.adaptive && !has_journal);
 
   const policy::Rooms rooms(view, copy.settings->reserve);
   Account totals;
   json.begin_array("nodes");
   for (const NodeView* node : nodes) {
-    const policy::Room room = rooms.of(*node);
-    const Account account = account_of(*node, room);
+    const Account account = account_of(*node, rooms);
     json.begin_object().member("name", node->name).member("eligible", node->eligible());
     if (node->eligible()) {
       totals.add(account);
@@ -123,7 +120,7 @@ net::Response inventory(const ViewCopy& copy) {
     }
     write_hardware(json, view.hardware[node->hardware]);
     write_account(json, account);
-    json.member("closed_to_cpu_orders", node->eligible() && closed_to_cpu_orders(room));
+    json.member("closed_to_cpu_orders", node->eligible() && closed_to_cpu_orders(rooms.of(*node)));
     json.end_object();
   }
   json.end_array().begin_object("totals").member("nodes", nodes.size());
@@ -136,7 +133,9 @@ net::Response inventory(const ViewCopy& copy) {
 
 std::unique_ptr<Feature> start_inventory_route(Context& context) {
   context.routes().get("/v1/inventory", [&context](net::Request&, const net::Responder& respond) {
-    context.answer_from_view(respond, inventory);
+    const bool has_journal = context.config().journal.has_value();
+    context.answer_from_view(
+        respond, [has_journal](const ViewCopy& copy) { return inventory(copy, has_journal); });
   });
   return nullptr;
 }

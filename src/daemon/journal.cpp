@@ -1,4 +1,4 @@
-// Keeps the journal, and brings the holds back from it after a restart.
+// Keeps the journal, and after a restart brings back the holds and what the reserve has learnt.
 
 #include "bidgate/history/journal.h"
 
@@ -34,6 +34,12 @@ void restore_holds(Context& context) {
         vacancy.handed_out = std::min(vacancy.handed_out, now);
         if (vacancy.gone) vacancy.gone = std::min(*vacancy.gone, now);
       }
+    }
+    for (policy::GpuHistory& history : memory.gpus) {
+      history.first_seen = std::min(history.first_seen, now);
+      history.changed = std::min(history.changed, now);
+      for (policy::PaidLease& lease : history.leases) lease.started = std::min(lease.started, now);
+      std::ranges::sort(history.leases);
     }
     context.gate().restore(memory);
     log::info("holds restored from the journal: {}", context.gate().cluster().open_holds());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bidgate/policy/contracts.h"
 #include "bidgate/policy/price.h"
 #include "no_room.h"
 #include "rules.h"
@@ -15,6 +16,11 @@ bool too_dear(const Price& price, const Order& order) {
   return price.per_block > order.max_price || price.per_block.attos() == Decimal::kMaxAttos;
 }
 
+bool affordable(const Order& order, const Placement& placement, const ClusterView& view,
+                const Settings& settings, Decimal rate) {
+  return !too_dear(price_of(order, placement, Unplaced::Cheapest, view, settings, rate), order);
+}
+
 // Where the order would go, and so which cards it is priced on. `rate` is as for price_of().
 Placement check_nodes(const Order& order, const Problem& problem, const Settings& settings,
                       std::optional<Decimal> rate, Effort effort, Reasons& reasons) {
@@ -26,13 +32,12 @@ Placement check_nodes(const Order& order, const Problem& problem, const Settings
   if (!allowed.placed()) reasons = explain_no_room(order, problem, allowed.status);
   Placement placement = problem.by_service(allowed);
 
-  const auto affordable = [&](const Placement& on) {
-    return !too_dear(price_of(order, on, Unplaced::Cheapest, problem.view(), settings, *rate),
-                     order);
+  const auto cheap_enough = [&](const Placement& on) {
+    return affordable(order, on, problem.view(), settings, *rate);
   };
   const auto has_choice = [](const Piece& piece) { return !piece.dearness.empty(); };
   if (!rate || std::ranges::none_of(problem.pieces(), has_choice) ||
-      has(reasons, ReasonCode::NoCapacity) || (allowed.placed() && affordable(placement))) {
+      has(reasons, ReasonCode::NoCapacity) || (allowed.placed() && cheap_enough(placement))) {
     return placement;
   }
   // If a card that is cheap enough fits, it is a rule that stands in the way, and not the price.
@@ -40,8 +45,53 @@ Placement check_nodes(const Order& order, const Problem& problem, const Settings
   if (!fitting.placed()) return placement;
   Placement cheapest = problem.by_service(fitting);
   if (allowed.placed())
-    reasons = affordable(cheapest) ? explain_breaches(problem, fitting) : Reasons{};
+    reasons = cheap_enough(cheapest) ? explain_breaches(problem, fitting) : Reasons{};
   return cheapest;
+}
+
+// All that a Problem reads of the view, with the kept room taken out.
+ClusterView without(const std::vector<KeptRoom>& kept, const ClusterView& view) {
+  ClusterView rest{.nodes = view.nodes,
+                   .hardware = view.hardware,
+                   .demand = view.demand,
+                   .forecasts = view.forecasts};
+  if (const auto& held = view.held.cpu_replicas; !held.empty())
+    rest.held.cpu_replicas.insert(*held.rbegin());
+  for (const KeptRoom& room : kept) rest.nodes[room.node].pending += room.amounts;
+  return rest;
+}
+
+// Moves an order that keeps every other rule off the room that is kept for other owners.
+void check_contracts(const Order& order, const ClusterView& view, const Settings& settings,
+                     std::optional<Decimal> rate, Placement& placement, Reasons& reasons) {
+  const std::vector<Commitment> all = commitments(view, settings.owners.contracts);
+  std::vector<KeptRoom> kept = kept_room(all, order.owner, view, settings.reserve);
+  std::erase_if(kept,
+                [&](const KeptRoom& room) { return all[room.commitment].owner == order.owner; });
+  std::ranges::sort(kept, {}, &KeptRoom::node);
+  const auto on_kept = std::ranges::find_if(placement, [&](const Assignment& part) {
+    return std::ranges::binary_search(kept, part.node, {}, &KeptRoom::node);
+  });
+  if (on_kept == placement.end()) return;
+
+  const ClusterView rest = without(kept, view);
+  Reasons against;
+  Placement elsewhere =
+      check_nodes(order, Problem(order, rest, settings), settings, rate, Effort::YesOrNo, against);
+  if (against.empty() && (!rate || affordable(order, elsewhere, view, settings, *rate) ||
+                          !affordable(order, placement, view, settings, *rate))) {
+    placement = std::move(elsewhere);
+    return;
+  }
+  const std::string_view model =
+      all[std::ranges::find(kept, on_kept->node, &KeptRoom::node)->commitment].model;
+  std::int64_t gpus = 0;
+  for (const KeptRoom& room : kept)
+    gpus += all[room.commitment].model == model ? room.amounts.gpus : 0;
+  reasons.push_back(
+      {ReasonCode::KeptForContract,
+       fmt::format("the order needs room that is kept under contract for {} idle {} GPU{}", gpus,
+                   model, gpus == 1 ? "" : "s")});
 }
 
 Placement check_room(const Order& order, const ClusterView& view, const Settings& settings,
@@ -53,6 +103,7 @@ Placement check_room(const Order& order, const ClusterView& view, const Settings
   }
   Placement placement =
       check_nodes(order, Problem(order, view, settings), settings, rate, effort, reasons);
+  if (reasons.empty()) check_contracts(order, view, settings, rate, placement, reasons);
   if (effort == Effort::YesOrNo && !reasons.empty()) return {};
   const bool fits = !has(reasons, ReasonCode::NoCapacity) && !has(reasons, ReasonCode::SearchLimit);
   if (reasons.empty()) check_gpus_stay_in_sight(order, view, settings, reasons);

@@ -3,11 +3,16 @@
 namespace bidgate::policy {
 namespace {
 
-constexpr std::array<std::string_view, kReasonCodes> kNames{
-    "no_capacity",     "provider_refuses", "gpu_reserve",  "strands_gpus",  "hides_gpus",
-    "update_headroom", "storage_reserve",  "ip_reserve",   "ratio",         "max_leased",
-    "owner_limit",     "replica_limit",    "owner_denied", "price_too_low", "denom",
-    "inventory_stale", "source_stale",     "search_limit", "paused"};
+constexpr std::array<std::string_view, kReasonCodes> kNames{"no_capacity",     "provider_refuses",
+                                                            "gpu_reserve",     "strands_gpus",
+                                                            "hides_gpus",      "kept_for_contract",
+                                                            "update_headroom", "storage_reserve",
+                                                            "ip_reserve",      "ratio",
+                                                            "max_leased",      "owner_limit",
+                                                            "replica_limit",   "owner_denied",
+                                                            "price_too_low",   "denom",
+                                                            "inventory_stale", "source_stale",
+                                                            "search_limit",    "paused"};
 
 }  // namespace
 

@@ -48,9 +48,12 @@ std::vector<Card> listed_cards_for(const Service& service, const Pricing& pricin
 std::optional<Decimal> listed_gpu_rate(const Card& card, const Pricing& pricing) {
   // A field that is unknown makes a key with an empty part, which is never listed.
   const std::string with_ram = card.model + "." + card.ram;
-  for (const std::string& key :
-       {with_ram + "." + card.interface, with_ram, card.model + "." + card.interface, card.model}) {
-    if (const auto rate = pricing.gpu.find(key); rate != pricing.gpu.end()) return rate->second;
+  const std::array keys{with_ram + "." + card.interface, with_ram,
+                        card.model + "." + card.interface, card.model};
+  for (const Rates* rates : {&pricing.agreed_gpu, &pricing.gpu}) {
+    for (const std::string& key : keys) {
+      if (const auto rate = rates->find(key); rate != rates->end()) return rate->second;
+    }
   }
   return std::nullopt;
 }

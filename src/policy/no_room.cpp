@@ -83,12 +83,23 @@ std::optional<Reason> breach(const Problem& problem, Rules rule, const Solution&
     if (problem.keeps(rule, room, share)) continue;
     if (rule == kHeadroomRule) return headroom_reason(room, share);
     if (rule == kReserveRule) {
-      return reserve_reason(room, share, idle_gpus_on(node, room.idle_gpus, view));
+      Reason reason = reserve_reason(room, share, idle_gpus_on(node, room.idle_gpus, view));
+      if (problem.rooms().follow_demand()) {
+        const Resource resource = stranded_gpus(room.after(share)).scarcest;
+        reason.message +=
+            fmt::format(": each keeps {}, {}", describe(resource, room.per_gpu[resource]),
+                        problem.rooms().why(node, resource));
+      }
+      return reason;
     }
     const Room outcome = *room_where_it_strands(room, share, problem.max_stranded_per_gpu());
     Reason reason = strand_reason(outcome, share, idle_gpus_on(node, outcome.idle_gpus, view));
     if (!(room.available + node.held).fits_in(outcome.available) && node.leaving.empty())
       reason.message += ", if open bids win";
+    if (problem.rooms().follow_demand()) {
+      const Resource resource = stranded_gpus(outcome.after(share)).scarcest;
+      reason.message += ": " + problem.rooms().why_guarded(node, resource);
+    }
     return reason;
   }
   return std::nullopt;

@@ -52,8 +52,10 @@ struct Costs {
 };
 
 Decimal storage_rate(const std::string& storage_class, const Pricing& pricing) {
-  const auto listed = pricing.storage.find(storage_class);
-  if (listed != pricing.storage.end()) return listed->second;
+  for (const Rates* rates : {&pricing.agreed_storage, &pricing.storage}) {
+    if (const auto listed = rates->find(storage_class); listed != rates->end())
+      return listed->second;
+  }
   Decimal highest;
   for (const auto& [name, rate] : pricing.storage) highest = std::max(highest, rate);
   return highest;
@@ -171,7 +173,7 @@ std::optional<Currency> currency_of(std::string_view denom) {
 
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
                const ClusterView& view, const Settings& settings, Decimal usd_per_coin) {
-  const Pricing& pricing = settings.pricing;
+  const Pricing& pricing = settings.pricing_for(order.owner);
   Costs costs;
   for (const Service& service : order.services) add_all_but_gpus(service, pricing, costs);
   costs.gpu = gpu_cost(order, placement, unplaced, view, pricing);

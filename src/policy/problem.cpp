@@ -117,7 +117,8 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
                         static_cast<std::int64_t>(max_stranded_per_gpu_.attos() / Decimal::kOne)),
       pieces_(pieces_of(order, view, settings.overcommit)) {
   for (Piece& piece : pieces_) {
-    rank_cards(piece, order.services[piece.services.front()], view, settings.pricing);
+    rank_cards(piece, order.services[piece.services.front()], view,
+               settings.pricing_for(order.owner));
   }
   const UpdateHeadroom& headroom = settings.reserve.update_headroom;
   const bool reserve_on = settings.reserve.per_idle_gpu.on();

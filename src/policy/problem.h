@@ -117,8 +117,10 @@ class Problem {
   bool may_lease(const Room& room, const Resources& replica) const {
     // A replica within its GPUs' allowance cannot strand too many, which spares the exact test.
     const std::int64_t gpus = replica.gpus * reserves_per_gpu_;
-    return (Int128{room.per_gpu.cpu_millis} * gpus >= replica.cpu_millis &&
-            Int128{room.per_gpu.memory_bytes} * gpus >= replica.memory_bytes) ||
+    const auto within = [&](std::int64_t Resources::* field) {
+      return room.guarded.*field == 0 || Int128{room.guarded.*field} * gpus >= replica.*field;
+    };
+    return (within(&Resources::cpu_millis) && within(&Resources::memory_bytes)) ||
            strands_few_gpus(room, replica, max_stranded_per_gpu_);
   }
 

@@ -2,25 +2,37 @@
 
 #include <utility>
 
+#include "bidgate/policy/forecast.h"
+
 namespace bidgate::policy {
 namespace {
 
 constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage,
                                  Resource::Pods};
 
-Resources reserve_for(const Hardware& hardware, const GpuReserve& reserve, const Demand& demand) {
+Resources floor_for(const Hardware& hardware, const GpuReserve& reserve) {
   Resources amounts = hardware.cards.empty() ? reserve.each : Resources{};
   for (const InstalledCards& cards : hardware.cards) {
     const auto model = reserve.models.find(cards.card.model);
     amounts = amounts.at_least(model == reserve.models.end() ? reserve.each : model->second);
   }
-  if (reserve.adaptive && demand.telling()) amounts = amounts.at_least(demand.median_per_gpu);
   amounts.pods = reserve.on() ? 1 : 0;
   return amounts;
 }
 
-std::int64_t capped(std::int64_t reserve, std::int64_t allocatable, std::int64_t gpus) {
-  return Int128{reserve} * gpus <= allocatable ? reserve : allocatable / gpus;
+const GpuForecast& forecast_for(const Hardware& hardware, const ClusterView& view) {
+  static const GpuForecast kAtTheStart;
+  const auto found = std::ranges::find(view.forecasts, model_of(hardware), &GpuForecast::model);
+  return found == view.forecasts.end() ? kAtTheStart : *found;
+}
+
+// No more than each GPU's share of `whole`.
+Resources capped(const Resources& each, const Resources& whole, std::int64_t gpus) {
+  const auto cap = [&](std::int64_t Resources::* field) {
+    return Int128{each.*field} * gpus <= whole.*field ? each.*field : whole.*field / gpus;
+  };
+  return {cap(&Resources::cpu_millis), cap(&Resources::memory_bytes),
+          cap(&Resources::ephemeral_storage_bytes), 0, each.pods};
 }
 
 bool rise_is_allowed(const Room& room, const Resources& share, Decimal max_stranded_per_gpu) {
@@ -46,6 +58,13 @@ void count_leaving(Room& room, const NodeView& node, std::int64_t sign) {
       room.available[resource] += std::min(pod[resource], room.per_gpu[resource] * pod.gpus) * sign;
     }
   }
+}
+
+Room with_reserve(Room room, const Resources& per_gpu) {
+  if (room.unsettled != nullptr) count_leaving(room, *room.unsettled, -1);
+  room.per_gpu = per_gpu;
+  if (room.unsettled != nullptr) count_leaving(room, *room.unsettled, 1);
+  return room;
 }
 
 // The node once its bids without GPUs have won, and those with GPUs have won or lost.
@@ -80,10 +99,11 @@ Resources Room::reserved() const {
 }
 
 Rooms::Rooms(const ClusterView& view, const Reserves& reserves)
-    : headroom_(reserves.update_headroom) {
-  per_gpu_by_hardware_.reserve(view.hardware.size());
+    : headroom_(reserves.update_headroom), follow_demand_(reserves.per_idle_gpu.adaptive) {
+  by_hardware_.reserve(view.hardware.size());
   for (const Hardware& hardware : view.hardware) {
-    per_gpu_by_hardware_.push_back(reserve_for(hardware, reserves.per_idle_gpu, view.demand));
+    by_hardware_.push_back({floor_for(hardware, reserves.per_idle_gpu),
+                            follow_demand_ ? &forecast_for(hardware, view) : nullptr});
   }
 }
 
@@ -96,14 +116,32 @@ Room Rooms::of(const NodeView& node) const {
             node.idle_gpus(),
             node.held.pods > 0 || !node.leaving.empty() ? &node : nullptr};
   if (const std::int64_t gpus = node.installed_gpus; gpus > 0) {
-    const Resources& wanted = per_gpu_by_hardware_[node.hardware];
-    room.per_gpu = {capped(wanted.cpu_millis, whole.cpu_millis, gpus),
-                    capped(wanted.memory_bytes, whole.memory_bytes, gpus),
-                    capped(wanted.ephemeral_storage_bytes, whole.ephemeral_storage_bytes, gpus), 0,
-                    wanted.pods};
+    const auto& [floor, forecast] = by_hardware_[node.hardware];
+    room.guarded = room.per_gpu = capped(floor, whole, gpus);
+    if (forecast != nullptr) {
+      room.per_gpu =
+          room.per_gpu.at_least(capped(forecast->worth_keeping, most_kept(whole, *forecast), gpus));
+      if (forecast->wanted) room.guarded = room.per_gpu;
+    }
   }
   count_leaving(room, node, 1);
   return room;
+}
+
+GpuFraction Rooms::stranded_on(const NodeView& node) const {
+  const Room room = of(node);
+  const auto& [floor, forecast] = by_hardware_[node.hardware];
+  if (forecast == nullptr) return stranded_gpus(room);
+  return stranded_gpus(with_reserve(room, room.per_gpu.at_most(floor.at_least(forecast->typical))));
+}
+
+Resources Rooms::unfaded_on(const NodeView& node) const {
+  const auto& [floor, forecast] = by_hardware_[node.hardware];
+  if (node.installed_gpus == 0) return {};
+  const Resources kept = capped(floor, node.allocatable, node.installed_gpus);
+  if (forecast == nullptr) return kept;
+  return kept.at_least(
+      capped(forecast->ample, most_kept(node.allocatable, {}), node.installed_gpus));
 }
 
 GpuFraction stranded_gpus(const Room& room) {
@@ -138,12 +176,13 @@ bool strands_by_leaving(const Room& room, const Resources& pod) {
   });
 }
 
-std::optional<Room> room_where_it_strands(const Room& room, const Resources& share,
+std::optional<Room> room_where_it_strands(const Room& whole_room, const Resources& share,
                                           Decimal max_stranded_per_gpu) {
   const auto strands = [&](const Room& outcome) {
     return !rise_is_allowed(outcome, share, max_stranded_per_gpu);
   };
   if (share.gpus == 0) return std::nullopt;
+  const Room room = with_reserve(whole_room, whole_room.guarded);
   if (room.unsettled == nullptr) return strands(room) ? std::optional(room) : std::nullopt;
 
   Room replaced = room;

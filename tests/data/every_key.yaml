@@ -43,6 +43,10 @@ owners:
   refresh: 1m
   max_age: 2h
   discounts: {akash1alice: 12.5%}
+  contracts:
+    akash1alice:
+      keep_gpus: {H100: 8}
+      usd_per_month: {cpu: 1, storage: {beta3: 0.02}, gpu: {h100: 1100}}
 pricing:
   usd_per_month:
     cpu: "2.10"

@@ -30,7 +30,7 @@ bidpricescript: {base64.b64encode(b"echo 1").decode()}
 def test_check_prints_a_config_that_checks_the_same(tmp_path):
     first = run_bidgate("config", "check", ROOT / "config/bidgate.yaml")
     assert (first.returncode, first.stderr) == (0, "")
-    assert yaml.safe_load(first.stdout)["reserve"]["per_idle_gpu"]["memory"] == "32Gi"
+    assert yaml.safe_load(first.stdout)["reserve"]["per_idle_gpu"]["adaptive"] is True
     assert run_bidgate("config", "check", "-", stdin=first.stdout).stdout == first.stdout
 
     as_json = run_bidgate("config", "check", "--json", ROOT / "config/bidgate.yaml").stdout

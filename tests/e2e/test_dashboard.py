@@ -191,3 +191,16 @@ def test_says_when_bidgate_cannot_bid_or_has_gone(start_daemon, browser):
     shows(browser, "#problem", "out of date")
     assert browser.text("#state") == "No answer"
     photograph(browser, "gone")
+
+
+@pytest.mark.parametrize("width, scheme", [(1280, "light"), (360, "dark")])
+def test_says_what_idle_gpus_keep_and_why(start_daemon, browser, width, scheme):
+    rules = {"reserve": {"per_idle_gpu": {"adaptive": True, "models": {"h100": {"cpu": 8}}}},
+             "owners": {"contracts": {"akash1partner": {"keep_gpus": {"h100": 6}}}}}
+    browser.open(start_daemon(CONFIG | rules, small_cluster()).url, width, scheme)
+    shows(browser, "#reserve", "Contract with akash1partner for 6 h100: 0 running, 4 kept idle, "
+                               "2 not free.")
+    a100, h100 = browser.texts("#reserve tbody tr")
+    assert "4 CPU, 16Gi of memory, 10Gi of disk" in a100 and "the starting amount" in a100
+    assert "8 CPU, 16Gi of memory" in h100 and "the config's floor" in h100
+    photograph(browser, f"reserve-{width}")

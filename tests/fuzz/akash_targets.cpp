@@ -10,7 +10,7 @@ namespace {
 // No order that was accepted may overflow a decision.
 void decide_on(const Order& order) {
   using namespace testing;
-  policy::Settings settings = shipped_settings();
+  policy::Settings settings = cautious_settings();
   settings.overcommit = {2, 2, 101};
   const policy::ClusterView view = view_of({cpu_node("cpu", 64), gpu_node("gpu", 96, 8)});
   must([&] { return decide(order, view, settings, {policy::Purpose::Check}); });

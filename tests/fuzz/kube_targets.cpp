@@ -69,7 +69,7 @@ void kubeconfig(std::string_view input) {
 // The first line answers a list, and the rest the watch that follows, for each kind in turn.
 void watch(std::string_view input) {
   const std::size_t end_of_list = std::min(input.find('\n'), input.size());
-  cluster::Cluster cluster(std::make_shared<policy::Settings>(testing::shipped_settings()), {});
+  cluster::Cluster cluster(std::make_shared<policy::Settings>(testing::cautious_settings()), {});
   for (const auto kind : {cluster::Kind::Nodes, cluster::Kind::Namespaces, cluster::Kind::Pods}) {
     kube::Reflector reflector(kind, std::chrono::minutes(1), 1);
     must([&] { answer(reflector, input.substr(0, end_of_list), cluster); });

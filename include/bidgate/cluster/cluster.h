@@ -10,6 +10,7 @@
 #include "bidgate/cluster/hold.h"
 #include "bidgate/cluster/update.h"
 #include "bidgate/policy/decide.h"
+#include "bidgate/policy/forecast.h"
 
 namespace bidgate::cluster {
 
@@ -59,6 +60,7 @@ struct Memory {
   HoldId last_hold = 0;
   ProviderRecord provider;
   std::vector<Update> updates;
+  std::vector<policy::GpuHistory> gpus;
 
   bool operator==(const Memory&) const = default;
 };

@@ -7,20 +7,17 @@
 
 namespace bidgate::cluster {
 
-// Counts running lease replicas by size, and GPU leases by what they take per GPU.
-// A sign of 1 adds, and -1 takes back.
+// Counts running lease replicas by size, and GPU leases. A sign of 1 adds, and -1 takes back.
 class DemandTally {
  public:
   void count_replica(const Resources& request, std::int64_t sign);
-  void count_gpu_lease(const Resources& gpu_replicas_total, std::int64_t sign);
+  void count_gpu_lease(std::int64_t sign) { gpu_leases_ += sign; }
 
   policy::Demand summary() const;
 
  private:
   std::map<Resources, std::int64_t> gpu_replicas_;
   std::map<Resources, std::int64_t> cpu_replicas_;
-  std::map<std::int64_t, std::int64_t> cpu_votes_;
-  std::map<std::int64_t, std::int64_t> memory_votes_;
   std::int64_t gpu_leases_ = 0;
 };
 

@@ -48,6 +48,7 @@ class PodTable {
     ReplicaGroup group = 0;
     std::uint32_t revision = 0;
     const std::string* node = nullptr;  // A key of by_node(), or null until it is bound.
+    std::int64_t gpus = 0;
 
     auto operator<=>(const Seat&) const = default;
   };

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bidgate/model/decimal.h"
@@ -69,12 +70,40 @@ struct GpuShape {
 struct Demand {
   std::vector<GpuShape> shapes;  // The most common ones, commonest first.
   std::int64_t gpu_leases = 0;
-  Resources median_per_gpu;       // CPU and memory, one vote a lease.
   Resources largest_cpu_replica;  // By CPU, then memory. Zero if there is none.
 
   // Whether rules may go by it. Fewer leases would let one tenant set them.
   bool telling() const { return gpu_leases >= 5; }
   bool operator==(const Demand&) const = default;
+};
+
+// What an idle GPU keeps until leases show otherwise.
+inline constexpr Resources kStartingReserve{4 * kMillisPerCpu, 16 * kGibibyte, 10 * kGibibyte};
+
+// What to expect for the idle GPUs of one model. The amounts are for each GPU.
+struct GpuForecast {
+  std::string model;
+  std::int64_t leases = 0;                     // That the amounts were learnt from.
+  std::int64_t leased_percent = 0;             // Of these GPUs, now or lately.
+  std::int64_t quiet_days = 0;                 // Since one was last leased.
+  bool wanted = false;                         // Enough that a GPU order should not strand them.
+  Resources typical = kStartingReserve;        // What a lease takes.
+  Resources ample = kStartingReserve;          // With a margin for larger leases.
+  Resources worth_keeping = kStartingReserve;  // As much of that as the GPU's income pays for.
+
+  bool operator==(const GpuForecast&) const = default;
+};
+
+// The model that a node's GPUs are forecast under. It is empty if they have no label.
+inline std::string_view model_of(const Hardware& hardware) {
+  return hardware.cards.empty() ? std::string_view() : hardware.cards.front().card.model;
+}
+
+// GPUs that an owner with a contract has on one kind of node.
+struct ContractGpus {
+  std::string owner;
+  std::uint32_t hardware = 0;
+  std::int64_t gpus = 0;
 };
 
 // A figure from outside the cluster.
@@ -113,6 +142,7 @@ struct Held {
   std::int64_t ips = 0;
   std::map<std::uint64_t, StorageAndIps> by_bid;   // Those that hold either.
   std::map<Resources, std::int64_t> cpu_replicas;  // How many there are of each size.
+  std::vector<ContractGpus> under_contract;
 };
 
 // A node in the provider's own count.
@@ -128,6 +158,8 @@ struct ClusterView {
   std::vector<NodeView> nodes;  // In no order. Reports leave out those that are Absent.
   std::vector<Hardware> hardware{Hardware{}};
   Demand demand;
+  std::vector<GpuForecast> forecasts;        // By model. One that has none is at its start.
+  std::vector<ContractGpus> under_contract;  // Those that run.
   Sources sources;
   Held held;
   // The room that the provider believes in, as provider_count.h works it out. It is current only

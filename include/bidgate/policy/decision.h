@@ -17,6 +17,7 @@ enum class ReasonCode : std::uint8_t {
   GpuReserve,
   StrandsGpus,
   HidesGpus,
+  KeptForContract,
   UpdateHeadroom,
   StorageReserve,
   IpReserve,

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "bidgate/policy/cluster_view.h"
@@ -18,6 +19,7 @@ struct Room {
   Resources per_gpu;  // Set aside for each idle GPU.
   std::int64_t idle_gpus = 0;
   const NodeView* unsettled = nullptr;  // The node, if it has open bids or leaving pods.
+  Resources guarded;                    // The part of `per_gpu` that GPU orders must respect too.
 
   // What idle GPUs need beyond what bids on them already hold. So a bid is charged the larger of
   // its own amounts and its GPUs' reserve, which covers it whether it wins or loses.
@@ -30,20 +32,8 @@ struct Room {
   }
 
   Room after(const Resources& share) const {
-    return {available - share, headroom, per_gpu, idle_gpus - share.gpus, unsettled};
+    return {available - share, headroom, per_gpu, idle_gpus - share.gpus, unsettled, guarded};
   }
-};
-
-// Works out each node's Room. Make one for a pass over a view.
-class Rooms {
- public:
-  Rooms(const ClusterView& view, const Reserves& reserves);
-
-  Room of(const NodeView& node) const;
-
- private:
-  UpdateHeadroom headroom_;
-  std::vector<Resources> per_gpu_by_hardware_;
 };
 
 // An exact number of GPUs that need not be whole.
@@ -60,6 +50,39 @@ struct GpuFraction {
 // How many of the idle GPUs lack their reserve of the scarcest resource.
 GpuFraction stranded_gpus(const Room& room);
 
+// Works out each node's Room. Make one for a pass over a view, which must outlive it.
+class Rooms {
+ public:
+  Rooms(const ClusterView& view, const Reserves& reserves);
+
+  Room of(const NodeView& node) const;
+
+  // The idle GPUs that lack room for a typical lease. Those that lack only its margin can be
+  // leased.
+  GpuFraction stranded_on(const NodeView& node) const;
+  // What a GPU keeps that is sure to be wanted.
+  Resources unfaded_on(const NodeView& node) const;
+
+  // Why each GPU keeps what it does, such as "the amount in the config".
+  std::string why(const NodeView& node) const;
+  std::string why(const NodeView& node, Resource resource) const;
+  // Likewise for the part that it keeps from GPU orders.
+  std::string why_guarded(const NodeView& node, Resource resource) const;
+  bool follow_demand() const { return follow_demand_; }
+
+ private:
+  struct Basis {
+    Resources floor;
+    const GpuForecast* forecast = nullptr;  // Null if the reserve does not follow demand.
+  };
+
+  bool above_floor(const NodeView& node, Resource resource) const;
+
+  UpdateHeadroom headroom_;
+  bool follow_demand_;
+  std::vector<Basis> by_hardware_;
+};
+
 // A share is all that one order would put on one node. Each rule takes a share that fits, and is
 // true for a share that it does not judge. It must hold whether open bids win or lose.
 bool keeps_headroom(const Room& room, const Resources& share);
@@ -70,7 +93,7 @@ bool strands_few_gpus(const Room& room, const Resources& share, Decimal max_stra
 bool strands_by_leaving(const Room& room, const Resources& pod);
 
 // The node as it would be after an outcome of its open bids in which the share strands too many.
-std::optional<Room> room_where_it_strands(const Room& room, const Resources& share,
+std::optional<Room> room_where_it_strands(const Room& whole_room, const Resources& share,
                                           Decimal max_stranded_per_gpu);
 
 }  // namespace bidgate::policy

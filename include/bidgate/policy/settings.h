@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bidgate/model/decimal.h"
@@ -36,7 +37,7 @@ struct GpuReserve {
   Resources each;  // Per idle GPU: CPU, memory and ephemeral storage.
   // Whole replacements for `each`, by lower-case model.
   std::map<std::string, Resources, std::less<>> models;
-  bool adaptive = false;
+  bool adaptive = false;            // Follow demand, with the amounts above as a floor.
   Decimal max_stranded_per_gpu{1};  // At most 1000. Three decimal places count.
 
   bool on() const { return each != Resources{} || adaptive || !models.empty(); }
@@ -90,12 +91,6 @@ struct Limits {
 
 using Addresses = std::set<std::string, std::less<>>;
 
-struct Owners {
-  Addresses allow;  // Empty, with no fetched allow list, lets everyone in.
-  Addresses deny;
-  std::map<std::string, Decimal, std::less<>> discounts;  // 0.1 takes off 10%.
-};
-
 // The multiplier is linear between points, and flat outside them.
 struct ScarcityPoint {
   std::int64_t leased_millionths = 0;
@@ -119,6 +114,24 @@ struct Pricing {
   std::map<Resource, std::vector<ScarcityPoint>> scarcity;  // Points in rising order of share.
   std::int64_t blocks_per_month = 429'909;
   std::optional<Decimal> akt_usd;  // A fixed rate, above zero.
+
+  // A contract's own. They come first, and leave what is not listed at its usual price.
+  Rates agreed_storage;
+  Rates agreed_gpu;
+};
+
+struct Contract {
+  std::map<std::string, std::int64_t, std::less<>> keep_gpus;  // By lower-case model.
+  Pricing pricing;  // The usual, but for the rates that the contract names.
+};
+
+using Contracts = std::map<std::string, Contract, std::less<>>;
+
+struct Owners {
+  Addresses allow;  // Empty, with no fetched allow list, lets everyone in.
+  Addresses deny;
+  std::map<std::string, Decimal, std::less<>> discounts;  // 0.1 takes off 10%.
+  Contracts contracts;
 };
 
 struct Settings {
@@ -129,6 +142,11 @@ struct Settings {
   Limits limits;
   Owners owners;
   Pricing pricing;
+
+  const Pricing& pricing_for(std::string_view owner) const {
+    const auto contract = owners.contracts.find(owner);
+    return contract == owners.contracts.end() ? pricing : contract->second.pricing;
+  }
 };
 
 }  // namespace bidgate::policy

@@ -69,12 +69,6 @@ policy::Pricing import_pricing(HelmValues& values) {
   return pricing;
 }
 
-// As in the shipped config.
-policy::Reserves default_reserves() {
-  return {.per_idle_gpu = {.each = {8 * kMillisPerCpu, 32 * kGibibyte}, .adaptive = true},
-          .update_headroom = {.cpu = {2 * kMillisPerCpu}, .memory = {policy::kMillion / 20, true}}};
-}
-
 void import_overcommit(Outline& percentage, const Field& field, HelmValues& values) {
   if (!reaches_script(field)) return;
   field.parse(digits_only);
@@ -117,7 +111,7 @@ std::vector<std::string> differences_from_stock(const policy::Pricing& pricing) 
       differences.end(),
       {"Orders in uakt are declined until pricing.akt has a rate or feeds. The script called the "
        "feeds by itself; docs/config.md lists them. New deployments pay in uact.",
-       "Orders that would take the CPU or memory of idle GPUs, or the room for updates, are "
+       "Orders that would take the CPU, memory or disk that idle GPUs are likely to need are "
        "declined. Set `mode: observe` to see which, and bid on them all the same."});
   return differences;
 }
@@ -126,7 +120,8 @@ std::vector<std::string> differences_from_stock(const policy::Pricing& pricing) 
 
 Imported import_helm_values(std::string_view yaml) {
   HelmValues values(yaml, kKeys);
-  const policy::Settings settings{.reserve = default_reserves(), .pricing = import_pricing(values)};
+  const policy::Settings settings{.reserve = {.per_idle_gpu = {.adaptive = true}},
+                                  .pricing = import_pricing(values)};
   Outline root;
   write_settings(root, settings);
 

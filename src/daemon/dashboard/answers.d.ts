@@ -27,7 +27,25 @@ interface NodeRoom extends Room {
   closed_to_cpu_orders: boolean;
 }
 
+interface Reserve {
+  model: string;
+  idle_gpus: number;
+  per_gpu: Amounts;
+  why: string;
+}
+
+interface Contract {
+  owner: string;
+  model: string;
+  gpus: number;
+  running: number;
+  kept: number;
+}
+
 interface Inventory {
+  reserves: Reserve[];
+  contracts: Contract[];
+  forgets_at_restart: boolean;
   totals: Room & {nodes: number; eligible_nodes: number};
   nodes: NodeRoom[];
 }

@@ -3,6 +3,7 @@
 import {request} from "./api.js";
 import {byId, control, element, empty, fill, pill, table} from "./dom.js";
 import {count, number} from "./format.js";
+import {drawReserve} from "./reserve.js";
 import {RESOURCES, bar, legend} from "./room.js";
 
 const PAGE_SIZE = 20;
@@ -41,7 +42,7 @@ function caption(text) {
 function drawTotals(totals) {
   const resources = RESOURCES.filter(({key}) => key !== "gpus" || totals.allocatable.gpus > 0);
   const stranded = tile("GPUs stranded", number(totals.stranded_gpus),
-    caption(`of ${number(totals.idle_gpus)} idle, for lack of their reserve`));
+    caption(`of ${number(totals.idle_gpus)} idle, with no room for a lease`));
   stranded.classList.toggle("warn", totals.stranded_gpus > 0);
   fill("totals",
     tile("Nodes taking leases", number(totals.eligible_nodes),
@@ -108,6 +109,7 @@ export async function refreshInventory() {
   const inventory = await request("v1/inventory");
   nodes = inventory.nodes.sort((a, b) => NATURAL_ORDER.compare(a.name, b.name));
   drawTotals(inventory.totals);
+  drawReserve(inventory);
   drawNodes();
 }
 

@@ -23,7 +23,7 @@ Figure gauge_by(const char* label, std::string name, std::string help, Totals to
 }
 
 // Kubernetes does not say which of a node's cards a pod has, so several models count as one.
-std::string model_of(const Hardware& hardware) {
+std::string label_of(const Hardware& hardware) {
   if (hardware.cards.empty()) return "unknown";
   const std::string& model = hardware.cards.front().card.model;
   const bool alike = std::ranges::all_of(
@@ -53,9 +53,9 @@ std::vector<Figure> room_figures(const ViewCopy& copy) {
     free += node.free();
     if (node.installed_gpus == 0) continue;
 
-    const std::string model = model_of(copy.view.hardware[node.hardware]);
+    const std::string model = label_of(copy.view.hardware[node.hardware]);
     idle[model] += static_cast<double>(node.idle_gpus());
-    stranded[model] += policy::stranded_gpus(room).approximate();
+    stranded[model] += rooms.stranded_on(node).approximate();
     unhealthy[model] += static_cast<double>(node.installed_gpus - node.allocatable.gpus);
   }
 
@@ -80,7 +80,7 @@ std::vector<Figure> room_figures(const ViewCopy& copy) {
       room_of(Resource::Gpu, "bidgate_room_gpus", "GPUs", 1),
       gauge_by("state", "bidgate_nodes", "Nodes, eligible or by why they are not.", nodes),
       gauge_by("model", "bidgate_idle_gpus", "GPUs that no pod uses.", idle),
-      gauge_by("model", "bidgate_stranded_gpus", "Idle GPUs that lack their reserve.", stranded),
+      gauge_by("model", "bidgate_stranded_gpus", "Idle GPUs that lack room for a lease.", stranded),
       gauge_by("model", "bidgate_unhealthy_gpus", "GPUs labelled but not allocatable.", unhealthy),
   };
 }

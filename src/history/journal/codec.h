@@ -34,6 +34,8 @@ class Encoder {
     put(value);
     extras(value, *this);
   }
+  // Whether the record has the extras that follow.
+  static bool goes_on() { return true; }
   // What another Encoder wrote.
   void append(std::string_view encoded) { out_ += encoded; }
 
@@ -105,9 +107,10 @@ class Decoder {
   template <typename Value>
   Value record() {
     auto value = take<Value>();
-    if (!bytes_.empty()) extras(value, *this);
+    if (goes_on()) extras(value, *this);
     return value;
   }
+  bool goes_on() const { return !bytes_.empty(); }
   std::string_view rest() const { return bytes_; }
 
  private:

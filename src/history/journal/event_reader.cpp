@@ -88,6 +88,10 @@ void require_valid(const cluster::Memory& memory) {
         }
       }
     }
+    if (!std::ranges::all_of(memory.gpus, &policy::GpuHistory::valid) ||
+        !std::ranges::is_sorted(memory.gpus, {}, &policy::GpuHistory::model)) {
+      throw InputError("what was learnt of the GPUs is out of range");
+    }
   } catch (const InputError& error) {
     throw Trouble::damaged(error.what());
   }

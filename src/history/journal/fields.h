@@ -59,7 +59,7 @@ auto fields(Is<cluster::SavedHold> auto& v) {
   return std::tie(id, made, order, spots, lease, replanned, standing, twin_made);
 }
 auto fields(Is<cluster::Memory> auto& v) {
-  auto& [holds, last_hold, provider, extra_updates] = v;
+  auto& [holds, last_hold, provider, extra_updates, extra_gpus] = v;
   return std::tie(holds, last_hold, provider.back, provider.down);
 }
 auto fields(Is<cluster::InactiveLeases> auto& v) {
@@ -71,6 +71,15 @@ auto fields(Is<cluster::Vacancy> auto& v) {
 }
 auto fields(Is<cluster::Update> auto& v) {
   return std::tie(v.lease, v.group, v.replicas, v.vacancies);
+}
+
+auto fields(Is<policy::PaidLease> auto& v) {
+  auto& [started, name, owner, per_gpu] = v;
+  return std::tie(started, name, owner, per_gpu);
+}
+auto fields(Is<policy::GpuHistory> auto& v) {
+  auto& [model, first_seen, changed, leased, leased_seconds, leases] = v;
+  return std::tie(model, first_seen, changed, leased, leased_seconds, leases);
 }
 
 template <typename Source>
@@ -119,6 +128,7 @@ void extras(Is<cluster::Memory> auto& v, auto& code) {
   for (auto& hold : v.holds) code(hold.asked, hold.listed_pending);
   auto& [back, down, briefly, down_since, stayed_down, had_active, stuck] = v.provider;
   code(briefly, down_since, stayed_down, had_active, stuck, v.updates);
+  if (code.goes_on()) code(v.gpus);
 }
 void extras(Is<Checkpoint> auto& v, auto& code) {
   if (v.nodes) extras(*v.nodes, code);

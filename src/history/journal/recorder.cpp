@@ -99,7 +99,8 @@ void Recorder::decided(const Order& order, const cluster::Bid& bid, const policy
                        Time now) {
   state_->events.add_with(Kind::Order, now, [&](Encoder& out) {
     encode_answer(out, order, bid.decision, bid.hold, &view);
-    encode_cards(out, order, bid.decision.placement, view, state_->cluster.settings()->pricing);
+    encode_cards(out, order, bid.decision.placement, view,
+                 state_->cluster.settings()->pricing_for(order.owner));
   });
   state_->pass_on_if_due(now);
 }

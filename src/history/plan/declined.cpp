@@ -21,8 +21,8 @@ bool is_cluster_wide(policy::ReasonCode code) {
 bool for_lack_of_room(policy::ReasonCode code) {
   using enum policy::ReasonCode;
   return code == NoCapacity || code == ProviderRefuses || code == GpuReserve ||
-         code == StrandsGpus || code == HidesGpus || code == UpdateHeadroom ||
-         code == SearchLimit || is_cluster_wide(code);
+         code == StrandsGpus || code == HidesGpus || code == KeptForContract ||
+         code == UpdateHeadroom || code == SearchLimit || is_cluster_wide(code);
 }
 
 }  // namespace

@@ -83,6 +83,7 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
 
   policy::ClusterView offered;
   offered.demand = today.demand;
+  offered.forecasts = today.forecasts;
   offered.nodes.resize(catalog_.size());
   for (policy::NodeId id = 0; id < catalog_.size(); ++id) {
     policy::describe_node(offered, id,

@@ -13,7 +13,5 @@ double chance_at(Decimal price, Decimal usual, const Order& order, const Assumpt
 double luck_of(std::int64_t order_number);
 
 inline constexpr Resources kUsualReserve{8 * kMillisPerCpu, 32 * kGibibyte};
-// What an adaptive reserve keeps before it has seen a lease.
-inline constexpr Resources kFirstAdaptiveReserve{4 * kMillisPerCpu, 16 * kGibibyte};
 
 }  // namespace bidgate::history

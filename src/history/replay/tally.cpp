@@ -24,7 +24,7 @@ policy::GpuReserve yardstick_for(const policy::GpuReserve& reserve) {
   policy::GpuReserve yardstick = reserve;
   yardstick.adaptive = false;
   if (yardstick.each == Resources{}) {
-    yardstick.each = reserve.adaptive ? kFirstAdaptiveReserve : kUsualReserve;
+    yardstick.each = reserve.adaptive ? policy::kStartingReserve : kUsualReserve;
   }
   return yardstick;
 }

@@ -38,8 +38,9 @@ std::optional<Reason> beyond_the_chain(const Draft& draft) {
 // refuses such an order itself.
 bool only_recorded_when_observing(ReasonCode code) {
   using enum ReasonCode;
-  constexpr std::array kRules{GpuReserve, StrandsGpus, HidesGpus, UpdateHeadroom, StorageReserve,
-                              IpReserve,  Ratio,       MaxLeased, OwnerLimit,     ReplicaLimit};
+  constexpr std::array kRules{GpuReserve,     StrandsGpus,    HidesGpus,   KeptForContract,
+                              UpdateHeadroom, StorageReserve, IpReserve,   Ratio,
+                              MaxLeased,      OwnerLimit,     ReplicaLimit};
   return std::ranges::count(kRules, code) > 0;
 }
 

@@ -42,6 +42,18 @@ struct Driver {
     return verdict(cluster.bid(order_of({service}, owner), tick()).decision);
   }
 
+  // A lease of one replica, with no bid before it.
+  void start_lease(const std::string& name, const std::string& owner, const Service& service,
+                   const std::string& on) {
+    apply(cluster::LeaseSeen{{name, owner}});
+    apply(cluster::PodSeen{pod_of(service, name, "web", on)});
+  }
+
+  void end_lease(const std::string& name) {
+    apply(cluster::PodGone{name, "web"});
+    apply(cluster::LeaseGone{name});
+  }
+
   const policy::NodeView& node(const std::string& name) {
     const auto& nodes = cluster.view(now).nodes;
     return nodes.at(std::find_if(nodes.begin(), nodes.end(),

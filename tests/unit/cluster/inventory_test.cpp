@@ -90,7 +90,7 @@ TEST_CASE(
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
     World world(seed);
-    Driver live({}, shipped_settings());
+    Driver live({}, cautious_settings());
     for (int step = 0; step < 200; ++step) {
       const Event event = world.change();
       if (world.below(20) == 0) {
@@ -141,34 +141,6 @@ TEST_CASE("An unbound lease pod is demand, unless it fits nowhere") {
   CHECK(driver.bid(cpu_service(3), "") == "no_capacity");
   driver.apply(NodeSeen{cpu_node("d", 11)});
   CHECK(driver.node("d").pending.cpu_millis == 11'000);
-}
-
-TEST_CASE("The adaptive reserve follows the median of five running GPU leases") {
-  Driver driver({gpu_node("busy", 400, 16), gpu_node("idle", 96, 4)}, shipped_settings());
-  driver.apply(NodeSeen{{"busy", Exclusion::Cordoned}});
-  const auto lease = [&](const std::string& name, std::int64_t cpus) {
-    driver.apply(PodSeen{pod_of(gpu_service(1, cpus), name, "web", "busy")});
-  };
-  lease("a", 40);
-  for (const char* name : {"1", "2", "3", "4", "5"}) {
-    driver.apply(PodSeen{pod_of(gpu_service(1, 40), "a", name, "busy")});
-  }
-  CHECK(driver.bid(cpu_service(62), "") == "bid");
-  for (const char* name : {"b", "c", "d"}) lease(name, 20);
-  CHECK(driver.bid(cpu_service(62), "") == "bid");
-  lease("e", 2);
-  CHECK(driver.bid(cpu_service(15), "") == "gpu_reserve");
-  CHECK(driver.bid(cpu_service(14), "") == "bid");
-
-  for (const char* name : {"b", "c", "d"}) lease(name, 2);
-  CHECK(driver.bid(cpu_service(63), "") == "gpu_reserve");
-  CHECK(driver.bid(cpu_service(62), "") == "bid");
-}
-
-TEST_CASE("Orders that are never leased do not move the adaptive reserve") {
-  Driver driver({gpu_node("g", 400, 8)}, shipped_settings());
-  for (int probe = 0; probe < 6; ++probe) CHECK(driver.bid(gpu_service(1, 30)) == "bid");
-  CHECK(driver.cluster.view(driver.now).demand == policy::Demand{});
 }
 
 }  // namespace bidgate::testing

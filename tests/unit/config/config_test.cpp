@@ -68,6 +68,11 @@ void check_rules(const policy::Settings& settings) {
   CHECK(settings.owners.allow == policy::Addresses{"akash1alice", "akash1bob"});
   CHECK(settings.owners.deny == policy::Addresses{"akash1mallory"});
   CHECK(settings.owners.discounts.at("akash1alice").str() == "0.125");
+  const auto& [keep_gpus, agreed] = settings.owners.contracts.at("akash1alice");
+  CHECK(keep_gpus.at("h100") == 8);
+  CHECK((agreed.cpu == Decimal(1) && agreed.memory == settings.pricing.memory));
+  CHECK(agreed.agreed_storage == policy::Rates{{"beta3", Decimal::parse("0.02")}});
+  CHECK(agreed.agreed_gpu == policy::Rates{{"h100", Decimal(1100)}});
 }
 
 void check_prices(const policy::Pricing& pricing) {
@@ -124,9 +129,7 @@ TEST_CASE("an empty file is not taken for the defaults") {
 TEST_CASE("the shipped config and an import of no prices have the same rules") {
   const std::string shipped = settings_yaml(*load_config("config/bidgate.yaml").settings);
   CHECK(shipped == settings_yaml(parse_settings(import_helm_values("domain: example.com").yaml)));
-  CHECK(shipped == settings_yaml(parse_settings(
-                       "reserve: {per_idle_gpu: {cpu: 8, memory: 32Gi, adaptive: true},"
-                       " update_headroom: {cpu: 2, memory: 5%}}")));
+  CHECK(shipped == settings_yaml(parse_settings("reserve: {per_idle_gpu: {adaptive: true}}")));
 }
 
 TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
@@ -143,6 +146,11 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"mode: enforce\nmode: paused", "line 2: duplicate key"},
       {"mode: observer", R"(did you mean "observe"?)"},
       {"- mode", "the document must be a map"},
+      {"owners: {contracts: {akash1a: {keep_gpus: 8}}}", "must list models, as in {h100: 8}"},
+      {"owners: {contracts: {akash1a: {keep_gpus: {h100: -1}}}}", "keep_gpus.h100"},
+      {"owners: {contracts: {akash1a: {keep_gpus: {h100: 1, H100: 2}}}}", "duplicate key"},
+      {"owners: {contracts: {akash1a: {keep_gpu: {h100: 1}}}}", R"(did you mean "keep_gpus")"},
+      {"owners: {contracts: {akash1a: }}", "needs keep_gpus, usd_per_month or both"},
       {"reserve: {per_idle_gpu: {memory: 32}}", "memory: \"32\" is ambiguous"},
       {"reserve: {update_headroom: {memory: 32m}}", "did you mean 32Mi?"},
       {"reserve: {per_idle_gpu: {cpu: 1e9}}", "too large"},

@@ -9,7 +9,8 @@ namespace {
 using namespace history;
 
 // A provider's day: orders, leases that start and end, lost bids, node trouble and reloads.
-void live(Recording& daemon, unsigned seed, int steps) {
+void live(Recording& daemon, unsigned seed, int steps, std::string_view rules = kReserve,
+          Duration pause = 1s) {
   std::mt19937 random(seed);
   const auto pick = [&](std::int64_t count) { return static_cast<std::int64_t>(random()) % count; };
   std::vector<Node> nodes{cpu_node("c1", 32), cpu_node("c2", 64), gpu_node("g1", 96, 8),
@@ -50,10 +51,9 @@ void live(Recording& daemon, unsigned seed, int steps) {
       }
       daemon.apply(cluster::SourcesChanged{sources});
     } else if (what == 20) {
-      daemon.configure(pick(2) == 0 ? kReserve
-                                    : "holds: {ttl: 2m}\nlimits: {per_owner: {cpu: 40}}");
+      daemon.configure(pick(2) == 0 ? rules : "holds: {ttl: 2m}\nlimits: {per_owner: {cpu: 40}}");
     } else {
-      daemon.pass(std::chrono::seconds(pick(50)));
+      daemon.pass(pause * pick(50));
     }
   }
 }
@@ -73,6 +73,25 @@ TEST_CASE("a journal gives its own decisions again, from any of its checkpoints"
     for (Time since = journal.start(); since < journal.end(); since += 8min) {
       CHECK(replay(journal, since).differences() == 0);
     }
+  }
+}
+
+TEST_CASE("a journal gives its own decisions again over months of learning and fading") {
+  constexpr std::string_view kRules =
+      "reserve: {per_idle_gpu: {adaptive: true}}\n"
+      "owners: {contracts: {akash11: {keep_gpus: {a100: 3}}}}";
+  const Folder folder;
+  {
+    Recording daemon(folder.journal(), kRules, {std::chrono::days(600), kGibibyte});
+    live(daemon, 0, 800, kRules, 4h);
+  }
+  const Journal journal(folder.journal());
+  const Results whole = replay(journal);
+  CHECK(whole.declines.contains(policy::ReasonCode::GpuReserve));
+  CHECK(whole.declines.contains(policy::ReasonCode::KeptForContract));
+  CHECK(journal.memory().gpus.at(0).leases.size() > 5);
+  for (Time since = journal.start(); since < journal.end(); since += std::chrono::days(50)) {
+    CHECK(replay(journal, since).differences() == 0);
   }
 }
 

@@ -277,7 +277,7 @@ TEST_CASE("under an adaptive reserve, a GPU is stranded without what the leases 
     }
   }
   CHECK(assume(Journal(folder.journal()), Time::min(), {}).yardstick.each ==
-        (leases == 5 ? amounts(12, 1) : amounts(4, 16)));
+        (leases == 5 ? amounts(12, 1) : policy::kStartingReserve));
 }
 
 }  // namespace

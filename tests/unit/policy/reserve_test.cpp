@@ -49,13 +49,13 @@ TEST_CASE("A model's own reserve replaces the general one") {
 TEST_CASE("An order for all of an empty GPU node passes any reserve and headroom") {
   Service all = gpu_service(8, 96);
   all.memory_bytes = 1024 * kGibibyte;
-  CHECK(answer({all}, one_node(gpu_node("g", 96, 8)), shipped_settings()) == "bid");
+  CHECK(answer({all}, one_node(gpu_node("g", 96, 8)), cautious_settings()) == "bid");
 }
 
 TEST_CASE("Headroom does not cost the last GPU") {
   ClusterView view = one_node(gpu_node("g", 96, 8));
   for (int lease = 0; lease < 8; ++lease) {
-    CHECK(answer({gpu_service(1, 12)}, view, shipped_settings()) == "bid");
+    CHECK(answer({gpu_service(1, 12)}, view, cautious_settings()) == "bid");
     view.nodes[0].used += amounts(12, 1, 1);
   }
 }
@@ -114,11 +114,11 @@ TEST_CASE("GPUs that are labelled but not allocatable are reserved for, and not 
 
 TEST_CASE("Update headroom is an amount or a share of the node") {
   const ClusterView view = one_node(cpu_node("c", 32, 100));
-  CHECK(answer({cpu_service(30)}, view, shipped_settings()) == "bid");
-  CHECK(message(cpu_service(31), view, shipped_settings()) ==
+  CHECK(answer({cpu_service(30)}, view, cautious_settings()) == "bid");
+  CHECK(message(cpu_service(31), view, cautious_settings()) ==
         "31 CPU would leave 1 of the 2 CPU that a node keeps free for updates");
-  CHECK(answer({{1, 95 * kGibibyte}}, view, shipped_settings()) == "bid");
-  CHECK(answer({{1, 95 * kGibibyte + 1}}, view, shipped_settings()) == "update_headroom");
+  CHECK(answer({{1, 95 * kGibibyte}}, view, cautious_settings()) == "bid");
+  CHECK(answer({{1, 95 * kGibibyte + 1}}, view, cautious_settings()) == "update_headroom");
 }
 
 TEST_CASE("largest_replica keeps room for one more of the largest running replica") {

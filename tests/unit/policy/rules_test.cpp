@@ -4,7 +4,7 @@
 namespace bidgate::testing {
 
 TEST_CASE("A decline gives every rule that failed") {
-  Settings settings = shipped_settings();
+  Settings settings = cautious_settings();
   settings.ratios = {{policy::Measure::Memory, policy::Measure::Cpu, kGibibyte}};
   settings.limits.replica_max = {{Resource::Cpu, 8000}};
   settings.limits.max_leased = {{Resource::Cpu, {100'000, true}}};

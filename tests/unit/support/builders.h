@@ -74,7 +74,14 @@ inline policy::Settings with_gpu_reserve(std::int64_t cpus) {
 // The rules of config/bidgate.yaml.
 inline policy::Settings shipped_settings() {
   policy::Settings settings;
-  settings.reserve.per_idle_gpu = {.each = amounts(8, 32), .adaptive = true};
+  settings.reserve.per_idle_gpu.adaptive = true;
+  return settings;
+}
+
+// Those, with a floor and headroom.
+inline policy::Settings cautious_settings() {
+  policy::Settings settings = shipped_settings();
+  settings.reserve.per_idle_gpu.each = amounts(8, 32);
   settings.reserve.update_headroom = {.cpu = {2 * kMillisPerCpu}, .memory = {50'000, true}};
   return settings;
 }

@@ -50,7 +50,8 @@ class SeededDrafts {
 
   policy::Settings settings() {
     using policy::Measure;
-    policy::Settings settings = chance(4) ? policy::Settings{} : shipped_settings();
+    policy::Settings settings =
+        chance(4) ? policy::Settings{} : (chance(3) ? shipped_settings() : cautious_settings());
     settings.pricing.gpu = {{"a100", Decimal{900}}, {"t4", Decimal{80}}};
     if (chance(4)) settings.overcommit = {between(1, 3), between(1, 2), between(1, 2)};
     if (chance(3))

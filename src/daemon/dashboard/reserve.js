@@ -1,0 +1,30 @@
+// What idle GPUs keep now, and why.
+
+import {byId, element, fill, table} from "./dom.js";
+import {cpus, number, size} from "./format.js";
+
+/** @param {Reserve} reserve */
+function reserveRow({model, idle_gpus: idle, per_gpu: each, why}) {
+  const amounts = `${cpus(each.cpu_millis)} CPU, ${size(each.memory_bytes)} of memory, `
+    + `${size(each.ephemeral_storage_bytes)} of disk`;
+  return [element("strong", "", model || "unlabelled"), number(idle), amounts, why];
+}
+
+/** @param {Contract} contract */
+function contractLine({owner, model, gpus, running, kept}) {
+  const missing = gpus - running - kept;
+  return element("li", missing > 0 ? "warn" : "",
+    `Contract with ${owner} for ${number(gpus)} ${model}: ${number(running)} running, `
+    + `${number(kept)} kept idle${missing > 0 ? `, ${number(missing)} not free` : ""}.`);
+}
+
+/** @param {Inventory} inventory */
+export function drawReserve({reserves, contracts, forgets_at_restart: forgets}) {
+  byId("reserve-panel").hidden = reserves.length + contracts.length === 0;
+  fill("reserve",
+    reserves.length > 0
+      && table("reserves", ["GPU", "Idle", "Each keeps", "Why"], reserves.map(reserveRow)),
+    contracts.length > 0 && element("ul", "contracts", ...contracts.map(contractLine)),
+    forgets && element("p", "muted small",
+      "There is no journal, so a restart forgets the leases that have ended."));
+}
