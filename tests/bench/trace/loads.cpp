@@ -1,11 +1,8 @@
 #include "loads.h"
 
-#include <fstream>
-#include <map>
 #include <random>
-#include <sstream>
 
-#include "bidgate/model/input_error.h"
+#include "support/csv.h"
 
 namespace bidgate::bench {
 namespace {
@@ -16,28 +13,7 @@ constexpr std::size_t kBidSteps = 20;
 // A run in which leases end lasts this many mean lifetimes, and the first two are not measured.
 constexpr std::size_t kLifetimes = 6;
 
-using Row = std::map<std::string, std::string>;
-
-std::vector<Row> read_csv(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw InputError("cannot read " + path);
-  std::vector<std::string> header;
-  std::vector<Row> rows;
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream cells(line);
-    std::vector<std::string> values;
-    for (std::string cell; std::getline(cells, cell, ',');) values.push_back(cell);
-    if (header.empty()) {
-      header = values;
-      continue;
-    }
-    Row& row = rows.emplace_back();
-    for (std::size_t at = 0; at < values.size(); ++at) row[header.at(at)] = values[at];
-  }
-  return rows;
-}
-
-Resources amounts_of(const Row& row, const std::string& gpu_column, std::int64_t pods) {
+Resources amounts_of(const CsvRow& row, const std::string& gpu_column, std::int64_t pods) {
   return {std::stoll(row.at("cpu_milli")), std::stoll(row.at("memory_mib")) * kMebibyte, 0,
           std::stoll(row.at(gpu_column)), pods};
 }
@@ -46,13 +22,13 @@ Resources amounts_of(const Row& row, const std::string& gpu_column, std::int64_t
 
 std::vector<Resources> read_nodes(const std::string& path) {
   std::vector<Resources> nodes;
-  for (const Row& row : read_csv(path)) nodes.push_back(amounts_of(row, "gpu", kPodSlots));
+  for (const CsvRow& row : read_csv(path)) nodes.push_back(amounts_of(row, "gpu", kPodSlots));
   return nodes;
 }
 
 std::vector<Resources> read_pods(const std::string& path) {
   std::vector<Resources> pods;
-  for (const Row& row : read_csv(path)) {
+  for (const CsvRow& row : read_csv(path)) {
     const Resources pod = amounts_of(row, "num_gpu", 1);
     if (pod.gpus == 0 || row.at("gpu_milli") == "1000") pods.push_back(pod);
   }
