@@ -577,16 +577,17 @@ components:
         mode: {$ref: "#/components/schemas/Mode"}
         stale: {type: string, description: Why the figures cannot be trusted. Left out if they can.}
         reserves:
-          description: What each model's idle GPUs keep now. Smaller nodes may keep less.
+          description: What each model's idle GPUs keep now.
           type: array
           items:
             type: object
-            required: [model, idle_gpus, per_gpu, why]
+            required: [model, idle_gpus, per_gpu, some_keep_less, why]
             additionalProperties: false
             properties:
               model: {type: string, description: Empty for GPUs with no label}
               idle_gpus: {$ref: "#/components/schemas/Amount"}
               per_gpu: {$ref: "#/components/schemas/Resources"}
+              some_keep_less: {type: boolean, description: On smaller nodes}
               why: {type: string}
         forgets_at_restart:
           description: The reserve follows demand, and there is no journal to keep what it learns.

@@ -95,11 +95,11 @@ void print_reserves(const Field& inventory) {
   for (const Field& reserve : reserves) {
     const Field each = reserve["per_gpu"];
     const std::string model = reserve["model"].string();
-    print_line(fmt::format("Each idle {}GPU keeps {} CPU, {} of memory and {} of disk:",
-                           model.empty() ? "" : model + " ",
-                           format_cpus(each["cpu_millis"].integer()),
-                           format_bytes(each["memory_bytes"].integer()),
-                           format_bytes(each["ephemeral_storage_bytes"].integer())));
+    print_line(fmt::format(
+        "Each idle {}GPU keeps {}{} CPU, {} of memory and {} of disk:",
+        model.empty() ? "" : model + " ", reserve["some_keep_less"].boolean() ? "up to " : "",
+        format_cpus(each["cpu_millis"].integer()), format_bytes(each["memory_bytes"].integer()),
+        format_bytes(each["ephemeral_storage_bytes"].integer())));
     print_line("  " + reserve["why"].string() + ".");
   }
   if (!reserves.empty() && inventory["forgets_at_restart"].boolean()) {

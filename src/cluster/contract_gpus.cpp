@@ -5,7 +5,7 @@ namespace {
 
 using ByHardware = std::map<std::uint32_t, std::int64_t>;
 
-ByHardware running(const Inventory& inventory, const std::string& owner) {
+ByHardware running(const Inventory& inventory, const Updates& updates, const std::string& owner) {
   ByHardware gpus;
   const auto add = [&](const std::string& node, std::int64_t count) {
     const std::optional<NodeId> id = count == 0 ? std::nullopt : inventory.find_node(node);
@@ -13,6 +13,8 @@ ByHardware running(const Inventory& inventory, const std::string& owner) {
   };
   const PodTable& pods = inventory.pods();
   for (const Lease* lease : inventory.leases().of_owner(owner)) {
+    for (const Vacancy* vacancy : updates.vacancies_of(lease->namespace_name))
+      add(vacancy->node, vacancy->request.gpus);
     const auto load = pods.by_lease().find(lease->namespace_name);
     if (load == pods.by_lease().end()) continue;
     for (const PodTable::Seat& seat : load->second.seats) {
@@ -42,14 +44,14 @@ ByHardware held(const Inventory& inventory, const HoldBook& holds, const std::st
 
 }  // namespace
 
-void count_contract_gpus(Inventory& inventory, const HoldBook& holds,
+void count_contract_gpus(Inventory& inventory, const HoldBook& holds, const Updates& updates,
                          const policy::Contracts& contracts) {
   policy::ClusterView& view = inventory.view();
   view.under_contract.clear();
   view.held.under_contract.clear();
   for (const auto& [owner, contract] : contracts) {
     if (contract.keep_gpus.empty()) continue;
-    for (const auto& [hardware, gpus] : running(inventory, owner)) {
+    for (const auto& [hardware, gpus] : running(inventory, updates, owner)) {
       view.under_contract.push_back({owner, hardware, gpus});
     }
     for (const auto& [hardware, gpus] : held(inventory, holds, owner)) {

@@ -23,6 +23,18 @@ Resources for_each_of(std::int64_t gpus, const Resources& total) {
 
 }  // namespace
 
+void GpuLearner::nodes_changed(Time now) {
+  if (!synced()) return;
+  const policy::ClusterView& view = inventory_.view();
+  shares_.assign(view.hardware.size(), {});
+  for (const policy::NodeView& node : view.nodes) {
+    if (node.installed_gpus == 0) continue;
+    Resources& share = shares_[node.hardware];
+    share = share.at_least(for_each_of(node.installed_gpus, node.allocatable));
+  }
+  count_gpus(now);
+}
+
 void GpuLearner::count_gpus(Time now) {
   if (!synced()) return;
   counted_ = now;
@@ -66,18 +78,16 @@ void GpuLearner::note_lease(const std::string& name) {
   if (!id) return;
   const policy::NodeView& node = inventory_.view().nodes[*id];
   if (node.installed_gpus == 0) return;
-  // No reserve could be larger than the GPU's share of its node, so neither is a lease's vote.
-  const Resources per_gpu =
-      for_each_of(total.gpus, total).at_most(for_each_of(node.installed_gpus, node.allocatable));
   GpuHistory& history = history_of(policy::model_of(inventory_.view().hardware[node.hardware]));
-  if (history.add({lease->created, checksum(name), checksum(lease->owner), per_gpu})) {
+  if (history.add({lease->created, checksum(name), checksum(lease->owner),
+                   for_each_of(total.gpus, total).at_most({kMaxAmount, kMaxAmount, kMaxAmount})})) {
     forecast_for_.reset();
   }
 }
 
 void GpuLearner::note_everything(Time now) {
   if (!synced()) return;
-  count_gpus(now);
+  nodes_changed(now);
   for (const auto& [name, load] : inventory_.pods().by_lease()) {
     if (load.running_on_gpus.gpus > 0) note_lease(name);
   }
@@ -89,16 +99,18 @@ void GpuLearner::forecast(const policy::Pricing& pricing, Time now) {
   policy::ClusterView& view = inventory_.view();
   std::vector<policy::GpuForecast> forecasts;
   for (const GpuHistory& history : histories_) {
-    std::int64_t gpus = 0;
-    std::optional<Decimal> rate;
+    policy::GpuSupply supply;
+    bool installed = false;
     for (std::size_t kind = 0; kind < gpus_.size(); ++kind) {
       const Hardware& hardware = view.hardware[kind];
       if (!gpus_[kind] || policy::model_of(hardware) != history.model) continue;
-      gpus += gpus_[kind].value_or(0);
-      rate = std::max(rate.value_or(Decimal{}),
-                      policy::gpu_rate(policy::priced_card({}, hardware, pricing), pricing));
+      installed = true;
+      supply = {supply.gpus + gpus_[kind].value_or(0),
+                std::max(supply.rate,
+                         policy::gpu_rate(policy::priced_card({}, hardware, pricing), pricing)),
+                supply.share.at_least(shares_[kind])};
     }
-    if (rate) forecasts.push_back(policy::forecast(history, gpus, *rate, pricing, hour));
+    if (installed) forecasts.push_back(policy::forecast(history, supply, pricing, hour));
   }
   if (forecasts == view.forecasts) return;
   view.forecasts = std::move(forecasts);

@@ -15,7 +15,8 @@ class GpuLearner {
  public:
   explicit GpuLearner(Inventory& inventory) : inventory_(inventory) {}
 
-  // After a node, or a lease's pod with GPUs, has changed.
+  void nodes_changed(Time now);
+  // After a pod with GPUs has changed.
   void count_gpus(Time now);
   void note_lease(const std::string& name);
   // After a list.
@@ -36,6 +37,7 @@ class GpuLearner {
   std::vector<policy::GpuHistory> histories_;  // By model.
   // By hardware: the GPUs that are leased or could be. Nothing if no node with GPUs has it.
   std::vector<std::optional<std::int64_t>> gpus_;
+  std::vector<Resources> shares_;  // By hardware, as in GpuSupply.
   Time counted_;
   std::optional<Time> forecast_for_;
 };

@@ -12,13 +12,13 @@ namespace bidgate::cluster {
 
 bool Cluster::State::on(const NodeSeen& event, Time now) {
   if (!touched(inventory.put_node(event.node))) return false;
-  learner.count_gpus(now);
+  learner.nodes_changed(now);
   return true;
 }
 
 bool Cluster::State::on(const NodeGone& event, Time now) {
   if (!touched(inventory.erase_node(event.name))) return false;
-  learner.count_gpus(now);
+  learner.nodes_changed(now);
   return true;
 }
 
@@ -153,7 +153,7 @@ void Cluster::State::settle(Time now) {
   learner.forecast(settings->pricing, now);
   inventory.settle(*settings);
   inventory.update_doubt(now, timing.max_staleness);
-  count_contract_gpus(inventory, holds, settings->owners.contracts);
+  count_contract_gpus(inventory, holds, updates, settings->owners.contracts);
 }
 
 void Cluster::State::count_for(const Order& order) {

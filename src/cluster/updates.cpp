@@ -106,6 +106,15 @@ Vacancy* Updates::vacancy_for(const Pod& pod, Time since) {
   return best;
 }
 
+std::vector<const Vacancy*> Updates::vacancies_of(const std::string& lease) const {
+  std::vector<const Vacancy*> found;
+  for (auto entry = book_.lower_bound({lease, 0});
+       entry != book_.end() && entry->first.first == lease; ++entry) {
+    for (const Vacancy& vacancy : entry->second.vacancies) found.push_back(&vacancy);
+  }
+  return found;
+}
+
 std::vector<Update> Updates::save() const {
   std::vector<Update> saved;
   saved.reserve(book_.size());

@@ -34,6 +34,8 @@ class Updates {
   // The vacancy that this new pod is likeliest to be for, of those handed out before `since`.
   Vacancy* vacancy_for(const Pod& pod, Time since);
 
+  std::vector<const Vacancy*> vacancies_of(const std::string& lease) const;
+
   std::vector<Update> save() const;
   void restore(const std::vector<Update>& saved);
 

@@ -27,7 +27,7 @@ void check_cluster(Warnings& warnings, const Cluster& cluster) {
   }
 }
 
-void check_owners(Warnings& warnings, const policy::Owners& owners) {
+void check_owners(Warnings& warnings, const policy::Owners& owners, bool has_allow_url) {
   const auto check = [&](std::string_view key, const std::string& owner) {
     if (owner.starts_with("akash1")) return;
     warnings.push_back(
@@ -37,9 +37,10 @@ void check_owners(Warnings& warnings, const policy::Owners& owners) {
   for (const auto& discount : owners.discounts) check("discounts", discount.first);
   for (const auto& [owner, contract] : owners.contracts) {
     check("contracts", owner);
-    if (owners.deny.contains(owner)) {
-      warnings.push_back(
-          fmt::format("owners.contracts: {} is denied, so it can lease nothing", owner));
+    const bool shut_out = !owners.allow.empty() && !owners.allow.contains(owner) && !has_allow_url;
+    if (shut_out || owners.deny.contains(owner)) {
+      warnings.push_back(fmt::format(
+          "owners.contracts: {} is denied or not allowed, so it can lease nothing", owner));
     }
   }
   for (const std::string& owner : owners.deny) {
@@ -76,7 +77,7 @@ std::vector<std::string> warnings_about(const Config& config) {
     check_file(warnings, "webhook.cert_file", config.webhook->cert_file);
     check_file(warnings, "webhook.key_file", config.webhook->key_file);
   }
-  check_owners(warnings, config.settings->owners);
+  check_owners(warnings, config.settings->owners, !config.owner_lists.allow_url.empty());
   check_pricing(warnings, config.settings->pricing);
   return warnings;
 }

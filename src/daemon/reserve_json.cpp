@@ -10,11 +10,12 @@ namespace {
 
 using text::JsonWriter;
 
-// Nodes of one model differ a little in size, so the one that keeps most stands for them all.
+// Nodes of one model may differ in size, so the one that keeps most stands for them all.
 struct OfModel {
   std::int64_t idle_gpus = 0;
   Resources per_gpu;
   const policy::NodeView* node = nullptr;
+  bool some_keep_less = false;
 };
 
 void write_models(JsonWriter& json, const policy::ClusterView& view,
@@ -26,6 +27,7 @@ void write_models(JsonWriter& json, const policy::ClusterView& view,
     const policy::Room room = rooms.of(node);
     OfModel& model = models[policy::model_of(view.hardware[node.hardware])];
     model.idle_gpus += room.idle_gpus;
+    if (model.node != nullptr && room.per_gpu != model.per_gpu) model.some_keep_less = true;
     if (room.per_gpu <= model.per_gpu) continue;
     model.per_gpu = room.per_gpu;
     model.node = &node;
@@ -35,6 +37,7 @@ void write_models(JsonWriter& json, const policy::ClusterView& view,
   for (const auto& [name, model] : models) {
     json.begin_object().member("model", name).member("idle_gpus", model.idle_gpus);
     write_amounts(json, "per_gpu", model.per_gpu);
+    json.member("some_keep_less", model.some_keep_less);
     json.member("why", rooms.why(*model.node)).end_object();
   }
   json.end_array();

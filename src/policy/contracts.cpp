@@ -1,6 +1,6 @@
 #include "bidgate/policy/contracts.h"
 
-#include <numeric>
+#include <queue>
 #include <tuple>
 
 #include "bidgate/policy/reserve.h"
@@ -19,32 +19,55 @@ std::int64_t cards_of(std::string_view model, const Hardware& hardware) {
 std::int64_t gpus_under(const Commitment& commitment, const std::vector<ContractGpus>& all,
                         const ClusterView& view) {
   std::int64_t gpus = 0;
-  for (const ContractGpus& some : all) {
-    if (some.owner != commitment.owner) continue;
+  for (const ContractGpus& some :
+       std::ranges::equal_range(all, commitment.owner, {}, &ContractGpus::owner)) {
     if (cards_of(commitment.model, view.hardware[some.hardware]) > 0) gpus += some.gpus;
   }
   return gpus;
 }
 
+// Hands out the idle GPUs of one model.
 class Keeper {
  public:
-  Keeper(const ClusterView& view, const Reserves& reserves) : view_(view), rooms_(view, reserves) {}
+  Keeper(std::string_view model, const ClusterView& view, const Rooms& rooms, Taken& taken)
+      : view_(view), rooms_(rooms), taken_(taken) {
+    for (const Hardware& hardware : view.hardware) cards_.push_back(cards_of(model, hardware));
+    for (NodeId id = 0; id < view.nodes.size(); ++id) offer(id);
+  }
 
-  // GPUs that lack their reserve come last. Keeping them lets their room come back.
-  void keep(std::size_t index, const Commitment& commitment) {
-    std::int64_t left = commitment.outstanding();
-    for (const bool with_reserve : {true, false}) {
-      if (left > 0) left = keep_among(offers(commitment.model, with_reserve), index, left);
+  // From the largest offers, and for the rest the smallest that holds it. GPUs that could not be
+  // leased now come last. Keeping them lets their room come back.
+  void keep(std::size_t commitment, std::int64_t gpus, std::vector<KeptRoom>& kept) {
+    while (gpus > 0 && !(leasable_.empty() && stranded_.empty())) {
+      Offers& offers = leasable_.empty() ? stranded_ : leasable_;
+      auto size = offers.lower_bound(gpus);
+      if (size == offers.end()) --size;
+      const std::int64_t count = std::min(gpus, size->first);
+      const NodeId id = size->second.top().node;
+      size->second.pop();
+      if (size->second.empty()) offers.erase(size);
+
+      const Resources wanted = one_gpu_on(view_.nodes[id]) * count;
+      const Resources amounts = wanted.at_most(left_on(id));
+      kept.push_back({commitment, id, amounts, wanted - amounts});
+      taken_[id] += amounts;
+      gpus -= count;
+      offer(id);
     }
   }
 
-  std::vector<KeptRoom> take() { return std::move(kept_); }
-
  private:
+  // The least is best: one with all its reserve, and then the smallest, which others miss least.
   struct Offer {
-    std::int64_t gpus = 0;
+    bool short_of_room = false;
+    std::int64_t cpu_millis = 0;
+    std::string_view name;
     NodeId node = 0;
+
+    auto operator<=>(const Offer&) const = default;
   };
+  using Offers =
+      std::map<std::int64_t, std::priority_queue<Offer, std::vector<Offer>, std::greater<>>>;
 
   Resources one_gpu_on(const NodeView& node) const {
     Resources each = rooms_.unfaded_on(node);
@@ -57,50 +80,26 @@ class Keeper {
     return view_.nodes[id].available() - (taken == taken_.end() ? Resources{} : taken->second);
   }
 
-  std::vector<Offer> offers(std::string_view model, bool with_reserve) const {
-    std::vector<std::int64_t> cards;
-    cards.reserve(view_.hardware.size());
-    for (const Hardware& hardware : view_.hardware) cards.push_back(cards_of(model, hardware));
-    std::vector<Offer> found;
-    for (NodeId id = 0; id < view_.nodes.size(); ++id) {
-      const NodeView& node = view_.nodes[id];
-      if (cards[node.hardware] == 0 || !node.eligible()) continue;
-      const Resources left = left_on(id);
-      std::int64_t gpus = std::min(left.gpus, cards[node.hardware]);
-      if (with_reserve && gpus > 0) gpus = copies_that_fit(one_gpu_on(node), left, gpus);
-      if (gpus > 0) found.push_back({gpus, id});
-    }
-    return found;
-  }
-
-  // The largest offers, and for the rest the smallest that holds it. Returns how many are left.
-  std::int64_t keep_among(std::vector<Offer> offers, std::size_t index, std::int64_t left) {
-    const auto smaller = [&](const Offer& a, const Offer& b) {
-      return std::tie(a.gpus, view_.nodes[a.node].name) <
-             std::tie(b.gpus, view_.nodes[b.node].name);
-    };
-    std::ranges::make_heap(offers, smaller);
-    for (; !offers.empty() && offers.front().gpus < left; offers.pop_back()) {
-      std::ranges::pop_heap(offers, smaller);
-      keep_on(offers.back().node, offers.back().gpus, index);
-      left -= offers.back().gpus;
-    }
-    std::erase_if(offers, [&](const Offer& offer) { return offer.gpus < left; });
-    if (offers.empty()) return left;
-    keep_on(std::ranges::min(offers, smaller).node, left, index);
-    return 0;
-  }
-
-  void keep_on(NodeId id, std::int64_t gpus, std::size_t index) {
-    const Resources amounts = (one_gpu_on(view_.nodes[id]) * gpus).at_most(left_on(id));
-    taken_[id] += amounts;
-    kept_.push_back({index, id, amounts});
+  void offer(NodeId id) {
+    const NodeView& node = view_.nodes[id];
+    if (cards_[node.hardware] == 0 || !node.eligible()) return;
+    const Resources left = left_on(id);
+    const std::int64_t gpus = std::min(left.gpus, cards_[node.hardware]);
+    if (gpus <= 0) return;
+    const Resources each = one_gpu_on(node);
+    const bool short_of_room = !(each * gpus).fits_in(left);
+    // Half will do. A reserve can be all of a node, which any system pod leaves short.
+    const std::int64_t leasable = short_of_room ? copies_that_fit(each, left * 2, gpus) : gpus;
+    (leasable > 0 ? leasable_[leasable] : stranded_[gpus])
+        .push({short_of_room, left.cpu_millis, node.name, id});
   }
 
   const ClusterView& view_;
-  Rooms rooms_;
-  std::map<NodeId, Resources> taken_;
-  std::vector<KeptRoom> kept_;
+  const Rooms& rooms_;
+  Taken& taken_;
+  std::vector<std::int64_t> cards_;  // By hardware.
+  Offers leasable_;                  // Both by their number of GPUs.
+  Offers stranded_;
 };
 
 }  // namespace
@@ -118,17 +117,26 @@ std::vector<Commitment> commitments(const ClusterView& view, const Contracts& co
 }
 
 std::vector<KeptRoom> kept_room(const std::vector<Commitment>& all, std::string_view first,
-                                const ClusterView& view, const Reserves& reserves) {
-  if (all.empty()) return {};
-  std::vector<std::size_t> turns(all.size());
-  std::iota(turns.begin(), turns.end(), 0);
+                                const ClusterView& view, const Reserves& reserves, Taken taken) {
+  std::vector<std::size_t> turns;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (all[index].outstanding() > 0) turns.push_back(index);
+  }
+  if (turns.empty()) return {};
   // The largest are the hardest to keep together.
   std::ranges::stable_sort(turns, std::greater(), [&](std::size_t index) {
-    return std::pair(all[index].owner == first, all[index].outstanding());
+    return std::tuple(all[index].model, all[index].owner == first, all[index].outstanding());
   });
-  Keeper keeper(view, reserves);
-  for (const std::size_t index : turns) keeper.keep(index, all[index]);
-  return keeper.take();
+  const Rooms rooms(view, reserves);
+  std::vector<KeptRoom> kept;
+  for (auto turn = turns.begin(); turn != turns.end();) {
+    const std::string_view model = all[*turn].model;
+    Keeper keeper(model, view, rooms, taken);
+    for (; turn != turns.end() && all[*turn].model == model; ++turn) {
+      keeper.keep(*turn, all[*turn].outstanding(), kept);
+    }
+  }
+  return kept;
 }
 
 }  // namespace bidgate::policy

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/policy/contracts.h"
 #include "bidgate/policy/price.h"
+#include "contract_rule.h"
 #include "no_room.h"
 #include "rules.h"
 
@@ -49,49 +49,21 @@ Placement check_nodes(const Order& order, const Problem& problem, const Settings
   return cheapest;
 }
 
-// All that a Problem reads of the view, with the kept room taken out.
-ClusterView without(const std::vector<KeptRoom>& kept, const ClusterView& view) {
-  ClusterView rest{.nodes = view.nodes,
-                   .hardware = view.hardware,
-                   .demand = view.demand,
-                   .forecasts = view.forecasts};
-  if (const auto& held = view.held.cpu_replicas; !held.empty())
-    rest.held.cpu_replicas.insert(*held.rbegin());
-  for (const KeptRoom& room : kept) rest.nodes[room.node].pending += room.amounts;
-  return rest;
-}
-
 // Moves an order that keeps every other rule off the room that is kept for other owners.
 void check_contracts(const Order& order, const ClusterView& view, const Settings& settings,
                      std::optional<Decimal> rate, Placement& placement, Reasons& reasons) {
-  const std::vector<Commitment> all = commitments(view, settings.owners.contracts);
-  std::vector<KeptRoom> kept = kept_room(all, order.owner, view, settings.reserve);
-  std::erase_if(kept,
-                [&](const KeptRoom& room) { return all[room.commitment].owner == order.owner; });
-  std::ranges::sort(kept, {}, &KeptRoom::node);
-  const auto on_kept = std::ranges::find_if(placement, [&](const Assignment& part) {
-    return std::ranges::binary_search(kept, part.node, {}, &KeptRoom::node);
-  });
-  if (on_kept == placement.end()) return;
-
-  const ClusterView rest = without(kept, view);
+  const KeptFromOrder kept(order, view, settings);
+  if (kept.spared_by(placement)) return;
+  const ClusterView rest = kept.rest_of_the_view();
   Reasons against;
   Placement elsewhere =
       check_nodes(order, Problem(order, rest, settings), settings, rate, Effort::YesOrNo, against);
   if (against.empty() && (!rate || affordable(order, elsewhere, view, settings, *rate) ||
                           !affordable(order, placement, view, settings, *rate))) {
     placement = std::move(elsewhere);
-    return;
+  } else {
+    reasons.push_back(kept.reason_against(placement));
   }
-  const std::string_view model =
-      all[std::ranges::find(kept, on_kept->node, &KeptRoom::node)->commitment].model;
-  std::int64_t gpus = 0;
-  for (const KeptRoom& room : kept)
-    gpus += all[room.commitment].model == model ? room.amounts.gpus : 0;
-  reasons.push_back(
-      {ReasonCode::KeptForContract,
-       fmt::format("the order needs room that is kept under contract for {} idle {} GPU{}", gpus,
-                   model, gpus == 1 ? "" : "s")});
 }
 
 Placement check_room(const Order& order, const ClusterView& view, const Settings& settings,

@@ -4,6 +4,7 @@
 #include "bidgate/policy/forecast.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace bidgate::policy {
 namespace {
@@ -12,10 +13,14 @@ constexpr std::array kFollowed{Resource::Cpu, Resource::Memory, Resource::Epheme
 // Amounts are rounded to these, so that they read well and do not flicker.
 constexpr Resources kSteps{kMillisPerCpu / 10, kGibibyte / 4, kGibibyte / 4};
 
-constexpr std::size_t kRecentLeases = 200;
-constexpr std::ptrdiff_t kLeasesPerOwner = 2;
+constexpr std::size_t kRecentLeases = 100;
 // The starting amounts weigh as much as this many leases.
 constexpr double kStartingWeight = 10;
+// The least and the most of the leases that a reserve is sized for.
+constexpr double kHalf = 0.5;
+constexpr double kMostCovered = 0.9;
+// A reserve shuts out work that is short of CPU or of memory, and seldom of both.
+constexpr double kForgone = 0.6;
 
 constexpr double kSecondsPerDay = 86'400;
 constexpr double kMemorySeconds = 60 * kSecondsPerDay;
@@ -84,19 +89,45 @@ Resources rounded(Resources amounts) {
   return amounts;
 }
 
-struct Sizes {
-  Resources mean;
-  Resources spread;  // The mean distance from the mean, which one odd lease moves little.
-};
+// What this share of the leases stay within. The largest never counts, so no one owner sets it.
+Resources covering(double share, const std::vector<PaidLease>& leases, const Resources& most) {
+  // Sizes come in steps, such as 8 and 16 CPU. The mean of a band does not jump between them.
+  constexpr double kBand = 0.08;
+  const auto count = static_cast<double>(leases.size());
+  const auto last =
+      static_cast<std::ptrdiff_t>(std::min(std::ceil((share + kBand) * count), count - 1));
+  const auto first = std::min(static_cast<std::ptrdiff_t>((share - kBand) * count), last - 1);
+  Resources amounts;
+  std::vector<std::int64_t> sizes(leases.size());
+  for (const Resource resource : kFollowed) {
+    std::ranges::transform(leases, sizes.begin(), [&](const PaidLease& lease) {
+      return std::min(lease.per_gpu[resource], most[resource]);
+    });
+    std::ranges::sort(sizes);
+    amounts[resource] = std::reduce(sizes.begin() + first, sizes.begin() + last) / (last - first);
+  }
+  return amounts;
+}
 
-Sizes sizes_of(const std::vector<PaidLease>& leases) {
-  const double each = 1 / static_cast<double>(std::max<std::size_t>(leases.size(), 1));
-  Resources total;
-  for (const PaidLease& lease : leases) total += lease.per_gpu;
-  const Resources mean = scaled(total, each);
-  Resources above;
-  for (const PaidLease& lease : leases) above += (lease.per_gpu - mean).at_least_zero();
-  return {mean, scaled(above, 2 * each)};
+// Sets the forecast's typical and ample amounts, from two leases or more.
+void size_up(GpuForecast& forecast, const std::vector<PaidLease>& leases, const Resources& most,
+             double earns, const Pricing& pricing) {
+  constexpr double kCent = 0.01;
+  const Resources median = covering(kHalf, leases, most);
+  // Littlewood's rule: keep more while the sale that it saves, times its chance, is worth more.
+  const double share = 1 - kForgone * usd_per_month(median, pricing) / std::max(earns, kCent);
+  // A lease that would not fit is never seen, so the few that are seen err on the small side.
+  const auto count = static_cast<double>(leases.size());
+  const Resources large = scaled(covering(std::clamp(share, kHalf, kMostCovered), leases, most),
+                                 1 + 2 / std::sqrt(count));
+
+  const double trust = count / (count + kStartingWeight);
+  const auto learnt = [&](const Resources& seen) {
+    return rounded(scaled(seen.at_most(most), trust) + scaled(kStartingReserve, 1 - trust));
+  };
+  forecast.leases = std::ssize(leases);
+  forecast.typical = learnt(median);
+  forecast.ample = learnt(large);
 }
 
 }  // namespace
@@ -111,11 +142,10 @@ void GpuHistory::set_leased(std::int64_t gpus, Time now) {
 
 bool GpuHistory::add(const PaidLease& lease) {
   if (leases.size() >= kRecentLeases && lease < leases.front()) return false;
-  if (std::ranges::find(leases, lease.name, &PaidLease::name) != leases.end()) return false;
-  if (std::ranges::count(leases, lease.owner, &PaidLease::owner) >= kLeasesPerOwner) {
-    const auto oldest = std::ranges::find(leases, lease.owner, &PaidLease::owner);
-    if (lease < *oldest) return false;
-    leases.erase(oldest);
+  const auto earlier = std::ranges::find(leases, lease.owner, &PaidLease::owner);
+  if (earlier != leases.end()) {
+    if (earlier->name == lease.name || lease < *earlier) return false;
+    leases.erase(earlier);
   }
   leases.insert(std::ranges::upper_bound(leases, lease), lease);
   if (leases.size() > kRecentLeases) leases.erase(leases.begin());
@@ -131,33 +161,20 @@ bool GpuHistory::valid() const {
          leases.size() <= kRecentLeases && std::ranges::all_of(leases, in_range);
 }
 
-GpuForecast forecast(const GpuHistory& history, std::int64_t gpus, Decimal rate,
-                     const Pricing& pricing, Time now) {
-  const double chance = chance_of_a_lease(history, gpus, now);
-  const double earns = chance * usd(rate);
-
-  // Littlewood's rule: keep one more unit while the sale that it saves, times its chance, is worth
-  // more than the unit. Large leases thin out about exponentially, which gives the logarithm.
-  constexpr double kCent = 0.01;
-  const auto [mean, spread] = sizes_of(history.leases);
-  const double margin = std::log1p(earns / std::max(usd_per_month(spread, pricing), kCent));
-  const auto leases = static_cast<double>(history.leases.size());
-  const auto learnt = [&](const Resources& seen) {
-    const double trust = leases / (leases + kStartingWeight);
-    return rounded(scaled(seen, trust) + scaled(kStartingReserve, 1 - trust));
-  };
+GpuForecast forecast(const GpuHistory& history, const GpuSupply& supply, const Pricing& pricing,
+                     Time now) {
+  const double chance = chance_of_a_lease(history, supply.gpus, now);
+  const double earns = chance * usd(supply.rate);
   GpuForecast result{.model = history.model,
-                     .leases = std::ssize(history.leases),
                      .leased_percent = std::llround(100 * chance),
                      .quiet_days = history.leased > 0 ? 0 : days_between(history.changed, now),
-                     .wanted = chance >= kWantedFrom,
-                     .typical = learnt(mean),
-                     .ample = learnt(mean + scaled(spread, margin))};
+                     .wanted = chance >= kWantedFrom};
+  if (history.leases.size() > 1) size_up(result, history.leases, supply.share, earns, pricing);
 
   result.worth_keeping = result.ample;
   if (const std::int64_t days = days_between(history.first_seen, now); days > 0) {
     const double months = static_cast<double>(std::min(days, kLastFadingDay)) / kMonthDays;
-    const double stake = std::max(kStake * earns, kFirstStake / months * usd(rate));
+    const double stake = std::max(kStake * earns, kFirstStake / months * usd(supply.rate));
     const double cost = usd_per_month(result.ample, pricing);
     if (cost > stake) result.worth_keeping = rounded(scaled(result.ample, stake / cost));
   }

@@ -7,58 +7,68 @@
 namespace bidgate::policy {
 namespace {
 
+constexpr std::array kAmounts{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
 constexpr std::string_view kConfigured = "the amount in the config";
 constexpr std::string_view kCapped = ", cut to the node's size";
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+constexpr std::string_view kOneSlot = "as any lease takes one";
 
 std::string source_of(const GpuForecast& forecast) {
-  if (forecast.leases == 0) return "the starting amount, as no lease of this card has been seen";
-  return fmt::format("learnt from {} and {}% of these GPUs in use",
-                     counted(forecast.leases, "paid lease"), forecast.leased_percent);
+  if (forecast.leases == 0) return "the starting amount until two owners have leased this card";
+  return fmt::format("learnt from {} owners' latest leases, with {}% of these GPUs in use lately",
+                     forecast.leases, forecast.leased_percent);
 }
 
 }  // namespace
 
-bool Rooms::above_floor(const NodeView& node, Resource resource) const {
-  return of(node).per_gpu[resource] > by_hardware_[node.hardware].floor[resource];
-}
-
-std::string Rooms::why(const NodeView& node, Resource resource) const {
-  if (resource == Resource::Pods) return "which any lease needs";
+std::string Rooms::why(const NodeView& node, std::span<const Resource> resources) const {
   const auto& [floor, forecast] = by_hardware_[node.hardware];
-  const std::int64_t kept = of(node).per_gpu[resource];
-  if (forecast == nullptr || (floor[resource] > 0 && !above_floor(node, resource))) {
-    return fmt::format("{}{}", kConfigured, kept < floor[resource] ? kCapped : "");
+  const Resources kept = of(node).per_gpu;
+  const Resources unfaded = unfaded_on(node);
+  bool floored = false;
+  bool followed = false;
+  bool capped = false;
+  bool faded = false;
+  bool too_costly = false;
+  for (const Resource resource : resources) {
+    if (forecast == nullptr || (floor[resource] > 0 && kept[resource] <= floor[resource])) {
+      floored = true;
+      capped = capped || kept[resource] < floor[resource];
+      continue;
+    }
+    followed = true;
+    if (kept[resource] == unfaded[resource]) {
+      capped = capped || kept[resource] < forecast->ample[resource];
+    } else {
+      (kept[resource] < forecast->worth_keeping[resource] ? faded : too_costly) = true;
+    }
   }
-  if (kept == unfaded_on(node)[resource]) {
-    return fmt::format("{}{}", source_of(*forecast),
-                       kept < forecast->ample[resource] ? kCapped : "");
+
+  std::string words(followed ? source_of(*forecast) : kConfigured);
+  if (floored && followed) words = "the config's floor, and otherwise " + words;
+  if (capped) words += kCapped;
+  if (faded || too_costly) {
+    words += faded ? ", faded" : ", cut to what the card is likely to earn";
+    if (const std::int64_t days = forecast->quiet_days; days > 0) {
+      words += fmt::format(" after {} day{} with none leased", days, days == 1 ? "" : "s");
+    }
   }
-  if (forecast->quiet_days == 0) return source_of(*forecast) + ", cut to what they earn";
-  return fmt::format("{}, faded after {} with none leased", source_of(*forecast),
-                     counted(forecast->quiet_days, "day"));
+  return words;
 }
 
 std::string Rooms::why(const NodeView& node) const {
-  const Resources& floor = by_hardware_[node.hardware].floor;
-  const bool has_floor = floor.cpu_millis + floor.memory_bytes + floor.ephemeral_storage_bytes > 0;
-  for (const Resource resource : {Resource::Cpu, Resource::Memory, Resource::EphemeralStorage}) {
-    if (!above_floor(node, resource)) continue;
-    return fmt::format("{}{}", has_floor ? "the config's floor, and above it " : "",
-                       why(node, resource));
-  }
-  return why(node, Resource::Cpu);
+  return why(node, kAmounts);
+}
+
+std::string Rooms::why(const NodeView& node, Resource resource) const {
+  return resource == Resource::Pods ? std::string(kOneSlot) : why(node, std::array{resource});
 }
 
 std::string Rooms::why_guarded(const NodeView& node, Resource resource) const {
-  const GpuForecast* const forecast = by_hardware_[node.hardware].forecast;
-  if (forecast == nullptr || !forecast->wanted || !above_floor(node, resource)) {
-    return resource == Resource::Pods ? why(node, resource) : std::string(kConfigured);
-  }
-  return why(node, resource) + ". They are likely to be wanted";
+  if (resource == Resource::Pods) return std::string(kOneSlot);
+  const std::int64_t floor = by_hardware_[node.hardware].floor[resource];
+  const std::int64_t guarded = of(node).guarded[resource];
+  if (guarded > floor) return why(node, resource) + ". They are likely to be wanted";
+  return fmt::format("{}{}", kConfigured, guarded < floor ? kCapped : "");
 }
 
 }  // namespace bidgate::policy

@@ -39,25 +39,30 @@ def test_a_small_box_takes_cpu_work_and_says_what_it_keeps(start_daemon):
     declined = daemon.hook(order(cpu=6))
     assert "each keeps 4 CPU, the starting amount" in declined.stderr
     assert ("Each idle a100 GPU keeps 4 CPU, 16Gi of memory and 10Gi of disk:\n"
-            "  the starting amount, as no lease of this card has been seen.\n"
+            "  the starting amount until two owners have leased this card.\n"
             "There is no journal") in status(daemon)
+
+
+def test_status_does_not_pass_the_largest_reserve_off_as_every_nodes(start_daemon):
+    daemon = start_daemon(SHIPPED, [node("large", 192, "1Ti", 8), node("small", 16, "1Ti", 8)])
+    assert "Each idle a100 GPU keeps up to 4 CPU" in status(daemon)
 
 
 @pytest.mark.parametrize("end", ["stop", "kill"])
 def test_what_was_learnt_outlasts_its_leases_and_a_restart(start_daemon, end):
     daemon = start_daemon(SHIPPED | JOURNAL, NODES + gpu_leases(10, 12))
     learnt = daemon.json("/v1/inventory")["reserves"][0]["per_gpu"]
-    assert (learnt["cpu_millis"], learnt["memory_bytes"]) == (8000, 40 * GI)
-    assert codes(daemon.bid(order(cpu=129))) == ["gpu_reserve"]
+    assert (learnt["cpu_millis"], learnt["memory_bytes"]) == (11800, 60.25 * GI)
+    assert codes(daemon.bid(order(cpu=98))) == ["gpu_reserve"]
     wait_for_orders(daemon, 1)
     getattr(daemon, end)()
 
     write_snapshot(daemon.folder / "cluster.json", NODES)
     daemon.start()
     assert daemon.json("/v1/inventory")["reserves"][0]["per_gpu"] == learnt
-    assert codes(daemon.bid(order(cpu=129))) == ["gpu_reserve"]
-    assert daemon.bid(order(cpu=128))["bid"]
-    assert "learnt from 10 paid leases" in status(daemon) and "no journal" not in status(daemon)
+    assert codes(daemon.bid(order(cpu=98))) == ["gpu_reserve"]
+    assert daemon.bid(order(cpu=97))["bid"]
+    assert "learnt from 10 owners'" in status(daemon) and "no journal" not in status(daemon)
     daemon.stop()
     assert report("replay", journal_of(daemon))["recorded"]["differences"]["total"] == 0
 
@@ -100,3 +105,13 @@ def test_a_contract_keeps_gpus_and_replaces_only_the_rates_it_names(start_daemon
     assert daemon.bid(order(gpus=4, model="h100"))["bid"]
     daemon.stop()
     assert report("replay", journal_of(daemon))["recorded"]["differences"]["total"] == 0
+
+
+@pytest.mark.parametrize("lists, warned", [
+    ({}, False), ({"deny": ["akash1partner"]}, True), ({"allow": ["akash1other"]}, True),
+    ({"allow": ["akash1other"], "allow_url": "http://127.0.0.1:1/tenants"}, False)])
+def test_config_check_warns_of_a_contract_whose_owner_is_shut_out(lists, warned):
+    done = run_bidgate("config", "check", "-",
+                       stdin=json.dumps({"owners": CONTRACT["owners"] | lists}))
+    assert done.returncode == 0
+    assert ("akash1partner is denied or not allowed" in done.stderr) == warned

@@ -83,12 +83,12 @@ inline constexpr Resources kStartingReserve{4 * kMillisPerCpu, 16 * kGibibyte, 1
 // What to expect for the idle GPUs of one model. The amounts are for each GPU.
 struct GpuForecast {
   std::string model;
-  std::int64_t leases = 0;                     // That the amounts were learnt from.
+  std::int64_t leases = 0;                     // That the amounts were learnt from, one an owner.
   std::int64_t leased_percent = 0;             // Of these GPUs, now or lately.
   std::int64_t quiet_days = 0;                 // Since one was last leased.
   bool wanted = false;                         // Enough that a GPU order should not strand them.
-  Resources typical = kStartingReserve;        // What a lease takes.
-  Resources ample = kStartingReserve;          // With a margin for larger leases.
+  Resources typical = kStartingReserve;        // What the median lease takes.
+  Resources ample = kStartingReserve;          // What covers large leases too.
   Resources worth_keeping = kStartingReserve;  // As much of that as the GPU's income pays for.
 
   bool operator==(const GpuForecast&) const = default;
@@ -99,7 +99,7 @@ inline std::string_view model_of(const Hardware& hardware) {
   return hardware.cards.empty() ? std::string_view() : hardware.cards.front().card.model;
 }
 
-// GPUs that an owner with a contract has on one kind of node.
+// GPUs that an owner with a contract has on one kind of node. Lists of them are by owner.
 struct ContractGpus {
   std::string owner;
   std::uint32_t hardware = 0;

@@ -2,6 +2,7 @@
 
 // GPUs that stay idle for an owner with a contract.
 
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -28,11 +29,15 @@ struct KeptRoom {
   std::size_t commitment = 0;
   NodeId node = 0;
   Resources amounts;
+  Resources lacking;  // Of their reserve.
 };
+
+using Taken = std::map<NodeId, Resources>;
 
 // Each commitment gets as few nodes as will hold it, so that its owner can lease large replicas.
 // If there are too few GPUs for all, those of `first` are served first.
 std::vector<KeptRoom> kept_room(const std::vector<Commitment>& all, std::string_view first,
-                                const ClusterView& view, const Reserves& reserves);
+                                const ClusterView& view, const Reserves& reserves,
+                                Taken taken = {});
 
 }  // namespace bidgate::policy

@@ -27,7 +27,7 @@ struct GpuHistory {
   Time changed;  // When `leased` last did.
   std::int64_t leased = 0;
   std::int64_t leased_seconds = 0;  // Of all its GPUs until then. Older ones count for less.
-  std::vector<PaidLease> leases;    // The recent ones, oldest first.
+  std::vector<PaidLease> leases;    // Each recent owner's latest, oldest first.
 
   void set_leased(std::int64_t gpus, Time now);
   // Says whether the lease is new, and recent enough to count.
@@ -38,9 +38,15 @@ struct GpuHistory {
   bool operator==(const GpuHistory&) const = default;
 };
 
-// `gpus` is how many of the model are leased or could be, and `rate` what one earns in a month.
-GpuForecast forecast(const GpuHistory& history, std::int64_t gpus, Decimal rate,
-                     const Pricing& pricing, Time now);
+// The cluster's GPUs of one model.
+struct GpuSupply {
+  std::int64_t gpus = 0;  // That are leased, or could be.
+  Decimal rate;           // Of the dearest, for a month.
+  Resources share;        // The most that one has of its node.
+};
+
+GpuForecast forecast(const GpuHistory& history, const GpuSupply& supply, const Pricing& pricing,
+                     Time now);
 
 // The most of a node's `whole` that its GPUs keep on the strength of the forecast.
 Resources most_kept(Resources whole, const GpuForecast& forecast);

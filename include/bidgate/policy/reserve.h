@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -57,8 +58,7 @@ class Rooms {
 
   Room of(const NodeView& node) const;
 
-  // The idle GPUs that lack room for a typical lease. Those that lack only its margin can be
-  // leased.
+  // The idle GPUs that lack room for a typical lease, which may be less than their reserve.
   GpuFraction stranded_on(const NodeView& node) const;
   // What a GPU keeps that is sure to be wanted.
   Resources unfaded_on(const NodeView& node) const;
@@ -76,7 +76,7 @@ class Rooms {
     const GpuForecast* forecast = nullptr;  // Null if the reserve does not follow demand.
   };
 
-  bool above_floor(const NodeView& node, Resource resource) const;
+  std::string why(const NodeView& node, std::span<const Resource> resources) const;
 
   UpdateHeadroom headroom_;
   bool follow_demand_;

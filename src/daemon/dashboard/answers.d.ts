@@ -31,6 +31,7 @@ interface Reserve {
   model: string;
   idle_gpus: number;
   per_gpu: Amounts;
+  some_keep_less: boolean;
   why: string;
 }
 

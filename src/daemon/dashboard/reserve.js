@@ -4,9 +4,9 @@ import {byId, element, fill, table} from "./dom.js";
 import {cpus, number, size} from "./format.js";
 
 /** @param {Reserve} reserve */
-function reserveRow({model, idle_gpus: idle, per_gpu: each, why}) {
-  const amounts = `${cpus(each.cpu_millis)} CPU, ${size(each.memory_bytes)} of memory, `
-    + `${size(each.ephemeral_storage_bytes)} of disk`;
+function reserveRow({model, idle_gpus: idle, per_gpu: each, some_keep_less: varies, why}) {
+  const amounts = `${varies ? "up to " : ""}${cpus(each.cpu_millis)} CPU, `
+    + `${size(each.memory_bytes)} of memory, ${size(each.ephemeral_storage_bytes)} of disk`;
   return [element("strong", "", model || "unlabelled"), number(idle), amounts, why];
 }
 

@@ -41,7 +41,7 @@ Outcome measure(const Provider& provider, const GpuLoad& load, bool flood,
   shipped.pricing.gpu = {{"card", Decimal{provider.usd_per_gpu}}};
   // A small provider's year is mostly luck.
   const std::int64_t gpus = provider.total().gpus;
-  const auto seeds = static_cast<std::uint64_t>(std::max<std::int64_t>(1000 / gpus, 30));
+  const auto seeds = static_cast<std::uint64_t>(std::max<std::int64_t>(2000 / gpus, 50));
   BySeed stock;
   BySeed ours;
   std::array<BySeed, kFixedCpus.size()> fixed;

@@ -106,6 +106,33 @@ TEST_CASE("Contracts are kept from each other, but none shuts another out") {
   CHECK(check(driver, h100s(5), "second") == "kept_for_contract");
 }
 
+TEST_CASE("System pods do not split a contract whose reserve is all of a node") {
+  Driver driver({gpu_node("a", 32, 8, card("h100")), gpu_node("b", 32, 8, card("h100"))},
+                keeping(8));
+  for (const std::string node : {"a", "b"})
+    driver.apply(PodSeen{{"kube-system", node, node, {500, 0, 0, 0, 1}}});
+  CHECK(check(driver, h100s(8)) == "bid");
+  for (int order = 0; order < 8; ++order) CHECK(driver.bid(h100s(1, 1), "other") == "bid");
+  CHECK(driver.bid(h100s(8, 30), "partner") == "bid");
+}
+
+TEST_CASE("A contract moves to other GPUs for an order that needs those that it had") {
+  Driver driver({h100_node("a", 4), gpu_node("b", 96, 4, card("h100", "94Gi"))}, keeping(4));
+  for (const std::string ram : {"80Gi", "94Gi"})
+    CHECK(check(driver, gpu_service(4, 4, 1, card("h100", ram))) == "bid");
+  CHECK(driver.bid(gpu_service(1, 4, 1, card("h100", "80Gi")), "other") == "bid");
+  CHECK(check(driver, gpu_service(1, 4, 1, card("h100", "94Gi"))) == "kept_for_contract");
+}
+
+TEST_CASE("The owner's GPUs count once while their pod is being replaced") {
+  Driver driver({h100_node("g")}, keeping(4));
+  driver.start_lease("theirs", "partner", h100s(2), "g");
+  driver.apply(PodGone{"theirs", "web"});
+  REQUIRE(driver.node("g").pending.gpus == 2);
+  CHECK(check(driver, h100s(4)) == "bid");
+  CHECK(check(driver, h100s(5)) == "kept_for_contract");
+}
+
 TEST_CASE("GPUs that could not be leased now are the last to be kept") {
   Driver driver({h100_node("full", 4), h100_node("open", 8)}, keeping(4));
   driver.start_lease("miner", "other", cpu_service(96), "full");

@@ -72,7 +72,7 @@ TEST_CASE("With no history, an idle GPU keeps 4 CPU, 16Gi and a little disk") {
   CHECK(provider.bid(cpu_service(32), "") == "bid");
   CHECK(provider.why(cpu_service(33)) ==
         "33 CPU would leave 31 of the 32 CPU reserved for 8 idle a100 GPUs: each keeps 4 CPU, the "
-        "starting amount, as no lease of this card has been seen");
+        "starting amount until two owners have leased this card");
   Service hoarder = cpu_service(1);
   hoarder.volumes = {{"ephemeral", 9'921 * kGibibyte}};
   CHECK(provider.bid(hoarder, "") == "gpu_reserve");
@@ -89,38 +89,43 @@ TEST_CASE("The shipped rules keep no headroom, and leave some of a small disk") 
 
 TEST_CASE("The reserve follows paid leases up and down") {
   Provider provider(fleet(4, 192), at_price(1350));
-  provider.serve(10, 12);
-  // 200 leases of 12 CPU, and the start as 10 more of 4.
-  CHECK(provider.kept().cpu_millis == 11'600);
-  provider.serve(10, 1);
-  CHECK(provider.kept().cpu_millis == 1100);
+  provider.serve(5, 12);
+  // 100 leases of 12 CPU and a fifth more, and the start as 10 leases of 4.
+  CHECK(provider.kept().cpu_millis == 13'500);
+  for (int round = 0; round < 5; ++round) {
+    const std::int64_t before = provider.kept().cpu_millis;
+    provider.serve(1, 1);
+    CHECK(provider.kept().cpu_millis <= before);
+  }
+  CHECK(provider.kept().cpu_millis == 1500);
 }
 
-TEST_CASE("Leases that vary get a margin, which is larger for a dearer card") {
+TEST_CASE("A dearer card keeps room for larger leases") {
   const auto kept_at = [](std::int64_t usd_per_gpu) {
     Provider provider(fleet(4, 192), at_price(usd_per_gpu));
-    for (int round = 0; round < 10; ++round) provider.serve(1, round % 2 == 0 ? 2 : 10);
+    provider.serve(1, 10);
+    provider.serve(4, 2);
     return provider.kept().cpu_millis;
   };
-  CHECK(kept_at(100) > 6000);
-  CHECK(kept_at(1350) > kept_at(100) + 4000);
+  CHECK(kept_at(12) == 2500);
+  CHECK(kept_at(1350) == 11'300);
 }
 
-TEST_CASE("A few leases move the reserve a little, and one owner no more than two do") {
+TEST_CASE("A few leases move the reserve a little, and one owner cannot set it") {
   Provider few(fleet(12, 192), at_price(1350));
   few.run_leases(5, 24);
   CHECK(few.kept().cpu_millis == 10'700);
   CHECK(few.bid(cpu_service(100), "") == "bid");
 
-  Provider one_owner(fleet(4, 192), at_price(1350));
-  one_owner.serve(10, 24, "whale");
-  CHECK(one_owner.kept().cpu_millis == 7300);
-
-  SECTION("and one owner cannot push the others' leases out") {
-    Provider provider(fleet(4, 192), at_price(1350));
-    provider.serve(10, 12);
-    provider.serve(20, 1, "whale");
-    CHECK(provider.kept().cpu_millis >= 11'600);
+  Provider provider(fleet(4, 192), at_price(1350));
+  provider.serve(10, 24, "whale");
+  CHECK(provider.kept().cpu_millis == 4000);
+  provider.serve(1, 2);
+  const std::int64_t kept = provider.kept().cpu_millis;
+  CHECK(kept < 4000);
+  for (const std::int64_t cpus : {24, 1}) {
+    provider.serve(10, cpus, "whale");
+    CHECK(provider.kept().cpu_millis == kept);
   }
 }
 
@@ -156,10 +161,17 @@ TEST_CASE("With no GPU leased the reserve fades, later for a dearer card, and ne
   provider.now += days(120) + std::chrono::hours(1);
   CHECK(provider.why(cpu_service(49)) ==
         "49 CPU would leave 15 of the 16 CPU reserved for 8 idle a100 GPUs: each keeps 2 CPU, the "
-        "starting amount, as no lease of this card has been seen, faded after 120 days with none "
+        "starting amount until two owners have leased this card, faded after 120 days with none "
         "leased");
-  provider.run_leases(4, 4);
+  provider.run_leases(4, 4, "tenant");
   CHECK(provider.kept().cpu_millis == 4000);
+
+  Provider cheap(fleet(1, 192), at_price(100));
+  cheap.now += days(26);
+  CHECK(cheap.why(cpu_service(190))
+            .ends_with(
+                "each keeps 2.1 CPU, the starting amount until two owners have leased this card, "
+                "cut to what the card is likely to earn after 25 days with none leased"));
 }
 
 TEST_CASE("Each model follows its own demand") {
@@ -167,7 +179,7 @@ TEST_CASE("Each model follows its own demand") {
   nodes.front() = gpu_node("g0", 192, 8, card("t4"));
   Provider provider(nodes, at_price(1350));
   provider.serve(100, 12);
-  CHECK(provider.kept("g1").cpu_millis == 11'600);
+  CHECK(provider.kept("g1").cpu_millis == 13'500);
   CHECK(provider.kept("g0").cpu_millis == 500);
 }
 
@@ -177,10 +189,10 @@ TEST_CASE("A GPU order may strand GPUs until they are likely to be wanted") {
   provider.run_leases(15, 6);
   CHECK(provider.bid(gpu_service(1, 64), "") == "bid");
   provider.run_leases(1, 6);
-  CHECK(
-      provider.why(gpu_service(1, 64)) ==
-      "1 GPU with 64 CPU would strand 7 more of 8 idle a100 GPUs, which need 5.2 CPU each: learnt "
-      "from 16 paid leases and 50% of these GPUs in use. They are likely to be wanted");
+  CHECK(provider.why(gpu_service(1, 64)) ==
+        "1 GPU with 64 CPU would strand 7 more of 8 idle a100 GPUs, which need 6.5 CPU each: "
+        "learnt from 16 owners' latest leases, with 50% of these GPUs in use lately. They are "
+        "likely to be wanted");
   CHECK(provider.bid(gpu_service(8, 64), "") == "bid");
 
   provider.now += days(100);
@@ -199,11 +211,15 @@ TEST_CASE("The config's amounts are a floor for every order, and never fade") {
   CHECK(provider.why(cpu_service(33)).ends_with("each keeps 8 CPU, the amount in the config"));
   CHECK(provider.bid(gpu_service(1, 48), "") == "bid");
   CHECK(provider.bid(gpu_service(1, 49), "") == "strands_gpus");
+  CHECK(Provider(fleet(1, 32), settings)
+            .why(gpu_service(1, 32))
+            .ends_with("need 4 CPU each: the amount in the config, cut to the node's size"));
 }
 
-TEST_CASE("A GPU that lacks only its margin is not reported as stranded") {
+TEST_CASE("A GPU that has room for a typical lease is not reported as stranded") {
   Provider provider(fleet(4, 96), at_price(1350));
-  for (int round = 0; round < 10; ++round) provider.serve(1, round % 2 == 0 ? 2 : 10);
+  provider.serve(1, 10);
+  provider.serve(4, 2);
   const auto stranded = [&] {
     const policy::NodeView& node = provider.node("g0");
     return policy::Rooms(provider.cluster.view(provider.now), at_price(1350).reserve)
@@ -211,7 +227,7 @@ TEST_CASE("A GPU that lacks only its margin is not reported as stranded") {
         .approximate();
   };
   provider.start_lease("web", "tenant", cpu_service(40), "g0");
-  REQUIRE(provider.kept().cpu_millis == 12'000);
+  REQUIRE(provider.kept().cpu_millis == 11'300);
   CHECK(stranded() == 0);
   provider.start_lease("miner", "tenant", cpu_service(56), "g0");
   CHECK(stranded() == 8);
@@ -229,7 +245,7 @@ TEST_CASE("Relists and restarts count no lease twice, and miss none") {
     pods.push_back(pod_of(gpu_service(1, 20), name, "web", "g0"));
   }
   const Memory before = provider.cluster.memory();
-  REQUIRE(before.gpus.at(0).leases.size() == 42);
+  REQUIRE(before.gpus.at(0).leases.size() == 41);
   provider.list_leases(leases);
   provider.list_pods(pods);
   CHECK(provider.cluster.memory().gpus == before.gpus);
@@ -244,7 +260,7 @@ TEST_CASE("Relists and restarts count no lease twice, and miss none") {
   restarted.list_leases(leases);
   restarted.apply(NodesListed{nodes});
   const policy::GpuHistory after = restarted.cluster.memory().gpus.at(0);
-  CHECK(after.leases.size() == 43);
+  CHECK(after.leases.size() == 42);
   CHECK(after.first_seen == before.gpus.at(0).first_seen);
 }
 
