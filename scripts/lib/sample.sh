@@ -23,7 +23,7 @@ show_orders_when_ready() {
     echo "$line" >&2
     [[ $line == *'listening on http://'* ]] || continue
     url=${line##* }
-    show_order "$url" "$1/miner-order.json" "A miner asks for 32 CPU, which the idle GPUs need:"
+    show_order "$url" "$1/miner-order.json" "A miner asks for 48 CPU, which the idle GPUs need:"
     show_order "$url" "$1/gpu-order.json" "A tenant asks for one a100, with 8 CPU and 32Gi:"
     printf '\nThe sample cluster is served at %s until you press Ctrl-C.\n\n' "$url"
     cat >&2

@@ -119,12 +119,12 @@ def test_the_pod_gets_the_rules_and_prices_that_it_is_given(tmp_path, source):
 
 def test_values_are_laid_over_the_file_and_parts_can_be_left_out(tmp_path):
     objects = Helm(tmp_path).render(
-        "--set=config.mode=observe,config.reserve.per_idle_gpu.adaptive=false",
+        "--set=config.mode=observe,config.reserve.per_idle_gpu.cpu=12",
         "--set=webhook.enabled=false,journal.enabled=false,networkPolicy.enabled=false")
     config = checked(tmp_path, mounted_files(objects))
     assert config["mode"] == "observe" and not {"webhook", "journal", "public"} & set(config)
     reserve = config["reserve"]["per_idle_gpu"]
-    assert (reserve["adaptive"], reserve["memory"]) == (False, "32Gi")
+    assert (reserve["adaptive"], str(reserve["cpu"])) == (True, "12")
     kinds = {item["kind"] for item in objects.values()}
     assert not kinds & {"MutatingWebhookConfiguration", "PersistentVolumeClaim", "NetworkPolicy"}
 

@@ -83,6 +83,7 @@ check_package() {
   bidgate hook --config $config --url "$url" > /tmp/hook.sh
   answers /tmp/hook.sh $sample
   stop
+  [[ -s /var/lib/bidgate/journal.db ]]
 
   dpkg --install /shared/*.deb > /dev/null
   grep -q "snapshot: $sample" $config
