@@ -63,7 +63,7 @@ double chance_of_a_lease(const GpuHistory& history, std::int64_t gpus, Time now)
 }
 
 double usd(Decimal amount) {
-  return static_cast<double>(amount.attos()) / Decimal::kOne;
+  return static_cast<double>(amount.attos()) / static_cast<double>(Decimal::kOne);
 }
 
 double usd_per_month(const Resources& amounts, const Pricing& pricing) {

@@ -225,7 +225,7 @@ def test_the_daemon_syncs_and_patches_its_pod_with_only_the_charts_role(
         "kubeconfig": str(control_plane.kubeconfig(tmp_path / "kubeconfig", {"token": token}))}
     daemon = start_daemon(config, files=files, token=files["token"])
 
-    assert "gpu_reserve" in provider.offer(daemon, order(cpu=16)).hook.stderr
+    assert "gpu_reserve" in provider.offer(daemon, order(cpu=48)).hook.stderr
     wait_until(lambda: api.get(f"{HERE}/pods/bidgate-0")["metadata"]["annotations"] !=
                template["metadata"]["annotations"], "the refresh")
     assert provider.offer(daemon, order(cpu=8, gpus=1)).bid

@@ -12,8 +12,8 @@ from support.kube_api import path_of
 from support.kube_objects import write_kubeconfig
 from support.waiting import wait_until
 
-SHIPPED_RESERVE = {"per_idle_gpu": {"cpu": 8, "memory": "32Gi", "adaptive": True},
-                   "update_headroom": {"cpu": 2, "memory": "5%"}}
+FLOOR_AND_HEADROOM = {"per_idle_gpu": {"cpu": 8, "memory": "32Gi", "adaptive": True},
+                      "update_headroom": {"cpu": 2, "memory": "5%"}}
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_miner_that_would_starve_idle_gpus_is_declined_and_the_gpu_order_gets_
         control_plane, follow):
     control_plane.api.create(node("gpu-1", cpu=96, memory="512Gi", gpus=8),
                              pod("system", "gpu-1", cpu=26))
-    daemon = follow(reserve=SHIPPED_RESERVE)
+    daemon = follow(reserve=FLOOR_AND_HEADROOM)
 
     miner = daemon.hook(order(cpu=16, memory_gi=4))
     assert (miner.returncode, miner.stdout) == (1, "")
@@ -46,6 +46,26 @@ def test_a_miner_that_would_starve_idle_gpus_is_declined_and_the_gpu_order_gets_
     assert trainer.returncode == 0, trainer.stderr
     # 12 x 1.60 + 32 x 0.80 + 0.02 + 0.05 + 100 USD a month, over 429,909 blocks.
     assert trainer.stdout.strip() == "336.978291"
+
+
+def test_the_reserve_learns_from_leases_as_they_come_and_keeps_it_over_a_restart(
+        control_plane, follow):
+    api = control_plane.api
+    api.create(node("gpu-1", cpu=192, memory="1Ti", gpus=8))
+    daemon = follow(reserve={"per_idle_gpu": {"adaptive": True}}, journal={"path": "journal.db"})
+    expect(daemon, 160)
+
+    pods = [pod("web", "gpu-1", 24, "16Gi", 1, f"lease-{at}", lease=True) for at in range(5)]
+    api.create(*(lease_namespace(f"lease-{at}", f"akash1tenant{at}") for at in range(5)), *pods)
+    wait_until(lambda: "5 owners" in daemon.json("/v1/inventory")["reserves"][0]["why"], "leases")
+    for at in range(5):
+        api.delete_namespace(f"lease-{at}")
+    wait_until(lambda: daemon.json("/v1/inventory")["totals"]["idle_gpus"] == 8, "idle GPUs")
+
+    daemon.stop()
+    daemon.start()
+    # 5 leases of 24 CPU against a start that weighs as 10 of 4 make 10.7 for each GPU.
+    assert daemon.json("/v1/inventory")["reserves"][0]["per_gpu"]["cpu_millis"] == 10_700
 
 
 def test_answers_follow_pods_that_are_created_resized_finished_and_deleted(control_plane, follow):

@@ -81,8 +81,8 @@ def test_the_reserve_fades_over_a_list_of_orders(tmp_path, start):
 
 
 def test_a_contract_keeps_gpus_and_replaces_only_the_rates_it_names(start_daemon):
-    cluster = [node("h", 96, "1Ti", 8, "h100"), node("a", 96, "1Ti", 8), node("t", 16, "64Gi", 1, "t4"),
-               lease_namespace("theirs", "akash1partner"),
+    cluster = [node("h", 96, "1Ti", 8, "h100"), node("a", 96, "1Ti", 8),
+               node("t", 16, "64Gi", 1, "t4"), lease_namespace("theirs", "akash1partner"),
                pod("web", "h", 4, "16Gi", 2, "theirs", lease=True)]
     daemon = start_daemon(SHIPPED | JOURNAL | CONTRACT, cluster)
     assert "Contract with akash1partner for 6 h100: 2 running, 4 kept idle." in status(daemon)

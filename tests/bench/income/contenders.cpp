@@ -9,7 +9,7 @@ namespace bidgate::bench {
 namespace {
 
 double as_double(Decimal amount) {
-  return static_cast<double>(amount.attos()) / Decimal::kOne;
+  return static_cast<double>(amount.attos()) / static_cast<double>(Decimal::kOne);
 }
 
 double share_of_the_run(Duration time) {
