@@ -117,6 +117,12 @@ def test_the_pod_gets_the_rules_and_prices_that_it_is_given(tmp_path, source):
     assert in_pod["provider"]["status_url"] == "https://akash-provider.akash-services:8443/status"
 
 
+def test_a_value_replaces_the_files_own(tmp_path):
+    objects = Helm(tmp_path).render(
+        "--set=config.reserve.per_idle_gpu.adaptive=false,config.reserve.per_idle_gpu.cpu=12")
+    assert checked(tmp_path, mounted_files(objects))["reserve"]["per_idle_gpu"]["adaptive"] is False
+
+
 def test_values_are_laid_over_the_file_and_parts_can_be_left_out(tmp_path):
     objects = Helm(tmp_path).render(
         "--set=config.mode=observe,config.reserve.per_idle_gpu.cpu=12",

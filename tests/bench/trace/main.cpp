@@ -127,7 +127,7 @@ int run_all(const std::vector<std::string>& arguments) {
       {.name = "Multi-GPU list, leases end", .pod_list = "multigpu50", .leases_end = true}};
   const std::vector<std::string> contenders{"Spreading", "MostAllocated", "FGD", "Volcano",
                                             "bidgate"};
-  constexpr std::array kTargets{98.0, 97.0, 90.0};
+  constexpr std::array kTargets{98.0, 97.0, 92.0};
 
   const auto settings = config::load_config(arguments[1]).settings;
   const std::uint64_t first_seed = std::stoull(arguments[3]);
