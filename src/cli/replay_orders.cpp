@@ -72,14 +72,15 @@ OrdersReport replay_orders(const ReplayOptions& options) {
   OrdersReport report{.config = options.config};
   if (options.sweep) report.sweep.emplace(*config.settings);
 
-  // Side by side, since the list may be a pipe. The config's own run is the last.
+  // Side by side, since the list may be a pipe. The config's own run is a step, or else the last.
+  const bool own_is_a_step = report.sweep && config.settings->mode == policy::Mode::Enforce;
   std::vector<history::OrderRun> runs;
   const auto start_runs = [&] {
     const history::OrderRun::Options how{report.from, yardstick};
     for (std::size_t at = 0; report.sweep && at < report.sweep->steps.size(); ++at) {
       runs.emplace_back(report.sweep->steps[at].settings, snapshot.events, how);
     }
-    runs.emplace_back(config.settings, snapshot.events, how);
+    if (!own_is_a_step) runs.emplace_back(config.settings, snapshot.events, how);
   };
   const auto take = [&](const history::ListedOrder& listed) {
     if (runs.empty()) {
@@ -93,10 +94,11 @@ OrdersReport replay_orders(const ReplayOptions& options) {
   ProgressLine line("Replaying");
   history::read_order_file(options.orders, take, line.callback());
 
-  report.results = runs.back().finish(report.to);
   for (std::size_t at = 0; report.sweep && at < report.sweep->steps.size(); ++at) {
     report.sweep->steps[at].results = runs[at].finish(report.to);
   }
+  report.results = own_is_a_step ? report.sweep->steps[report.sweep->current].results
+                                 : runs.back().finish(report.to);
   report.assumptions = state_assumptions(config, report.from > Duration{});
   if (options.sweep) note_sweep(*config.settings, report.assumptions);
   note_yardstick(yardstick, report.assumptions);

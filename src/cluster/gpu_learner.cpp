@@ -1,21 +1,15 @@
 #include "gpu_learner.h"
 
-#include <boost/crc.hpp>
 #include <map>
 #include <utility>
 
+#include "bidgate/model/checksum.h"
 #include "bidgate/policy/price.h"
 
 namespace bidgate::cluster {
 namespace {
 
 using policy::GpuHistory;
-
-std::uint32_t checksum(std::string_view text) {
-  boost::crc_32_type sum;
-  sum.process_bytes(text.data(), text.size());
-  return sum.checksum();
-}
 
 Resources for_each_of(std::int64_t gpus, const Resources& total) {
   return {total.cpu_millis / gpus, total.memory_bytes / gpus, total.ephemeral_storage_bytes / gpus};

@@ -64,4 +64,12 @@ auto parse_key(const Field& member, Parser parser) {
   }
 }
 
+// For a map in which different spellings of a key, such as H100 and h100, can mean the same `name`.
+template <typename Map>
+void add_once(Map& map, const Field& member, const std::string& name,
+              typename Map::mapped_type value) {
+  if (!map.emplace(name, std::move(value)).second)
+    member.fail("duplicate key: another one also means " + name);
+}
+
 }  // namespace bidgate::config

@@ -18,8 +18,7 @@ std::string parse_owner(std::string_view text) {
   if (text.empty() || text.size() > kMaxLength || !std::ranges::all_of(text, fits)) {
     throw InputError(text::in_quotes(text) + " is not one address, such as akash1fxa9ss3dg6nq...");
   }
-  // An address may be written all in capitals, and the provider always passes it in lower case.
-  return text.starts_with("AKASH1") ? text::lower(text) : std::string(text);
+  return text::normal_address(text);
 }
 
 policy::Addresses read_addresses(const Field& list) {
@@ -39,9 +38,7 @@ policy::Contract read_contract(const Field& map, const policy::Pricing& usual) {
   policy::Contract contract{.pricing = read_agreed_rates(map["usd_per_month"], usual)};
   for (const Field& gpus : keep.members()) {
     const std::string model = parse_key(gpus, parse_gpu_model);
-    if (!contract.keep_gpus.emplace(model, gpus.integer(0, kMostGpus)).second) {
-      gpus.fail("duplicate key: another one also means " + model);
-    }
+    add_once(contract.keep_gpus, gpus, model, gpus.integer(0, kMostGpus));
   }
   return contract;
 }
@@ -55,9 +52,7 @@ policy::Contracts read_contracts(const Field& map, const policy::Pricing& usual)
   policy::Contracts contracts;
   for (const Field& contract : members) {
     const std::string owner = parse_key(contract, parse_owner);
-    if (!contracts.emplace(owner, read_contract(contract, usual)).second) {
-      contract.fail("duplicate key: another one also means " + owner);
-    }
+    add_once(contracts, contract, owner, read_contract(contract, usual));
   }
   return contracts;
 }
@@ -72,9 +67,7 @@ policy::Owners read_owners(const Field& owners, const policy::Pricing& usual) {
     const std::string owner = parse_key(discount, parse_owner);
     const Int128 millionths = discount.parse(text::parse_percent);
     const Decimal share = Decimal::from_attos(millionths * (Decimal::kOne / policy::kMillion));
-    if (!all.discounts.emplace(owner, share).second) {
-      discount.fail("duplicate key: another one also means " + owner);
-    }
+    add_once(all.discounts, discount, owner, share);
   }
   all.contracts = read_contracts(owners["contracts"], usual);
   return all;

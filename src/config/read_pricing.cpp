@@ -42,9 +42,7 @@ policy::Rates read_rates(const Field& map, std::string (*parse_name)(std::string
       member.fail("the price before this has a comma: write it without");
     }
     const std::string name = parse_key(member, parse_name);
-    if (!rates.emplace(name, member.parse(parse_rate)).second) {
-      member.fail("duplicate key: another one also means " + name);
-    }
+    add_once(rates, member, name, member.parse(parse_rate));
   }
   return rates;
 }

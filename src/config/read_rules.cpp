@@ -17,7 +17,7 @@ constexpr Resources kMaxReserve{.cpu_millis = 100'000 * kMillisPerCpu,
 
 // Overrides those of CPU, memory and ephemeral storage that the map names.
 Resources read_reserved(const Field& map, Resources amounts) {
-  for (const Resource resource : {Resource::Cpu, Resource::Memory, Resource::EphemeralStorage}) {
+  for (const Resource resource : policy::kReserved) {
     const Field field = map[name_of(resource)];
     read_into(amounts[resource], field,
               [&](std::string_view text) { return text::parse_amount(resource, text); });
@@ -55,9 +55,7 @@ policy::GpuReserve read_gpu_reserve(const Field& map) {
     const std::string name = parse_key(model, parse_gpu_model);
     has_value(model);
     allow_keys(model, {"cpu", "memory", "ephemeral_storage"});
-    if (!reserve.models.emplace(name, read_reserved(model, reserve.each)).second) {
-      model.fail("duplicate key: another one also means " + name);
-    }
+    add_once(reserve.models, model, name, read_reserved(model, reserve.each));
   }
   return reserve;
 }

@@ -8,8 +8,6 @@ namespace {
 
 using policy::Portion;
 
-constexpr std::array kReserved{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
-
 std::string spell(Resource resource, std::int64_t amount) {
   return text::exact_amount(resource, amount);
 }
@@ -26,14 +24,14 @@ void write_by_resource(Outline& map, const std::map<Resource, Amount>& amounts) 
 
 // Those that differ from what the reader would fill in.
 void write_reserved(Outline& map, const Resources& amounts, const Resources& inherited = {}) {
-  for (const Resource resource : kReserved) {
+  for (const Resource resource : policy::kReserved) {
     if (amounts[resource] == inherited[resource]) continue;
     map[name_of(resource)].set(spell(resource, amounts[resource]));
   }
 }
 
 void write_gpu_reserve(Outline& map, const policy::GpuReserve& reserve) {
-  if (reserve.each == Resources{} && reserve.models.empty() && !reserve.adaptive) return;
+  if (!reserve.on()) return;
   write_reserved(map, reserve.each);
   map["adaptive"].set(reserve.adaptive ? "true" : "false");
   map["max_stranded_per_gpu"].set(reserve.max_stranded_per_gpu.str());

@@ -57,8 +57,7 @@ std::string owner_of(const net::Request& request) {
     throw InputError(fmt::format(
         "X-Akash-Owner: must be an address, of at most {} ASCII characters", akash::kMaxNameBytes));
   }
-  // Bech32 has an upper-case spelling too, which must not slip past a deny list.
-  return owner.starts_with("AKASH1") ? text::lower(owner) : std::string(owner);
+  return text::normal_address(owner);
 }
 
 std::string format_time(Time time) {

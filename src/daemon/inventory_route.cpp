@@ -34,8 +34,7 @@ struct Account {
   }
 };
 
-Account account_of(const NodeView& node, const policy::Rooms& rooms) {
-  const policy::Room room = rooms.of(node);
+Account account_of(const NodeView& node, const policy::Room& room, const policy::Rooms& rooms) {
   Account account{{node.allocatable, node.used, node.pending, node.held}};
   account.parts[Free] = node.free();
   if (!node.eligible()) return account;
@@ -111,7 +110,8 @@ net::Response inventory(const ViewCopy& copy, bool has_journal) {
   Account totals;
   json.begin_array("nodes");
   for (const NodeView* node : nodes) {
-    const Account account = account_of(*node, rooms);
+    const policy::Room room = rooms.of(*node);
+    const Account account = account_of(*node, room, rooms);
     json.begin_object().member("name", node->name).member("eligible", node->eligible());
     if (node->eligible()) {
       totals.add(account);
@@ -120,7 +120,7 @@ net::Response inventory(const ViewCopy& copy, bool has_journal) {
     }
     write_hardware(json, view.hardware[node->hardware]);
     write_account(json, account);
-    json.member("closed_to_cpu_orders", node->eligible() && closed_to_cpu_orders(rooms.of(*node)));
+    json.member("closed_to_cpu_orders", node->eligible() && closed_to_cpu_orders(room));
     json.end_object();
   }
   json.end_array().begin_object("totals").member("nodes", nodes.size());

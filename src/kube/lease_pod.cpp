@@ -3,7 +3,8 @@
 #include "lease_pod.h"
 
 #include <algorithm>
-#include <boost/crc.hpp>
+
+#include "bidgate/model/checksum.h"
 
 namespace bidgate::kube {
 namespace {
@@ -12,11 +13,8 @@ using text::Field;
 
 constexpr std::int64_t kDefaultGraceSeconds = 30;
 
-std::uint32_t checksum(std::optional<std::string_view> name) {
-  if (!name) return 0;
-  boost::crc_32_type sum;
-  sum.process_bytes(name->data(), name->size());
-  return sum.checksum();
+std::uint32_t checksum_if_any(std::optional<std::string_view> name) {
+  return name ? checksum(*name) : 0;
 }
 
 // The provider makes room for its attestation sidecar out of the tenant's own container: for the
@@ -64,9 +62,9 @@ Resources unordered_part(const Field& object, std::optional<std::string_view> se
 void describe_lease_pod(const Field& object, const akash::Labels& labels, Pod& pod) {
   const auto service = akash::service_of(labels);
   const auto of_deployment = akash::value_of(labels, "pod-template-hash");
-  pod.service = checksum(service);
-  pod.revision =
-      checksum(of_deployment ? of_deployment : akash::value_of(labels, "controller-revision-hash"));
+  pod.service = checksum_if_any(service);
+  pod.revision = checksum_if_any(
+      of_deployment ? of_deployment : akash::value_of(labels, "controller-revision-hash"));
   pod.unordered = unordered_part(object, service, pod.request);
 
   const Field metadata = object["metadata"];

@@ -1,1 +1,1 @@
-bidgate_part(model PUBLIC fmt::fmt)
+bidgate_part(model PUBLIC fmt::fmt PRIVATE Boost::headers)

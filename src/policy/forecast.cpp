@@ -9,7 +9,6 @@
 namespace bidgate::policy {
 namespace {
 
-constexpr std::array kFollowed{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
 // Amounts are rounded to these, so that they read well and do not flicker.
 constexpr Resources kSteps{kMillisPerCpu / 10, kGibibyte / 4, kGibibyte / 4};
 
@@ -75,14 +74,14 @@ double usd_per_month(const Resources& amounts, const Pricing& pricing) {
 
 Resources scaled(const Resources& amounts, double factor) {
   Resources result;
-  for (const Resource resource : kFollowed) {
+  for (const Resource resource : kReserved) {
     result[resource] = std::llround(static_cast<double>(amounts[resource]) * factor);
   }
   return result;
 }
 
 Resources rounded(Resources amounts) {
-  for (const Resource resource : kFollowed) {
+  for (const Resource resource : kReserved) {
     const std::int64_t step = kSteps[resource];
     amounts[resource] = std::min((amounts[resource] + step / 2) / step * step, kMaxAmount);
   }
@@ -99,7 +98,7 @@ Resources covering(double share, const std::vector<PaidLease>& leases, const Res
   const auto first = std::min(static_cast<std::ptrdiff_t>((share - kBand) * count), last - 1);
   Resources amounts;
   std::vector<std::int64_t> sizes(leases.size());
-  for (const Resource resource : kFollowed) {
+  for (const Resource resource : kReserved) {
     std::ranges::transform(leases, sizes.begin(), [&](const PaidLease& lease) {
       return std::min(lease.per_gpu[resource], most[resource]);
     });
@@ -187,7 +186,7 @@ Resources most_kept(Resources whole, const GpuForecast& forecast) {
   // While no GPU is leased, the rest of the node is all the income that there is.
   if (forecast.quiet_days <= kMonthDays) return whole;
   const std::int64_t days = std::min(forecast.quiet_days, kLastFadingDay);
-  for (const Resource resource : kFollowed) whole[resource] = whole[resource] * kMonthDays / days;
+  for (const Resource resource : kReserved) whole[resource] = whole[resource] * kMonthDays / days;
   return whole;
 }
 

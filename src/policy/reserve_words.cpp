@@ -7,7 +7,6 @@
 namespace bidgate::policy {
 namespace {
 
-constexpr std::array kAmounts{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
 constexpr std::string_view kConfigured = "the amount in the config";
 constexpr std::string_view kCapped = ", cut to the node's size";
 constexpr std::string_view kOneSlot = "as any lease takes one";
@@ -56,7 +55,7 @@ std::string Rooms::why(const NodeView& node, std::span<const Resource> resources
 }
 
 std::string Rooms::why(const NodeView& node) const {
-  return why(node, kAmounts);
+  return why(node, kReserved);
 }
 
 std::string Rooms::why(const NodeView& node, Resource resource) const {

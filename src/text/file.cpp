@@ -24,23 +24,30 @@ struct CloseUnlessStdin {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t max_bytes) {
-  const auto fail = [&](const std::string& cause) {
-    throw InputError(fmt::format("cannot read {}: {}", printable(path), cause));
-  };
+void read_pieces(const std::string& path, const std::function<void(std::string_view)>& take) {
   const std::unique_ptr<std::FILE, CloseUnlessStdin> file(
       path == "-" ? stdin : std::fopen(path.c_str(), "rbe"));
-  if (!file) fail(std::generic_category().message(errno));
-
-  std::string text;
+  if (!file) throw InputError(std::generic_category().message(errno));
   std::array<char, 16384> block{};
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
-    if (size > max_bytes - text.size()) {
-      fail("it is too large: the limit is " + format_bytes(static_cast<std::int64_t>(max_bytes)));
-    }
-    text.append(block.data(), size);
+    take({block.data(), size});
   }
-  if (std::ferror(file.get()) != 0) fail(std::generic_category().message(errno));
+  if (std::ferror(file.get()) != 0) throw InputError(std::generic_category().message(errno));
+}
+
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  std::string text;
+  try {
+    read_pieces(path, [&](std::string_view piece) {
+      if (piece.size() > max_bytes - text.size()) {
+        throw InputError("it is too large: the limit is " +
+                         format_bytes(static_cast<std::int64_t>(max_bytes)));
+      }
+      text += piece;
+    });
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", printable(path), error.what()));
+  }
   return text;
 }
 

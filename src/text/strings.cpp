@@ -63,6 +63,10 @@ std::string lower(std::string_view text) {
   return out;
 }
 
+std::string normal_address(std::string_view address) {
+  return address.starts_with("AKASH1") ? lower(address) : std::string(address);
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);

@@ -2,6 +2,7 @@
 
 // The admin's rules and prices. A default-constructed rule is off.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -33,6 +34,9 @@ struct Portion {
   bool operator==(const Portion&) const = default;
 };
 
+// The resources that a reserve has an amount of.
+inline constexpr std::array kReserved{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage};
+
 struct GpuReserve {
   Resources each;  // Per idle GPU: CPU, memory and ephemeral storage.
   // Whole replacements for `each`, by lower-case model.
@@ -40,7 +44,8 @@ struct GpuReserve {
   bool adaptive = false;            // Follow demand, with the amounts above as a floor.
   Decimal max_stranded_per_gpu{1};  // At most 1000. Three decimal places count.
 
-  bool on() const { return each != Resources{} || adaptive || !models.empty(); }
+  bool has_amounts() const { return each != Resources{} || !models.empty(); }
+  bool on() const { return adaptive || has_amounts(); }
 };
 
 struct UpdateHeadroom {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,9 @@
 namespace bidgate::text {
 
 inline constexpr std::size_t kDefaultMaxFileBytes = std::size_t{4} << 20;
+
+// Hands over the file, or standard input for "-", piece by piece. Its InputError is the bare cause.
+void read_pieces(const std::string& path, const std::function<void(std::string_view)>& take);
 
 // The whole file, or standard input for "-". Throws InputError with the path and the cause.
 std::string read_file(const std::string& path, std::size_t max_bytes = kDefaultMaxFileBytes);

@@ -20,6 +20,10 @@ bool is_utf8(std::string_view text);
 // Of ASCII letters only.
 std::string lower(std::string_view text);
 
+// As the provider spells it. Bech32 has an upper-case spelling too, which must not slip past a
+// list.
+std::string normal_address(std::string_view address);
+
 // Without spaces, tabs and line ends at either end.
 std::string_view trim(std::string_view text);
 

@@ -149,7 +149,7 @@ std::string describe_differences(const Results& results, std::int64_t orders) {
 }
 
 std::string describe_reserve(const policy::GpuReserve& reserve) {
-  if (reserve.each == Resources{} && reserve.models.empty()) return "adaptive";
+  if (!reserve.has_amounts()) return "adaptive";
   return fmt::format("{} CPU, {}", format_cpus(reserve.each.cpu_millis),
                      format_bytes(reserve.each.memory_bytes));
 }

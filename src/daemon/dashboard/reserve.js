@@ -24,7 +24,7 @@ export function drawReserve({reserves, contracts, forgets_at_restart: forgets}) 
   fill("reserve",
     reserves.length > 0
       && table("reserves", ["GPU", "Idle", "Each keeps", "Why"], reserves.map(reserveRow)),
-    contracts.length > 0 && element("ul", "contracts", ...contracts.map(contractLine)),
+    contracts.length > 0 && element("ul", "", ...contracts.map(contractLine)),
     forgets && element("p", "muted small",
       "There is no journal, so a restart forgets the leases that have ended."));
 }

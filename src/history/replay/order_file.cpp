@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <system_error>
 
 #include "bidgate/akash/order_json.h"
+#include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::history {
@@ -32,8 +30,7 @@ std::string owner_in(const Field& field) {
   if (owner.size() > akash::kMaxNameBytes) {
     field.fail(fmt::format("must be an address, of at most {} bytes", akash::kMaxNameBytes));
   }
-  // Bech32 has an upper-case spelling too.
-  return owner.starts_with("AKASH1") ? text::lower(owner) : owner;
+  return text::normal_address(owner);
 }
 
 ListedOrder parse_line(std::string_view json) {
@@ -62,16 +59,11 @@ ListedOrder parse_line(std::string_view json) {
   throw InputError(fmt::format("line {}: {}", number, problem));
 }
 
-void read_all(std::FILE* file, std::uintmax_t size, OrderLines& lines, const Progress& progress) {
-  std::array<char, 65536> block{};
-  std::uintmax_t done = 0;
-  while (const std::size_t got = std::fread(block.data(), 1, block.size(), file)) {
-    lines.read({block.data(), got});
-    done += got;
-    if (progress && done <= size) progress(static_cast<double>(done) / static_cast<double>(size));
-  }
-  if (std::ferror(file) != 0) throw InputError(std::generic_category().message(errno));
-  lines.finish();
+// 0 for a pipe.
+std::uintmax_t size_of(const std::string& path) {
+  std::error_code not_a_file;
+  const std::uintmax_t size = path == "-" ? 0 : std::filesystem::file_size(path, not_a_file);
+  return not_a_file ? 0 : size;
 }
 
 }  // namespace
@@ -116,14 +108,15 @@ void OrderLines::end_line() {
 
 void read_order_file(const std::string& path, const VisitListed& visit, const Progress& progress) {
   OrderLines lines(visit);
+  const std::uintmax_t size = size_of(path);
+  std::uintmax_t done = 0;
   try {
-    if (path == "-") return read_all(stdin, 0, lines, progress);
-    const auto close = [](std::FILE* file) { std::fclose(file); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
-    if (!file) throw InputError(std::generic_category().message(errno));
-    std::error_code not_a_file;
-    const std::uintmax_t size = std::filesystem::file_size(path, not_a_file);
-    read_all(file.get(), not_a_file ? 0 : size, lines, progress);
+    text::read_pieces(path, [&](std::string_view piece) {
+      lines.read(piece);
+      done += piece.size();
+      if (progress && done <= size) progress(static_cast<double>(done) / static_cast<double>(size));
+    });
+    lines.finish();
   } catch (const InputError& error) {
     throw InputError((path == "-" ? "standard input" : text::printable(path)) + ": " +
                      error.what());

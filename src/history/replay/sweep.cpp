@@ -19,10 +19,6 @@ Resources scaled(Resources amounts, std::int64_t quarters) {
   return amounts;
 }
 
-bool has_amounts(const policy::GpuReserve& reserve) {
-  return reserve.each != Resources{} || !reserve.models.empty();
-}
-
 }  // namespace
 
 Sweep::Sweep(const policy::Settings& own) {
@@ -34,7 +30,7 @@ Sweep::Sweep(const policy::Settings& own) {
     if (is_current) current = steps.size();
     steps.push_back({std::move(settings)});
   };
-  const bool scalable = has_amounts(own_reserve);
+  const bool scalable = own_reserve.has_amounts();
   for (const std::int64_t quarters : kQuarters) {
     policy::GpuReserve reserve = own_reserve;
     reserve.each = scaled(scalable ? own_reserve.each : kUsualReserve, quarters);
@@ -57,7 +53,7 @@ std::optional<std::size_t> Sweep::recommended() const {
   auto best = static_cast<std::size_t>(top - steps.begin());
   // No fixed reserve is nearer than another to one that has no amounts.
   const policy::GpuReserve& own = steps[current].reserve();
-  if (own.adaptive && !has_amounts(own)) return best;
+  if (own.adaptive && !own.has_amounts()) return best;
   const auto distance = [&](std::size_t at) {
     return std::pair(std::max(at, current) - std::min(at, current), at);
   };
