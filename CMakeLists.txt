@@ -19,6 +19,9 @@ set(BIDGATE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # g++ 12 reports overlaps in std::string that cannot happen.
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-subobject-linkage) # It takes the files of one unit for headers.
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_compile_options(-Wno-deprecated-declarations) # It reports libstdc++ 12's own stable_sort.
 endif()
@@ -40,7 +43,8 @@ find_package(yaml-cpp REQUIRED)
 include(cmake/parts.cmake)
 
 # Each part may use only those before it.
-foreach(part IN ITEMS model text policy cluster config akash net kube history daemon cli)
+foreach(part IN ITEMS model text policy advice planner cluster config akash net kube journal reports
+                      api daemon cli)
   add_subdirectory(src/${part})
 endforeach()
 

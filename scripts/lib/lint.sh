@@ -28,6 +28,7 @@ lint() {
     tsc --project src/daemon/dashboard
   fi
   if ((${#units[@]} > 0)); then
+    /usr/bin/python3 scripts/lib/private_names.py "${units[@]}"
     sanitized_build build/test address,undefined build.ninja > /dev/null
     /usr/bin/python3 scripts/lib/tidy.py build/test "${units[@]}"
   fi

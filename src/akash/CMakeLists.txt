@@ -1,1 +1,1 @@
-bidgate_part(akash USES model text policy)
+bidgate_part(akash USES model text)

@@ -62,7 +62,7 @@ std::vector<Row> read_rows(const Field& capacity) {
   return rows;
 }
 
-Row row_of(const policy::Offer& offer, const std::string& model, std::int64_t idle) {
+Row row_of(const advice::Offer& offer, const std::string& model, std::int64_t idle) {
   Row row{model, idle};
   if (offer.most_cpu) {
     row.amounts = offer.most_cpu->amounts;
@@ -73,9 +73,9 @@ Row row_of(const policy::Offer& offer, const std::string& model, std::int64_t id
   return row;
 }
 
-std::vector<Row> rows_of(const policy::Capacity& capacity) {
+std::vector<Row> rows_of(const advice::Capacity& capacity) {
   std::vector<Row> rows{row_of(capacity.cpu_only, "", 0)};
-  for (const policy::ModelCapacity& model : capacity.gpus) {
+  for (const advice::ModelCapacity& model : capacity.gpus) {
     rows.push_back(row_of(model.offer, model.model, model.idle));
   }
   return rows;

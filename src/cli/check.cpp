@@ -127,8 +127,7 @@ void write_strings(JsonWriter& json, std::string_view key,
   json.end_array();
 }
 
-void write_answer(JsonWriter& json, const GroupAnswer& answer, const policy::Draft& draft,
-                  bool room_only) {
+void write_answer(JsonWriter& json, const GroupAnswer& answer, const Draft& draft, bool room_only) {
   json.member("room_only", room_only).member(room_only ? "fits" : "bid", answer.yes);
   if (answer.price) write_quote(json, *answer.price);
   if (answer.dearest) {
@@ -141,16 +140,16 @@ void write_answer(JsonWriter& json, const GroupAnswer& answer, const policy::Dra
     json.begin_object().member("code", code).member("message", message).end_object();
   }
   json.end_array().begin_array("suggestions");
-  for (const policy::Draft& changed : answer.suggestions) {
+  for (const Draft& changed : answer.suggestions) {
     json.begin_object()
-        .member("message", policy::changes_between(draft, changed).message)
+        .member("message", advice::changes_between(draft, changed).message)
         .end_object();
   }
   write_strings(json.end_array(), "notes", answer.notes);
 }
 
 void write_group(JsonWriter& json, const GroupReport& report) {
-  const policy::Draft& draft = report.group.draft;
+  const Draft& draft = report.group.draft;
   json.begin_object()
       .member("name", report.group.name)
       .member("denom", draft.order.denom)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bidgate/api/demand_json.h"
 #include "bidgate/cli/history.h"
 #include "bidgate/cli/table.h"
-#include "bidgate/daemon/demand_json.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/json_writer.h"
@@ -147,11 +147,11 @@ text::Value fetch_report(const DemandOptions& options) {
     return ask_daemon(options.daemon, "/v1/demand" + query, "histograms");
   }
   ProgressLine progress("Reading the journal");
-  return text::parse_json(daemon::demand_json(history::report_demand(history::Journal(path), since,
-                                                                     progress.callback())),
-                          {.max_bytes = std::size_t{64} << 20,
-                           .max_values = 4'000'000,
-                           .max_expanded_bytes = std::size_t{64} << 20});
+  return text::parse_json(
+      api::demand_json(reports::report_demand(journal::Journal(path), since, progress.callback())),
+      {.max_bytes = std::size_t{64} << 20,
+       .max_values = 4'000'000,
+       .max_expanded_bytes = std::size_t{64} << 20});
 }
 
 }  // namespace

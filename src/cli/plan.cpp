@@ -1,10 +1,11 @@
-#include "bidgate/history/plan.h"
+#include "bidgate/planner/plan.h"
+#include "bidgate/reports/workload.h"
 
 #include <algorithm>
 
 #include "bidgate/cli/history.h"
-#include "bidgate/history/replay.h"
 #include "bidgate/kube/snapshot.h"
+#include "bidgate/reports/replay.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/file.h"
@@ -20,9 +21,9 @@ using text::Field;
 constexpr std::size_t kMaxDemandFileBytes = std::size_t{128} << 20;
 
 // "4/16/64" or "4,16,64".
-history::Sizes parse_sizes(std::string list) {
+planner::Sizes parse_sizes(std::string list) {
   std::ranges::replace(list, ',', '/');
-  history::Sizes sizes;
+  planner::Sizes sizes;
   try {
     for (const std::string_view size : text::split(list, '/')) sizes.insert(text::parse_cpus(size));
   } catch (const InputError& error) {
@@ -68,9 +69,9 @@ policy::ClusterView view_of_daemon(ProviderOptions daemon) {
 }
 
 policy::ClusterView view_of_file(const std::string& path, const config::Config& rules) {
-  if (history::looks_like_journal(path)) {
+  if (journal::looks_like_journal(path)) {
     ProgressLine progress("Reading the cluster");
-    return history::last_view(history::Journal(path), progress.callback());
+    return reports::last_view(journal::Journal(path), progress.callback());
   }
   cluster::Cluster cluster(rules.settings, {});
   for (const cluster::Event& event : kube::read_snapshot(path).events) cluster.apply(event, Time());
@@ -78,17 +79,17 @@ policy::ClusterView view_of_file(const std::string& path, const config::Config& 
 }
 
 // Orders that a reserve kept out need room beyond that reserve, so a journal brings its rules.
-config::Config rules_for(const PlanOptions& options, history::Needs& needs) {
+config::Config rules_for(const PlanOptions& options, planner::Needs& needs) {
   if (!options.daemon.config.empty()) {
     needs.note("The reserves of " + options.daemon.config + " are left free.");
     return config::load_config_without_secrets(options.daemon.config);
   }
   std::vector<std::string> files = options.demand;
   files.push_back(options.cluster);
-  const auto journal = std::ranges::find_if(files, history::looks_like_journal);
+  const auto journal = std::ranges::find_if(files, journal::looks_like_journal);
   if (journal != files.end()) {
     needs.note("The reserves that the journal last recorded are left free.");
-    return config::parse_config(history::Journal(*journal).rules(), "/");
+    return config::parse_config(journal::Journal(*journal).rules(), "/");
   }
   if (!options.cluster.empty() || !options.daemon.urls.empty()) {
     needs.note("No reserve is left free. To keep yours, add --config.");
@@ -96,14 +97,17 @@ config::Config rules_for(const PlanOptions& options, history::Needs& needs) {
   return {};
 }
 
-void read_demand(const PlanOptions& options, const Overcommit& overcommit, history::Needs& needs) {
+void read_demand(const PlanOptions& options, const Overcommit& overcommit, planner::Needs& needs) {
   const Time since = start_of(options.since);
   for (const std::string& file : options.demand) {
-    if (history::looks_like_journal(file)) {
+    if (journal::looks_like_journal(file)) {
       ProgressLine progress("Reading the journal");
-      add_declined(history::Journal(file), since, options.checks, needs, progress.callback());
+      reports::add_declined(journal::Journal(file), since, options.checks, needs,
+                            progress.callback());
     } else {
-      const auto read = [&](std::string_view yaml) { read_needs(file, yaml, overcommit, needs); };
+      const auto read = [&](std::string_view yaml) {
+        reports::read_needs(file, yaml, overcommit, needs);
+      };
       text::parse_file(file, read, kMaxDemandFileBytes);
     }
   }
@@ -113,7 +117,7 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, histo
     for (const std::string& note : needs.notes) message += " " + note;
     throw InputError(message);
   }
-  for (const history::Workload& workload : needs.workloads) {
+  for (const planner::Workload& workload : needs.workloads) {
     if (std::ranges::none_of(workload.service.volumes, &Volume::persistent)) continue;
     needs.note("Persistent storage is not planned.");
   }
@@ -128,15 +132,15 @@ int run_plan(const PlanOptions& options) {
   if (!options.cluster.empty() && !options.daemon.urls.empty()) {
     throw InputError("today's free room comes from --cluster or from --url, not from both");
   }
-  history::Catalog catalog = text::parse_file(options.catalog, history::parse_catalog);
-  history::Needs needs;
+  planner::Catalog catalog = text::parse_file(options.catalog, planner::parse_catalog);
+  planner::Needs needs;
   const config::Config rules = rules_for(options, needs);
   read_demand(options, rules.settings->overcommit, needs);
   policy::ClusterView today;
   if (!options.cluster.empty()) today = view_of_file(options.cluster, rules);
   if (!options.daemon.urls.empty()) today = view_of_daemon(options.daemon);
 
-  const history::Planner planner(std::move(catalog), needs, today, *rules.settings);
+  const planner::Planner planner(std::move(catalog), needs, today, *rules.settings);
   for (const std::string& note : planner.notes()) needs.note(note);
   PlanReport report{.notes = needs.notes};
   for (const std::string& sizes : options.sizes)
@@ -147,7 +151,7 @@ int run_plan(const PlanOptions& options) {
     report.best_of = options.best;
   }
   if (report.compared.empty()) report.chosen.plan = planner.cheapest();
-  for (const history::SizedPlan& one : report.compared) {
+  for (const planner::SizedPlan& one : report.compared) {
     if (one.plan &&
         (!report.chosen.plan || one.plan->usd_per_hour < report.chosen.plan->usd_per_hour)) {
       report.chosen = one;

@@ -1,4 +1,4 @@
-#include "bidgate/history/replay.h"
+#include "bidgate/reports/replay.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@
 namespace bidgate::cli {
 namespace {
 
-using history::part_of;
+using reports::part_of;
 
 std::optional<double> win_rate_in(const std::string& text) {
   if (text.empty()) return std::nullopt;
@@ -23,15 +23,15 @@ std::optional<double> win_rate_in(const std::string& text) {
   }
 }
 
-std::string describe_odds(std::string_view kind, const history::Odds& odds) {
+std::string describe_odds(std::string_view kind, const reports::Odds& odds) {
   const std::string lasts =
       odds.lease_lasts ? describe_time(*odds.lease_lasts) : "to the journal's end";
   return fmt::format("{} {:.0f}% (recorded bids: {}), lasting {}", kind, 100 * odds.win_rate,
                      odds.bids, lasts);
 }
 
-std::vector<std::string> state_assumptions(const history::Journal& journal,
-                                           const history::Assumptions& assumed,
+std::vector<std::string> state_assumptions(const journal::Journal& journal,
+                                           const reports::Assumptions& assumed,
                                            const std::optional<config::Config>& other,
                                            const ReplayOptions& options) {
   std::vector<std::string> notes;
@@ -85,14 +85,14 @@ ReplayReport replay(const ReplayOptions& options) {
   const std::optional<double> win_rate = win_rate_in(options.win_rate);
   std::optional<config::Config> other;
   if (!options.config.empty()) other = config::load_config_without_secrets(options.config);
-  const history::Journal journal(options.journal.empty() ? journal_of(options.config)
+  const journal::Journal journal(options.journal.empty() ? journal_of(options.config)
                                                          : options.journal);
 
   ProgressLine line("Replaying");
-  const history::Progress progress = line.callback();
+  const journal::Progress progress = line.callback();
   // The first pass decides nothing, and is much the quickest.
-  history::Assumptions assumed =
-      history::assume(journal, since, win_rate, part_of(progress, 0, 100));
+  reports::Assumptions assumed =
+      reports::assume(journal, since, win_rate, part_of(progress, 0, 100));
   // A sweep of the journal's own rules, which name no URL.
   assumed.every_source = !other;
   if (assumed.orders == 0 && assumed.earlier.leases == 0) {
@@ -103,18 +103,18 @@ ReplayReport replay(const ReplayOptions& options) {
 
   const std::size_t passes = options.sweep ? 9 : (other ? 2 : 1);
   ReplayReport report{assumed.since, journal.end(), assumed.orders, options.config};
-  report.recorded = history::what_happened(journal, assumed, part_of(progress, 0, passes));
+  report.recorded = reports::what_happened(journal, assumed, part_of(progress, 0, passes));
   if (options.sweep) {
     if (!other) other = config::parse_config(journal.rules(), "/");
-    report.sweep = history::sweep_reserve(journal, assumed, *other,
+    report.sweep = reports::sweep_reserve(journal, assumed, *other,
                                           [&](double part) { progress((1 + 8 * part) / 9); });
     if (!options.config.empty()) {
       report.replayed = other->settings->mode == policy::Mode::Enforce
                             ? report.sweep->steps[report.sweep->current].results
-                            : history::what_if(journal, assumed, *other);
+                            : reports::what_if(journal, assumed, *other);
     }
   } else if (other) {
-    report.replayed = history::what_if(journal, assumed, *other, part_of(progress, 1, passes));
+    report.replayed = reports::what_if(journal, assumed, *other, part_of(progress, 1, passes));
   }
   report.assumptions = state_assumptions(journal, assumed, other, options);
   return report;

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/history/order_file.h"
 #include "bidgate/kube/snapshot.h"
 #include "bidgate/model/input_error.h"
+#include "bidgate/reports/order_file.h"
 #include "bidgate/text/strings.h"
 #include "report/support.h"
 
@@ -40,7 +40,7 @@ kube::Snapshot snapshot_of(const config::Config& config, const std::string& file
   return snapshot;
 }
 
-std::vector<std::string> state_assumptions(const config::Config& config, bool unix_times) {
+std::vector<std::string> state_list_assumptions(const config::Config& config, bool unix_times) {
   std::vector<std::string> notes{
       R"(A bid wins at once and runs where it was planned, or loses at once if "lasts" is 0.)",
       "The snapshot's pods keep their room throughout. Its leases count in the GPUs and CPU "
@@ -68,38 +68,38 @@ OrdersReport replay_orders(const ReplayOptions& options) {
   const config::Config config = config::load_config_without_secrets(options.config);
   const kube::Snapshot snapshot = snapshot_of(config, options.config);
   const policy::GpuReserve yardstick =
-      history::yardstick_for(config.settings->reserve.per_idle_gpu);
+      reports::yardstick_for(config.settings->reserve.per_idle_gpu);
   OrdersReport report{.config = options.config};
   if (options.sweep) report.sweep.emplace(*config.settings);
 
   // Side by side, since the list may be a pipe. The config's own run is a step, or else the last.
   const bool own_is_a_step = report.sweep && config.settings->mode == policy::Mode::Enforce;
-  std::vector<history::OrderRun> runs;
+  std::vector<reports::OrderRun> runs;
   const auto start_runs = [&] {
-    const history::OrderRun::Options how{report.from, yardstick};
+    const reports::OrderRun::Options how{report.from, yardstick};
     for (std::size_t at = 0; report.sweep && at < report.sweep->steps.size(); ++at) {
       runs.emplace_back(report.sweep->steps[at].settings, snapshot.events, how);
     }
     if (!own_is_a_step) runs.emplace_back(config.settings, snapshot.events, how);
   };
-  const auto take = [&](const history::ListedOrder& listed) {
+  const auto take = [&](const reports::ListedOrder& listed) {
     if (runs.empty()) {
-      report.from = history::start_of_list(listed.at);
+      report.from = reports::start_of_list(listed.at);
       start_runs();
     }
     report.to = listed.at;
     if (listed.order.services.empty()) return;
-    for (history::OrderRun& run : runs) run.take(listed);
+    for (reports::OrderRun& run : runs) run.take(listed);
   };
   ProgressLine line("Replaying");
-  history::read_order_file(options.orders, take, line.callback());
+  reports::read_order_file(options.orders, take, line.callback());
 
   for (std::size_t at = 0; report.sweep && at < report.sweep->steps.size(); ++at) {
     report.sweep->steps[at].results = runs[at].finish(report.to);
   }
   report.results = own_is_a_step ? report.sweep->steps[report.sweep->current].results
                                  : runs.back().finish(report.to);
-  report.assumptions = state_assumptions(config, report.from > Duration{});
+  report.assumptions = state_list_assumptions(config, report.from > Duration{});
   if (options.sweep) note_sweep(*config.settings, report.assumptions);
   note_yardstick(yardstick, report.assumptions);
   return report;

@@ -17,7 +17,7 @@ namespace {
 
 using text::Field;
 
-constexpr std::size_t kBarWidth = 16;
+constexpr std::size_t kNodeBarWidth = 16;
 
 struct Segment {
   char mark;
@@ -42,11 +42,12 @@ Cell bar(const Field& room, std::string_view resource) {
   std::size_t drawn = 0;
   for (const Segment& segment : kSegments) {
     for (const std::string_view part : segment.parts) sum += amount_of(room, part, resource);
-    const auto end = static_cast<std::size_t>(std::round(std::min(sum / whole, 1.0) * kBarWidth));
+    const auto end =
+        static_cast<std::size_t>(std::round(std::min(sum / whole, 1.0) * kNodeBarWidth));
     cell.append(std::string(end - drawn, segment.mark), segment.colour);
     drawn = end;
   }
-  return cell.append(std::string(kBarWidth - drawn, '.'), Colour::Dim).append("] ");
+  return cell.append(std::string(kNodeBarWidth - drawn, '.'), Colour::Dim).append("] ");
 }
 
 // "[####+~~~~.......] 16/64"
@@ -60,7 +61,7 @@ std::string format_count(std::int64_t count) {
   return std::to_string(count);
 }
 
-std::vector<Cell> row_of(const Cell& name, const Field& room) {
+std::vector<Cell> node_row(const Cell& name, const Field& room) {
   Cell gpus = usage(room, "gpus", format_count);
   for (const Field& card : room["cards"].items()) gpus.append(" " + card["model"].string());
   Cell remarks;
@@ -122,11 +123,11 @@ void print_inventory(const Field& inventory) {
   const std::vector<Field> nodes = inventory["nodes"].items();
   const Field totals = inventory["totals"];
   Table table({{"NODE"}, {"CPU"}, {"MEMORY"}, {"GPUS"}, {}});
-  table.add(
-      row_of({fmt::format("* {} of {} eligible", totals["eligible_nodes"].integer(), nodes.size()),
-              Colour::Bold},
-             totals));
-  for (const Field& node : nodes) table.add(row_of(node["name"].string(), node));
+  table.add(node_row(
+      {fmt::format("* {} of {} eligible", totals["eligible_nodes"].integer(), nodes.size()),
+       Colour::Bold},
+      totals));
+  for (const Field& node : nodes) table.add(node_row(node["name"].string(), node));
   table.print();
 
   print_line();

@@ -125,12 +125,12 @@ std::vector<Node> Cluster::nodes() const {
   return state_->inventory.nodes();
 }
 
-Memory Cluster::memory() const {
+SavedState Cluster::saved_state() const {
   return {state_->holds.save(), state_->holds.last_id(), state_->provider, state_->updates.save(),
           state_->learner.save()};
 }
 
-void Cluster::restore(const Memory& memory) {
+void Cluster::restore(const SavedState& memory) {
   state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
   state_->provider = memory.provider;
   state_->updates.restore(memory.updates);

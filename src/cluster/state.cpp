@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "contract_gpus.h"
-#include "lost_bids.h"
-#include "outages.h"
+#include "holds/contract_gpus.h"
+#include "holds/lost_bids.h"
+#include "holds/outages.h"
 
 namespace bidgate::cluster {
 

@@ -6,11 +6,11 @@
 #include <string>
 
 #include "bidgate/cluster/cluster.h"
-#include "count_keeper.h"
-#include "gpu_learner.h"
-#include "hold_book.h"
-#include "inventory.h"
-#include "steering.h"
+#include "holds/count_keeper.h"
+#include "holds/hold_book.h"
+#include "inventory/gpu_learner.h"
+#include "inventory/inventory.h"
+#include "steering/steering.h"
 
 namespace bidgate::cluster {
 

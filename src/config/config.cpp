@@ -10,7 +10,7 @@ namespace {
 
 policy::Settings read_settings(const Field& root) {
   policy::Settings settings{
-      has_value(root["mode"]) ? static_cast<policy::Mode>(root["mode"].one_of(kModes))
+      has_value(root["mode"]) ? static_cast<policy::Mode>(root["mode"].one_of(policy::kModeNames))
                               : policy::Mode::Enforce,
       read_overcommit(root["provider"]["overcommit_pct"]), read_reserves(root["reserve"]),
       read_ratios(root["ratios"]), read_limits(root["limits"])};

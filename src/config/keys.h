@@ -16,7 +16,6 @@ using text::Field;
 
 // The names of each enum's values, in its order.
 using Names = std::span<const std::string_view>;
-inline constexpr std::array<std::string_view, 3> kModes{"enforce", "observe", "paused"};
 inline constexpr std::array<std::string_view, 4> kLogLevels{"debug", "info", "warn", "error"};
 inline constexpr std::array<std::string_view, 3> kOrderKinds{"all", "cpu_only", "gpu"};
 inline constexpr std::array<std::string_view, 5> kMeasures{"cpu", "memory", "ephemeral_storage",

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxSecretBytes = 4096;
 constexpr std::size_t kShortestSecret = 16;
-constexpr std::int64_t kMaxRate = 1'000'000;
+constexpr std::int64_t kMaxRequestRate = 1'000'000;
 
 bool fits_in_header(unsigned char c) {
   return std::isgraph(c) != 0;
@@ -57,7 +57,7 @@ std::string required_path(const Field& field, const Origin& origin) {
 RateLimit read_rate_limit(const Field& map) {
   allow_keys(map, {"per_second", "burst", "total_per_second"});
   const auto read = [&](std::string_view key, std::int64_t fallback) {
-    return has_value(map[key]) ? map[key].integer(1, kMaxRate) : fallback;
+    return has_value(map[key]) ? map[key].integer(1, kMaxRequestRate) : fallback;
   };
   const RateLimit defaults;
   const std::int64_t per_second = read("per_second", defaults.per_second);

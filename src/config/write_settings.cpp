@@ -122,7 +122,7 @@ void write_pricing(Outline& map, const policy::Pricing& pricing) {
 }  // namespace
 
 void write_settings(Outline& root, const policy::Settings& settings) {
-  root["mode"].set(name_in(kModes, settings.mode));
+  root["mode"].set(name_in(policy::kModeNames, settings.mode));
   const auto percent = [](std::int64_t factor) { return std::to_string((factor - 1) * 100); };
   Outline& overcommit = root["provider"]["overcommit_pct"];
   overcommit["cpu"].set(percent(settings.overcommit.cpu));

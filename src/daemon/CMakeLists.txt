@@ -1,6 +1,5 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 
-bidgate_part(daemon USES model text policy cluster config akash net kube history
-  PUBLIC fmt::fmt
+bidgate_part(daemon USES model text policy advice cluster config akash net kube journal reports api
   PRIVATE prometheus-cpp::core spdlog::spdlog)
 include(dashboard/embed.cmake)

@@ -18,12 +18,12 @@ cluster::Timing timing_of(const config::Config& config) {
 Context::Context(std::string config_path, std::shared_ptr<const config::Config> config)
     : config_path_(std::move(config_path)),
       config_(std::move(config)),
-      gate_(clock_, config_->settings, timing_of(*config_)),
+      live_cluster_(clock_, config_->settings, timing_of(*config_)),
       worker_("reports", kMaxQueuedReports) {}
 
 void Context::set_config(std::shared_ptr<const config::Config> config) {
   const auto old = std::exchange(config_, std::move(config));
-  gate_.configure(config_->settings, timing_of(*config_));
+  live_cluster_.configure(config_->settings, timing_of(*config_));
   for (const auto& listener : config_listeners_) listener(*old);
 }
 
@@ -43,7 +43,8 @@ void Context::answer_on_worker(const net::Responder& respond, std::function<net:
 
 void Context::answer_from_view(const net::Responder& respond,
                                std::function<net::Response(const ViewCopy&)> work) {
-  answer_on_worker(respond, [copy = gate_.copy(), work = std::move(work)] { return work(*copy); });
+  answer_on_worker(respond,
+                   [copy = live_cluster_.copy(), work = std::move(work)] { return work(*copy); });
 }
 
 void Context::on_list_built(std::function<void(const cluster::Event&)> listener) {

@@ -4,11 +4,11 @@
 
 #include <csignal>
 
-#include "access.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
 #include "feature_list.h"
+#include "routes/access.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -52,8 +52,8 @@ void run(Context& context) {
                      [&context](net::Request& request, const net::Responder& respond) {
                        context.routes().handle(request, respond);
                      });
-  add_listener_figures(context.figures(), "main", server);
-  context.figures().counter("bidgate_log_lines_dropped_total",
+  add_listener_metrics(context.metrics(), "main", server);
+  context.metrics().counter("bidgate_log_lines_dropped_total",
                             "Log lines lost because stderr was full or closed.",
                             [] { return static_cast<double>(log::dropped_lines()); });
 
@@ -69,7 +69,7 @@ void run(Context& context) {
 
   const Features features(context);
   net::Timer tick(loop);
-  tick.every(kTickPeriod, [&context] { context.gate().apply(cluster::Tick{}); });
+  tick.every(kTickPeriod, [&context] { context.live_cluster().apply(cluster::Tick{}); });
 
   const config::ListenAddress bound{context.config().server.listen.host, server.port()};
   log::info("listening on http://{}", bound.str());

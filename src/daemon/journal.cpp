@@ -1,25 +1,25 @@
 // Keeps the journal, and after a restart brings back the holds and what the reserve has learnt.
 
-#include "bidgate/history/journal.h"
+#include "bidgate/journal/journal.h"
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
-#include "bidgate/history/recorder.h"
+#include "bidgate/journal/recorder.h"
 #include "bidgate/model/input_error.h"
 
 namespace bidgate::daemon {
 namespace {
 
-history::JournalLimits limits_of(const config::Config& config) {
+journal::JournalLimits limits_of(const config::Config& config) {
   return {config.journal->retention, config.journal->max_size_bytes};
 }
 
 void restore_holds(Context& context) {
   const std::string& path = context.config().journal->path;
-  if (!history::looks_like_journal(path)) return;
+  if (!journal::looks_like_journal(path)) return;
   try {
-    cluster::Memory memory = history::Journal(path).memory();
+    cluster::SavedState memory = journal::Journal(path).saved_state();
     // The clock may have been set back since, and no hold is to outlast its time for that.
     const Time now = context.now();
     for (cluster::SavedHold& hold : memory.holds) {
@@ -41,8 +41,8 @@ void restore_holds(Context& context) {
       for (policy::PaidLease& lease : history.leases) lease.started = std::min(lease.started, now);
       std::ranges::sort(history.leases);
     }
-    context.gate().restore(memory);
-    log::info("holds restored from the journal: {}", context.gate().cluster().open_holds());
+    context.live_cluster().restore(memory);
+    log::info("holds restored from the journal: {}", context.live_cluster().cluster().open_holds());
   } catch (const InputError& error) {
     log::warn("no holds were restored: {}", error.what());
   }
@@ -53,27 +53,28 @@ class JournalKeeper final : public Feature, private Observer {
   explicit JournalKeeper(Context& context)
       : context_(context),
         recorder_(context.config().journal->path, limits_of(context.config()),
-                  context.gate().cluster(), config::decision_yaml(context.config()), context.now()),
+                  context.live_cluster().cluster(), config::decision_yaml(context.config()),
+                  context.now()),
         timer_(context.loop()) {
-    context.gate().observe(*this);
+    context.live_cluster().observe(*this);
     context.on_list_built([this](const cluster::Event& event) { recorder_.prepare(event); });
     context.on_check([this](const Order& order, const policy::Decision& decision) {
       if (!decision.bid) recorder_.check_declined(order, decision, context_.now());
     });
-    timer_.every(history::Recorder::kTickPeriod, [this] { tick(false); });
+    timer_.every(journal::Recorder::kTickPeriod, [this] { tick(false); });
 
     context.health().add("journal", [this] { return check(); });
-    const auto figure = [this](std::int64_t history::JournalStatus::* field) {
+    const auto metric = [this](std::int64_t journal::JournalStatus::* field) {
       return [this, field] { return static_cast<double>(recorder_.status().*field); };
     };
-    Figures& figures = context.figures();
-    figures.counter("bidgate_journal_orders_total", "Orders written to the journal.",
-                    figure(&history::JournalStatus::orders_written));
-    figures.counter("bidgate_journal_lost_orders_total",
+    Metrics& metrics = context.metrics();
+    metrics.counter("bidgate_journal_orders_total", "Orders written to the journal.",
+                    metric(&journal::JournalStatus::orders_written));
+    metrics.counter("bidgate_journal_lost_orders_total",
                     "Orders that were answered while the journal could not be written.",
-                    figure(&history::JournalStatus::orders_lost));
-    figures.gauge("bidgate_journal_size_bytes", "The size of the journal's file.",
-                  figure(&history::JournalStatus::size_bytes));
+                    metric(&journal::JournalStatus::orders_lost));
+    metrics.gauge("bidgate_journal_size_bytes", "The size of the journal's file.",
+                  metric(&journal::JournalStatus::size_bytes));
   }
 
   ~JournalKeeper() override { tick(true); }
@@ -97,10 +98,10 @@ class JournalKeeper final : public Feature, private Observer {
     recorder_.outcome(outcome, now);
   }
 
-  void tick(bool last) { recorder_.tick(context_.gate().view(), context_.now(), last); }
+  void tick(bool last) { recorder_.tick(context_.live_cluster().view(), context_.now(), last); }
 
   Finding check() const {
-    const history::JournalStatus status = recorder_.status();
+    const journal::JournalStatus status = recorder_.status();
     const std::string lost =
         status.orders_lost == 0 ? "" : fmt::format(" ({} orders not recorded)", status.orders_lost);
     if (status.problem.empty()) return Finding::ok("recording" + lost);
@@ -108,7 +109,7 @@ class JournalKeeper final : public Feature, private Observer {
   }
 
   Context& context_;
-  history::Recorder recorder_;
+  journal::Recorder recorder_;
   net::Timer timer_;
 };
 

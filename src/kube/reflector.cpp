@@ -25,10 +25,11 @@ std::string describe_status(int status) {
 }
 
 std::string describe_failure(const net::Failure& failure) {
-  using Kind = net::Failure::Kind;
-  if (failure.kind == Kind::Tls) return "TLS with the API server failed: " + failure.message;
-  if (failure.kind == Kind::Timeout) return "the API server does not answer: " + failure.message;
-  if (failure.kind == Kind::Unreachable) return "the API server is unreachable: " + failure.message;
+  using Cause = net::Failure::Kind;
+  if (failure.kind == Cause::Tls) return "TLS with the API server failed: " + failure.message;
+  if (failure.kind == Cause::Timeout) return "the API server does not answer: " + failure.message;
+  if (failure.kind == Cause::Unreachable)
+    return "the API server is unreachable: " + failure.message;
   return "the connection to the API server broke: " + failure.message;
 }
 

@@ -1,1 +1,1 @@
-bidgate_part(model PUBLIC fmt::fmt PRIVATE Boost::headers)
+bidgate_part(model PUBLIC fmt::fmt Boost::headers)

@@ -25,12 +25,12 @@ std::string format_cpus(std::int64_t millis) {
 }
 
 std::string format_bytes(std::int64_t bytes) {
-  constexpr std::array kUnits{"B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  constexpr std::array kSuffixes{"B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   std::size_t unit = 0;
   std::int64_t size = 1;
   for (; bytes / size >= 1024; size *= 1024) ++unit;
   const Int128 hundredths = (Int128{bytes} * 100 + size / 2) / size;
-  return Decimal::from_attos(hundredths * (Decimal::kOne / 100)).str() + kUnits.at(unit);
+  return Decimal::from_attos(hundredths * (Decimal::kOne / 100)).str() + kSuffixes.at(unit);
 }
 
 std::string describe(Resource resource, std::int64_t amount) {

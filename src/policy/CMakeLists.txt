@@ -1,1 +1,1 @@
-bidgate_part(policy USES model PRIVATE Boost::headers)
+bidgate_part(policy USES model)

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "bidgate/policy/price.h"
-#include "contract_rule.h"
-#include "no_room.h"
-#include "rules.h"
+#include "bidgate/policy/rules.h"
+#include "rules/contract_rule.h"
+#include "rules/no_room.h"
 
 namespace bidgate::policy {
 namespace {

@@ -5,9 +5,11 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 option(BIDGATE_FUZZ "Instrument the parsers for libFuzzer" $ENV{BIDGATE_FUZZ})
 
-set(parsers bidgate_model bidgate_text bidgate_config bidgate_akash bidgate_kube bidgate_history)
+set(parsers bidgate_model bidgate_text bidgate_config bidgate_akash bidgate_kube
+  bidgate_planner bidgate_journal bidgate_reports)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzzer ${sources})
+bidgate_compile_by_folder(fuzzer)
 target_include_directories(fuzzer PRIVATE ../unit)
 target_link_libraries(fuzzer PRIVATE ${parsers})
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -31,7 +31,7 @@ void sdl(std::string_view input) {
   const akash::Sdl sent = must([&] { return akash::parse_sdl(akash::write_sdl(parsed.groups)); });
   require(sent.groups.size() == parsed.groups.size(), "every group is sent");
   for (std::size_t index = 0; index < parsed.groups.size(); ++index) {
-    const policy::Draft& draft = parsed.groups[index].draft;
+    const Draft& draft = parsed.groups[index].draft;
     require(akash::order_json(sent.groups[index].draft.order) == akash::order_json(draft.order),
             "what is sent gives the same order");
     decide_on(order_for_hook(draft, {2, 2, 101}));

@@ -1,37 +1,38 @@
-#include "bidgate/history/catalog.h"
-#include "bidgate/history/order_file.h"
-#include "bidgate/history/workload.h"
+#include "bidgate/planner/catalog.h"
+#include "bidgate/planner/workload.h"
+#include "bidgate/reports/order_file.h"
+#include "bidgate/reports/workload.h"
 #include "support/builders.h"
 #include "targets.h"
 
 namespace bidgate::fuzz {
 
 void catalog(std::string_view input) {
-  for (const history::NodeType& type : history::parse_catalog(input)) {
+  for (const planner::NodeType& type : planner::parse_catalog(input)) {
     require(Resources{}.fits_in(type.allocatable), "no overhead leaves less than nothing");
   }
 }
 
 void manifests(std::string_view input) {
-  history::Needs needs;
-  history::read_needs("file", input, {}, needs);
+  planner::Needs needs;
+  reports::read_needs("file", input, {}, needs);
   require(Resources{}.fits_in(needs.on_every_node), "a sum of requests never wraps");
 }
 
 void order_list(std::string_view input) {
   using namespace testing;
-  history::OrderRun run(std::make_shared<policy::Settings>(shipped_settings()),
+  reports::OrderRun run(std::make_shared<policy::Settings>(shipped_settings()),
                         {cpu_node("c1", 16), gpu_node("g1", 32, 2)});
   Duration end{};
-  history::OrderLines lines([&](const history::ListedOrder& listed) {
-    require(end <= listed.at && listed.at <= history::kLongestListedTime, "time never falls");
+  reports::OrderLines lines([&](const reports::ListedOrder& listed) {
+    require(end <= listed.at && listed.at <= reports::kLongestListedTime, "time never falls");
     end = listed.at;
     if (!listed.order.services.empty()) run.take(listed);
   });
   lines.read(input.substr(0, input.size() / 2));
   lines.read(input.substr(input.size() / 2));
   lines.finish();
-  const history::Results results = run.finish(end);
+  const reports::Results results = run.finish(end);
   require(results.gpus_leased.at_end <= 2 && results.cpus_leased.at_end <= 48,
           "no more is leased than there is");
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bidgate/policy/draft.h"
+#include "bidgate/model/draft.h"
 
 namespace bidgate::text {
 struct Value;
@@ -16,10 +16,10 @@ namespace bidgate::akash {
 
 inline constexpr std::size_t kMaxSdlGroups = 100;
 
-// A placement, which becomes one order. policy::order_for_hook() divides it by an overcommit.
+// A placement, which becomes one order. order_for_hook() divides it by an overcommit.
 struct SdlGroup {
   std::string name;
-  policy::Draft draft;
+  Draft draft;
 
   bool operator==(const SdlGroup&) const = default;
 };

@@ -55,14 +55,14 @@ struct ProviderRecord {
 };
 
 // What a Cluster has learnt that its nodes, leases and pods do not tell.
-struct Memory {
+struct SavedState {
   std::vector<SavedHold> holds;  // Oldest first.
   HoldId last_hold = 0;
   ProviderRecord provider;
   std::vector<Update> updates;
   std::vector<policy::GpuHistory> gpus;
 
-  bool operator==(const Memory&) const = default;
+  bool operator==(const SavedState&) const = default;
 };
 
 // The state behind every answer: the inventory, and the holds on it. It belongs to one thread and
@@ -112,9 +112,9 @@ class Cluster {
   const LeaseTable& leases() const;
   std::vector<Node> nodes() const;
 
-  Memory memory() const;
+  SavedState saved_state() const;
   // For a new Cluster, before or after its first lists.
-  void restore(const Memory& memory);
+  void restore(const SavedState& memory);
 
  private:
   struct State;

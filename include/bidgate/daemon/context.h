@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "bidgate/daemon/clock.h"
-#include "bidgate/daemon/figures.h"
-#include "bidgate/daemon/gate.h"
 #include "bidgate/daemon/health.h"
+#include "bidgate/daemon/live_cluster.h"
+#include "bidgate/daemon/metrics.h"
 #include "bidgate/daemon/routes.h"
 #include "bidgate/net/loop.h"
 #include "bidgate/net/server.h"
@@ -53,11 +53,11 @@ class Context {
   net::Loop& loop() { return loop_; }
   const Clock& clock() const { return clock_; }
   Time now() const { return clock_.now(); }
-  Gate& gate() { return gate_; }
+  LiveCluster& live_cluster() { return live_cluster_; }
   // Those of the main listener, which asks for the token on every path under /v1/.
   Routes& routes() { return routes_; }
   Health& health() { return health_; }
-  Figures& figures() { return figures_; }
+  Metrics& metrics() { return metrics_; }
 
   const std::string& config_path() const { return config_path_; }
   // Valid until the next reload. Keep shared_config() for longer, or for another thread.
@@ -84,7 +84,7 @@ class Context {
   void on_list_built(std::function<void(const cluster::Event&)> listener);
   void list_built(const cluster::Event& event) const;
 
-  // For the decisions of quick checks, which do not pass through the gate.
+  // For the decisions of quick checks, which do not pass through the live_cluster.
   void on_check(std::function<void(const Order&, const policy::Decision&)> listener);
   void checked(const Order& order, const policy::Decision& decision) const;
 
@@ -96,15 +96,15 @@ class Context {
   std::vector<std::function<void(const config::Config&)>> config_listeners_;
   std::vector<std::function<void(const cluster::Event&)>> list_listeners_;
   std::vector<std::function<void(const Order&, const policy::Decision&)>> check_listeners_;
-  Gate gate_;
+  LiveCluster live_cluster_;
   Routes routes_;
   Health health_;
-  Figures figures_;
+  Metrics metrics_;
   StatusRefresher status_refresher_;
   net::Worker worker_;
 };
 
 // Offers a listener's connection counts to /metrics, labelled with its name.
-void add_listener_figures(Figures& figures, const std::string& name, const net::Server& server);
+void add_listener_metrics(Metrics& metrics, const std::string& name, const net::Server& server);
 
 }  // namespace bidgate::daemon

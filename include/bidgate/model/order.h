@@ -33,7 +33,7 @@ struct Service {
   std::int64_t endpoints = 0;  // For the service, not for each replica.
   std::int64_t ips = 0;        // Likewise.
 
-  bool operator==(const Service&) const = default;
+  auto operator<=>(const Service&) const = default;
 };
 
 struct Order {

@@ -20,6 +20,12 @@ namespace bidgate::policy {
 
 enum class Mode : std::uint8_t { Enforce, Observe, Paused };
 
+inline constexpr std::array<std::string_view, 3> kModeNames{"enforce", "observe", "paused"};
+
+inline std::string_view name_of(Mode mode) {
+  return kModeNames.at(static_cast<std::size_t>(mode));
+}
+
 inline constexpr std::int64_t kMillion = 1'000'000;
 
 // A fixed amount, or a part of some whole.

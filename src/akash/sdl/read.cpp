@@ -122,7 +122,7 @@ class Reader {
     for (auto& [name, group] : groups_) {
       try {
         validate(group.draft.order);
-        group.draft.order.max_price = policy::sdl_max_price(group.draft);
+        group.draft.order.max_price = sdl_max_price(group.draft);
       } catch (const InputError& error) {
         deployment.fail(fmt::format("{} is too large: {}", text::in_quotes(name), error.what()));
       }
@@ -134,7 +134,7 @@ class Reader {
  private:
   struct Group {
     Index pricing;
-    policy::Draft draft;
+    Draft draft;
     std::map<std::string, std::size_t> entry_of_profile;
   };
 
@@ -152,7 +152,7 @@ class Reader {
       start_entry(group, profile, placed["profile"]);
     }
     const std::size_t index = group.entry_of_profile[profile];
-    policy::SdlEntry& entry = group.draft.entries[index];
+    SdlEntry& entry = group.draft.entries[index];
     entry.services.push_back(service);
     std::set<std::string> ips = exposure.ips;
     ips.insert(entry.ips.begin(), entry.ips.end());

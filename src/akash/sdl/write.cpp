@@ -11,7 +11,7 @@ using text::JsonWriter;
 // One entry of one group.
 struct Placed {
   const SdlGroup* group;
-  const policy::SdlEntry* entry;
+  const SdlEntry* entry;
   const Service* service;
 };
 
@@ -64,9 +64,9 @@ void write_resources(JsonWriter& json, const Placed& placed) {
   json.end_array().end_object();
 }
 
-void write_pricing(JsonWriter& json, const policy::Draft& draft) {
+void write_pricing(JsonWriter& json, const Draft& draft) {
   std::map<std::string, Decimal> amounts;
-  for (const policy::SdlEntry& entry : draft.entries) amounts[entry.profile] = entry.amount;
+  for (const SdlEntry& entry : draft.entries) amounts[entry.profile] = entry.amount;
   json.begin_object("pricing");
   for (const auto& [profile, amount] : amounts) {
     json.begin_object(profile).member("denom", draft.order.denom);
@@ -77,8 +77,8 @@ void write_pricing(JsonWriter& json, const policy::Draft& draft) {
 
 // Many merged services would pass the reader's limit on a name. The first is unique in its group,
 // and the count tells it from the same service in another group.
-std::string short_name(const policy::Draft& draft, std::size_t index) {
-  std::string name = policy::service_name(draft, index);
+std::string short_name(const Draft& draft, std::size_t index) {
+  std::string name = service_name(draft, index);
   if (name.size() <= kMaxNameBytes) return name;
   const std::vector<std::string>& services = draft.entries[index].services;
   const std::string rest = "+" + std::to_string(services.size() - 1);

@@ -21,11 +21,11 @@ Quote read_quote(const Field& holder) {
 }
 
 // The tenant's own draft with a suggestion's figures. Names and layout are never the provider's.
-std::optional<policy::Draft> read_suggestion(const Field& sdl, policy::Draft draft) {
-  const policy::Draft theirs = akash::read_sdl(sdl.value()).groups.front().draft;
-  if (!policy::same_layout(draft, theirs)) return std::nullopt;
+std::optional<Draft> read_suggestion(const Field& sdl, Draft draft) {
+  const Draft theirs = akash::read_sdl(sdl.value()).groups.front().draft;
+  if (!advice::same_layout(draft, theirs)) return std::nullopt;
   for (std::size_t i = 0; i < draft.entries.size(); ++i) {
-    policy::SdlEntry& entry = draft.entries[i];
+    SdlEntry& entry = draft.entries[i];
     Service service = theirs.order.services[i];
     if (theirs.entries[i].profile != entry.profile || service.ips > std::ssize(entry.ips) ||
         service.count < std::ssize(entry.services)) {
@@ -36,11 +36,11 @@ std::optional<policy::Draft> read_suggestion(const Field& sdl, policy::Draft dra
     entry.amount = theirs.entries[i].amount;
   }
   draft.order.denom = theirs.order.denom;
-  draft.order.max_price = policy::sdl_max_price(draft);
+  draft.order.max_price = sdl_max_price(draft);
   return draft;
 }
 
-GroupAnswer read_group(const Field& group, const policy::Draft& draft) {
+GroupAnswer read_group(const Field& group, const Draft& draft) {
   GroupAnswer answer{group["bid"].boolean()};
   if (answer.yes) answer.price = read_quote(group);
   if (answer.yes && group["price_range"]) answer.dearest = read_quote(group["price_range"]["max"]);
@@ -55,7 +55,7 @@ GroupAnswer read_group(const Field& group, const policy::Draft& draft) {
   return answer;
 }
 
-GroupAnswer judge_room(const RoomOnly& room, const policy::Draft& draft) {
+GroupAnswer judge_room(const RoomOnly& room, const Draft& draft) {
   GroupAnswer answer;
   for (const auto& [code, message] : room.reasons(draft)) {
     answer.reasons.push_back({std::string(name_of(code)), message});

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "bidgate/advice/changes.h"
 #include "bidgate/akash/sdl.h"
-#include "bidgate/policy/changes.h"
 #include "provider_list.h"
 #include "room_only.h"
 
@@ -28,7 +28,7 @@ struct GroupAnswer {
   std::optional<Quote> dearest;
   std::vector<Reason> reasons;
   std::vector<std::string> notes;
-  std::vector<policy::Draft> suggestions;
+  std::vector<Draft> suggestions;
 };
 
 struct ProviderAnswer {
@@ -45,7 +45,7 @@ std::vector<ProviderAnswer> check_everywhere(const std::vector<akash::SdlGroup>&
                                              Duration timeout, Suggest suggest);
 
 struct RankedChange {
-  policy::Changes changes;
+  advice::Changes changes;
   std::vector<std::size_t> gained;  // Indexes of the providers that would start to bid.
   std::vector<std::size_t> lost;
   std::ptrdiff_t more_bids = 0;

@@ -15,8 +15,8 @@ constexpr std::size_t kMostShown = 10;
 
 struct Candidate {
   std::size_t group = 0;
-  policy::Draft draft;
-  policy::Changes changes;
+  Draft draft;
+  advice::Changes changes;
   std::map<std::size_t, bool> yes;  // By provider, as far as it is known.
 };
 
@@ -26,8 +26,8 @@ std::vector<Candidate> gather(const std::vector<akash::SdlGroup>& groups,
   std::map<std::tuple<std::size_t, std::string, double, std::string>, Candidate> distinct;
   for (std::size_t provider = 0; provider < answers.size(); ++provider) {
     for (std::size_t group = 0; group < answers[provider].groups.size(); ++group) {
-      for (const policy::Draft& draft : answers[provider].groups[group].suggestions) {
-        const policy::Changes changes = policy::changes_between(groups[group].draft, draft);
+      for (const Draft& draft : answers[provider].groups[group].suggestions) {
+        const advice::Changes changes = advice::changes_between(groups[group].draft, draft);
         const auto found = distinct.try_emplace(
             {group, changes.kind, changes.size, changes.message}, Candidate{group, draft, changes});
         found.first->second.yes[provider] = true;
@@ -54,11 +54,11 @@ std::vector<Candidate*> sample(std::vector<Candidate>& candidates) {
 }
 
 // A placement of its own, with names that clash with no other candidate's.
-akash::SdlGroup as_placement(policy::Draft draft, std::size_t number) {
+akash::SdlGroup as_placement(Draft draft, std::size_t number) {
   const std::string name = fmt::format("c{:02}", number);
   std::map<std::string, std::size_t> profiles;
   for (std::size_t i = 0; i < draft.entries.size(); ++i) {
-    policy::SdlEntry& entry = draft.entries[i];
+    SdlEntry& entry = draft.entries[i];
     entry.services = {fmt::format("{}-{:03}", name, i)};
     entry.profile = fmt::format("{}-{}", name, profiles.emplace(entry.profile, i).first->second);
   }

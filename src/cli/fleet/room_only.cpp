@@ -2,17 +2,17 @@
 
 #include <chrono>
 
+#include "bidgate/advice/suggest.h"
 #include "bidgate/akash/provider_status.h"
-#include "bidgate/policy/suggest.h"
 
 namespace bidgate::cli {
 namespace {
 
 // Any GPU will do, and any price.
-policy::Draft room_of(policy::Draft draft) {
+Draft room_of(Draft draft) {
   for (Service& service : draft.order.services) service.cards.clear();
-  for (policy::SdlEntry& entry : draft.entries) entry.amount = Decimal{1};
-  draft.order.max_price = policy::sdl_max_price(draft);
+  for (SdlEntry& entry : draft.entries) entry.amount = Decimal{1};
+  draft.order.max_price = sdl_max_price(draft);
   draft.order.denom = "uact";
   return draft;
 }
@@ -42,9 +42,9 @@ RoomOnly::RoomOnly(std::string_view status) {
   settings_.pricing = {{}, {}, {}, {}, {}, {}, {{"unknown", Decimal{}}}};
 }
 
-std::vector<policy::Reason> RoomOnly::reasons(const policy::Draft& draft) const {
+std::vector<policy::Reason> RoomOnly::reasons(const Draft& draft) const {
   std::vector<policy::Reason> reasons =
-      policy::check(room_of(draft), {view_, settings_}).decision.reasons;
+      advice::check(room_of(draft), {view_, settings_}).decision.reasons;
   // An order for GPUs where there are none is priced at a default rate.
   std::erase_if(reasons, [](const policy::Reason& reason) {
     return reason.code == policy::ReasonCode::PriceTooLow;
@@ -52,18 +52,18 @@ std::vector<policy::Reason> RoomOnly::reasons(const policy::Draft& draft) const 
   return reasons;
 }
 
-std::vector<policy::Draft> RoomOnly::changes_that_fit(const policy::Draft& draft) const {
+std::vector<Draft> RoomOnly::changes_that_fit(const Draft& draft) const {
   using Clock = std::chrono::steady_clock;
   const auto in_time = [end = Clock::now() + std::chrono::seconds(2)] {
     return Clock::now() < end;
   };
-  std::vector<policy::Draft> drafts;
-  for (policy::Suggestion& one :
-       policy::suggest(room_of(draft), {view_, settings_, {}, in_time}).found) {
-    policy::Draft& changed = drafts.emplace_back(std::move(one.draft));
+  std::vector<Draft> drafts;
+  for (advice::Suggestion& one :
+       advice::suggest(room_of(draft), {view_, settings_, {}, in_time}).found) {
+    Draft& changed = drafts.emplace_back(std::move(one.draft));
     changed.entries = draft.entries;
     changed.order.denom = draft.order.denom;
-    changed.order.max_price = policy::sdl_max_price(changed);
+    changed.order.max_price = sdl_max_price(changed);
     for (std::size_t i = 0; i < draft.order.services.size(); ++i) {
       changed.order.services[i].cards = draft.order.services[i].cards;
     }
@@ -71,8 +71,8 @@ std::vector<policy::Draft> RoomOnly::changes_that_fit(const policy::Draft& draft
   return drafts;
 }
 
-policy::Capacity RoomOnly::capacity() const {
-  return policy::capacity({view_, settings_});
+advice::Capacity RoomOnly::capacity() const {
+  return advice::capacity({view_, settings_});
 }
 
 }  // namespace bidgate::cli

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bidgate/policy/capacity.h"
-#include "bidgate/policy/draft.h"
+#include "bidgate/advice/capacity.h"
+#include "bidgate/model/draft.h"
 
 namespace bidgate::cli {
 
@@ -20,9 +20,9 @@ class RoomOnly {
   explicit RoomOnly(std::string_view status);
 
   // None if it fits.
-  std::vector<policy::Reason> reasons(const policy::Draft& draft) const;
-  std::vector<policy::Draft> changes_that_fit(const policy::Draft& draft) const;
-  policy::Capacity capacity() const;
+  std::vector<policy::Reason> reasons(const Draft& draft) const;
+  std::vector<Draft> changes_that_fit(const Draft& draft) const;
+  advice::Capacity capacity() const;
 
  private:
   policy::ClusterView view_;

@@ -11,7 +11,7 @@
 namespace bidgate::cli {
 namespace {
 
-using history::Plan;
+using planner::Plan;
 using text::JsonWriter;
 
 constexpr std::array kKeys{"cpu_millis", "memory_bytes", "ephemeral_storage_bytes", "gpus", "pods"};
@@ -30,7 +30,7 @@ double gap_percent(const Plan& plan) {
 }
 
 std::string a_month(Decimal usd_per_hour) {
-  return (usd_per_hour * history::kHoursPerMonth).fixed(2);
+  return (usd_per_hour * planner::kHoursPerMonth).fixed(2);
 }
 
 void write_plan(JsonWriter& json, const Plan& plan, bool with_layouts) {
@@ -75,7 +75,7 @@ void write_plan(JsonWriter& json, const Plan& plan, bool with_layouts) {
   json.end_array();
 }
 
-void write_sizes(JsonWriter& json, const history::Sizes& sizes) {
+void write_sizes(JsonWriter& json, const planner::Sizes& sizes) {
   json.begin_array("sizes");
   for (const std::int64_t size : sizes) json.raw(format_cpus(size));
   json.end_array();
@@ -94,8 +94,8 @@ void print_comparison(const PlanReport& report) {
                {"LOWER BOUND", Align::Right},
                {}});
   std::vector<std::string> problems;
-  for (const history::SizedPlan& one : report.compared) {
-    std::string name = history::describe(one.sizes);
+  for (const planner::SizedPlan& one : report.compared) {
+    std::string name = planner::describe(one.sizes);
     if (report.best_of > 0 && &one == &report.compared.back())
       name = fmt::format("best {}: {}", report.best_of, name);
     if (!one.plan) {
@@ -163,7 +163,7 @@ void print_json(const PlanReport& report) {
   if (!report.compared.empty()) {
     write_sizes(json, report.chosen.sizes);
     json.begin_array("compared");
-    for (const history::SizedPlan& one : report.compared) {
+    for (const planner::SizedPlan& one : report.compared) {
       write_sizes(json.begin_object(), one.sizes);
       if (one.plan) {
         write_plan(json, *one.plan, false);

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "bidgate/history/plan.h"
+#include "bidgate/planner/plan.h"
 
 namespace bidgate::cli {
 
 struct PlanReport {
-  history::SizedPlan chosen;  // With no sizes if none were compared.
-  std::vector<history::SizedPlan> compared;
+  planner::SizedPlan chosen;  // With no sizes if none were compared.
+  std::vector<planner::SizedPlan> compared;
   std::size_t best_of = 0;  // If above 0, the last of those is the best set of that many.
   std::vector<std::string> notes;
 };

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "bidgate/api/decision_json.h"
 #include "bidgate/cli/table.h"
-#include "bidgate/daemon/decision_json.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/json_writer.h"
 #include "support.h"
@@ -14,7 +14,7 @@
 namespace bidgate::cli {
 namespace {
 
-using history::Results;
+using reports::Results;
 using text::JsonWriter;
 
 using WriteResults = void(JsonWriter&, const Results&);
@@ -23,7 +23,7 @@ void write_results(JsonWriter& json, const Results& results) {
   json.member("bids", results.bids).member("gpu_bids", results.gpu_bids).begin_object("declines");
   for (const auto& [code, count] : results.declines) json.member(policy::name_of(code), count);
   json.end_object().member("leases", results.leases).member("gpu_leases", results.gpu_leases);
-  const auto write = [&](std::string_view name, const history::Level& level) {
+  const auto write = [&](std::string_view name, const reports::Level& level) {
     json.begin_object(name).member("mean", std::round(level.mean * 100) / 100);
     json.member("at_end", std::round(level.at_end * 100) / 100).end_object();
   };
@@ -48,7 +48,7 @@ void write_journal_results(JsonWriter& json, const Results& results) {
 }
 
 // Ends the object, and prints it.
-void finish_json(JsonWriter& json, const std::optional<history::Sweep>& sweep, WriteResults& write,
+void finish_json(JsonWriter& json, const std::optional<reports::Sweep>& sweep, WriteResults& write,
                  const std::vector<std::string>& assumptions) {
   if (sweep) {
     json.begin_array("sweep");
@@ -106,7 +106,7 @@ void print_side_by_side(const std::vector<std::pair<std::string, Results>>& runs
   const auto count_if_any = [&](const std::string& name, std::int64_t Results::* field) {
     if (runs.back().second.*field > 0) count(name, field);
   };
-  const auto level = [&](const std::string& name, history::Level Results::* field) {
+  const auto level = [&](const std::string& name, reports::Level Results::* field) {
     row(name + ", mean", [&](const Results& results) { return tenths((results.*field).mean); });
     row("  at the end", [&](const Results& results) { return tenths((results.*field).at_end); });
   };
@@ -154,7 +154,7 @@ std::string describe_reserve(const policy::GpuReserve& reserve) {
                      format_bytes(reserve.each.memory_bytes));
 }
 
-std::string describe_advice(const history::Sweep& sweep) {
+std::string describe_advice(const reports::Sweep& sweep) {
   const std::optional<std::size_t> best = sweep.recommended();
   if (!best) return "No reserve earns anything, so none is recommended.";
   if (best == sweep.current) return "Keep the reserve: no other earns 1% more.";
@@ -166,7 +166,7 @@ std::string describe_advice(const history::Sweep& sweep) {
                      reserve.adaptive ? ", adaptive: true" : "");
 }
 
-void print_sweep(const history::Sweep& sweep) {
+void print_sweep(const reports::Sweep& sweep) {
   Table table({{"RESERVE PER GPU"},
                {"BIDS", Align::Right},
                {"LEASES", Align::Right},
@@ -189,7 +189,7 @@ void print_sweep(const history::Sweep& sweep) {
   print_line(describe_advice(sweep));
 }
 
-void finish_tables(const std::optional<history::Sweep>& sweep,
+void finish_tables(const std::optional<reports::Sweep>& sweep,
                    const std::vector<std::string>& assumptions) {
   if (sweep) {
     print_line();
@@ -228,8 +228,8 @@ void note_yardstick(const policy::GpuReserve& yardstick, std::vector<std::string
 
 void print_json(const ReplayReport& report) {
   JsonWriter json;
-  json.begin_object().member("from", daemon::format_time(report.from));
-  json.member("to", daemon::format_time(report.to)).member("orders", report.orders);
+  json.begin_object().member("from", api::format_time(report.from));
+  json.member("to", api::format_time(report.to)).member("orders", report.orders);
   write_journal_results(json.begin_object("recorded"), report.recorded);
   json.end_object();
   if (report.replayed) {
@@ -248,8 +248,8 @@ void print_json(const OrdersReport& report) {
 
 void print_tables(const ReplayReport& report) {
   print_line({fmt::format("{} orders, from {} to {} UTC", report.orders,
-                          short_time(daemon::format_time(report.from)),
-                          short_time(daemon::format_time(report.to))),
+                          short_time(api::format_time(report.from)),
+                          short_time(api::format_time(report.to))),
               Colour::Bold});
   print_line();
   std::vector<std::pair<std::string, Results>> runs{{"WHAT HAPPENED", report.recorded}};

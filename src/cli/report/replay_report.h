@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bidgate/history/replay.h"
+#include "bidgate/reports/replay.h"
 
 namespace bidgate::cli {
 
@@ -13,9 +13,9 @@ struct ReplayReport {
   Time to;
   std::int64_t orders = 0;
   std::string config;
-  history::Results recorded;
-  std::optional<history::Results> replayed;
-  std::optional<history::Sweep> sweep;
+  reports::Results recorded;
+  std::optional<reports::Results> replayed;
+  std::optional<reports::Sweep> sweep;
   std::vector<std::string> assumptions;
 };
 
@@ -23,8 +23,8 @@ struct OrdersReport {
   Duration from{};
   Duration to{};
   std::string config;
-  history::Results results;
-  std::optional<history::Sweep> sweep;
+  reports::Results results;
+  std::optional<reports::Sweep> sweep;
   std::vector<std::string> assumptions;
 };
 

@@ -6,12 +6,12 @@
 #include <cstdio>
 #include <utility>
 
-#include "../fleet/ask.h"
 #include "bidgate/cli/table.h"
 #include "bidgate/config/config.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/strings.h"
+#include "fleet/ask.h"
 
 namespace bidgate::cli {
 
@@ -26,7 +26,7 @@ ProgressLine::~ProgressLine() {
   if (shown_ && terminal_) std::fputs("\r\x1b[K", stderr);
 }
 
-history::Progress ProgressLine::callback() {
+journal::Progress ProgressLine::callback() {
   return [this](double part) {
     const auto now = std::chrono::steady_clock::now();
     if (now < next_) return;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bidgate/cli/providers.h"
-#include "bidgate/history/journal.h"
+#include "bidgate/journal/journal.h"
 #include "bidgate/text/value.h"
 
 namespace bidgate::cli {
@@ -20,7 +20,7 @@ class ProgressLine {
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
-  history::Progress callback();
+  journal::Progress callback();
 
  private:
   std::string doing_;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "../gpu_key.h"
-#include "../read_settings.h"
 #include "bidgate/policy/price.h"
 #include "bidgate/text/strings.h"
+#include "gpu_key.h"
+#include "read_settings.h"
 
 namespace bidgate::config {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "../read_settings.h"
-#include "../write_settings.h"
 #include "bidgate/config/url.h"
 #include "bidgate/text/strings.h"
 #include "gpu_mappings.h"
 #include "price_script.h"
+#include "read_settings.h"
+#include "write_settings.h"
 
 namespace bidgate::config {
 namespace {

@@ -7,9 +7,9 @@
 #include <array>
 #include <optional>
 
-#include "../read_settings.h"
 #include "bidgate/text/base64.h"
 #include "bidgate/text/strings.h"
+#include "read_settings.h"
 
 namespace bidgate::config {
 namespace {

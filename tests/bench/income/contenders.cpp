@@ -19,7 +19,7 @@ double share_of_the_run(Duration time) {
 }  // namespace
 
 double stock_script_earns(const Provider& provider, const policy::Settings& settings,
-                          const std::vector<history::ListedOrder>& orders) {
+                          const std::vector<reports::ListedOrder>& orders) {
   Scenario scenario;
   policy::ClusterView view;
   view.nodes.resize(provider.nodes.size());
@@ -27,7 +27,7 @@ double stock_script_earns(const Provider& provider, const policy::Settings& sett
     policy::describe_node(view, id, provider.nodes[id]);
     scenario.nodes.push_back(provider.nodes[id].allocatable);
   }
-  for (const history::ListedOrder& listed : orders) {
+  for (const reports::ListedOrder& listed : orders) {
     scenario.arrivals.push_back({total_request(listed.order, {})});
   }
 
@@ -49,9 +49,9 @@ double stock_script_earns(const Provider& provider, const policy::Settings& sett
 }
 
 double bidgate_earns(const Provider& provider, const policy::Settings& settings,
-                     const std::vector<history::ListedOrder>& orders) {
-  history::OrderRun run(std::make_shared<const policy::Settings>(settings), provider.nodes);
-  for (const history::ListedOrder& listed : orders) run.take(listed);
+                     const std::vector<reports::ListedOrder>& orders) {
+  reports::OrderRun run(std::make_shared<const policy::Settings>(settings), provider.nodes);
+  for (const reports::ListedOrder& listed : orders) run.take(listed);
   return as_double(run.finish(kRunTime).revenue_usd) * share_of_the_run(std::chrono::hours(730));
 }
 

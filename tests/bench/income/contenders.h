@@ -8,9 +8,9 @@ namespace bidgate::bench {
 
 // It bids on all that fits, and kube-scheduler places it under MostAllocated.
 double stock_script_earns(const Provider& provider, const policy::Settings& settings,
-                          const std::vector<history::ListedOrder>& orders);
+                          const std::vector<reports::ListedOrder>& orders);
 
 double bidgate_earns(const Provider& provider, const policy::Settings& settings,
-                     const std::vector<history::ListedOrder>& orders);
+                     const std::vector<reports::ListedOrder>& orders);
 
 }  // namespace bidgate::bench

@@ -26,7 +26,7 @@ struct Stream {
 };
 
 void add_orders(Stream stream, const Provider& provider, std::mt19937_64& random,
-                std::vector<history::ListedOrder>& orders) {
+                std::vector<reports::ListedOrder>& orders) {
   std::erase_if(stream.sizes, [&](const Resources& size) {
     return (size.gpus > 0) != (stream.fills == Resource::Gpu) ||
            std::ranges::none_of(provider.nodes,
@@ -93,13 +93,13 @@ std::vector<Resources> read_sizes(const std::string& path) {
   return sizes;
 }
 
-std::vector<history::ListedOrder> draw_orders(const Provider& provider,
+std::vector<reports::ListedOrder> draw_orders(const Provider& provider,
                                               const std::vector<Resources>& sizes,
                                               const GpuLoad& load, bool flood, std::uint64_t seed) {
   std::vector<Resources> miners;
   for (const double cpus : {4, 8, 16, 32}) miners.push_back(amounts_of(cpus, 4, 0, 1));
   std::mt19937_64 random(seed);
-  std::vector<history::ListedOrder> orders;
+  std::vector<reports::ListedOrder> orders;
   for (const Stream& stream :
        {Stream{sizes, Resource::Gpu, load.first_half, 7 * kDay, {}, kRunTime / 2},
         Stream{sizes, Resource::Gpu, load.second_half, 7 * kDay, kRunTime / 2},
@@ -107,7 +107,7 @@ std::vector<history::ListedOrder> draw_orders(const Provider& provider,
         Stream{miners, Resource::Cpu, flood ? 3.0 : 0.0, 45 * kDay}}) {
     add_orders(stream, provider, random, orders);
   }
-  std::ranges::stable_sort(orders, {}, &history::ListedOrder::at);
+  std::ranges::stable_sort(orders, {}, &reports::ListedOrder::at);
   return orders;
 }
 

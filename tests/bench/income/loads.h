@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bidgate/history/order_list.h"
+#include "bidgate/reports/order_list.h"
 
 namespace bidgate::bench {
 
@@ -37,7 +37,7 @@ inline constexpr std::array kGpuLoads{GpuLoad{"none", 0, 0}, GpuLoad{"low", 0.25
 // One for each template.
 std::vector<Resources> read_sizes(const std::string& path);
 
-std::vector<history::ListedOrder> draw_orders(const Provider& provider,
+std::vector<reports::ListedOrder> draw_orders(const Provider& provider,
                                               const std::vector<Resources>& sizes,
                                               const GpuLoad& load, bool flood, std::uint64_t seed);
 

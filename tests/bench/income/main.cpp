@@ -46,7 +46,7 @@ Outcome measure(const Provider& provider, const GpuLoad& load, bool flood,
   BySeed ours;
   std::array<BySeed, kFixedCpus.size()> fixed;
   for (std::uint64_t seed = first_seed; seed < first_seed + seeds; ++seed) {
-    const std::vector<history::ListedOrder> orders =
+    const std::vector<reports::ListedOrder> orders =
         draw_orders(provider, sizes, load, flood, seed);
     stock.push_back(stock_script_earns(provider, shipped, orders));
     ours.push_back(bidgate_earns(provider, shipped, orders));

@@ -14,9 +14,9 @@ struct Type {
   double rough_price = 0;
 };
 
-std::vector<Type> cheapest_first(const history::Catalog& catalog) {
+std::vector<Type> cheapest_first(const planner::Catalog& catalog) {
   std::vector<Type> types;
-  for (const history::NodeType& type : catalog) {
+  for (const planner::NodeType& type : catalog) {
     types.push_back(
         {type.allocatable, type.usd_per_hour, static_cast<double>(type.usd_per_hour.attos())});
   }
@@ -24,9 +24,9 @@ std::vector<Type> cheapest_first(const history::Catalog& catalog) {
   return types;
 }
 
-std::vector<Resources> largest_first(const history::Needs& needs) {
+std::vector<Resources> largest_first(const planner::Needs& needs) {
   std::vector<Resources> pods;
-  for (const history::Workload& workload : needs.workloads) {
+  for (const planner::Workload& workload : needs.workloads) {
     pods.insert(pods.end(), static_cast<std::size_t>(workload.service.count),
                 replica_request(workload.service, {}));
   }
@@ -38,7 +38,7 @@ std::vector<Resources> largest_first(const history::Needs& needs) {
 
 }  // namespace
 
-Decimal first_fit_best_value(const history::Catalog& catalog, const history::Needs& needs) {
+Decimal first_fit_best_value(const planner::Catalog& catalog, const planner::Needs& needs) {
   const std::vector<Type> types = cheapest_first(catalog);
   std::vector<Resources> rooms;
   std::vector<Resources> loads;
@@ -69,7 +69,7 @@ Decimal first_fit_best_value(const history::Catalog& catalog, const history::Nee
   return cost;
 }
 
-Decimal first_fit_open_type(const history::Catalog& catalog, const history::Needs& needs) {
+Decimal first_fit_open_type(const planner::Catalog& catalog, const planner::Needs& needs) {
   struct OpenNode {
     Resources load;
     Resources most;  // Of any of its types, which rules most nodes out at a glance.

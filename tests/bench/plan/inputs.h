@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <string>
 
-#include "bidgate/history/catalog.h"
-#include "bidgate/history/workload.h"
+#include "bidgate/planner/catalog.h"
+#include "bidgate/planner/workload.h"
 
 namespace bench {
 
 struct Input {
-  bidgate::history::Catalog catalog;
-  bidgate::history::Needs needs;  // One workload a pod.
+  bidgate::planner::Catalog catalog;
+  bidgate::planner::Needs needs;  // One workload a pod.
 };
 
 // 5,000 pods and 400 types, laid out as a cloud's are: 40 families, each in 10 sizes.

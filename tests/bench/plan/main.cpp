@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "bidgate/history/plan.h"
+#include "bidgate/planner/plan.h"
 #include "first_fit.h"
 #include "inputs.h"
 
@@ -54,8 +54,8 @@ Row measure(unsigned seeds, int repeats, MakeInput make_input) {
     const policy::Settings no_rules;
     Decimal bound;
     const Run plan = best_time_of(repeats, [&] {
-      const history::Plan result =
-          history::Planner(input.catalog, input.needs, {}, no_rules).cheapest();
+      const planner::Plan result =
+          planner::Planner(input.catalog, input.needs, {}, no_rules).cheapest();
       bound = result.lower_bound;
       return result.usd_per_hour;
     });

@@ -244,11 +244,11 @@ TEST_CASE("Relists and restarts count no lease twice, and miss none") {
     leases.push_back({name, "whale", provider.now});
     pods.push_back(pod_of(gpu_service(1, 20), name, "web", "g0"));
   }
-  const Memory before = provider.cluster.memory();
+  const SavedState before = provider.cluster.saved_state();
   REQUIRE(before.gpus.at(0).leases.size() == 41);
   provider.list_leases(leases);
   provider.list_pods(pods);
-  CHECK(provider.cluster.memory().gpus == before.gpus);
+  CHECK(provider.cluster.saved_state().gpus == before.gpus);
 
   leases.push_back({"new", "minnow", provider.now});
   pods.push_back(pod_of(gpu_service(1, 20), "new", "web", "g1"));
@@ -259,7 +259,7 @@ TEST_CASE("Relists and restarts count no lease twice, and miss none") {
   restarted.list_pods(pods);
   restarted.list_leases(leases);
   restarted.apply(NodesListed{nodes});
-  const policy::GpuHistory after = restarted.cluster.memory().gpus.at(0);
+  const policy::GpuHistory after = restarted.cluster.saved_state().gpus.at(0);
   CHECK(after.leases.size() == 42);
   CHECK(after.first_seen == before.gpus.at(0).first_seen);
 }

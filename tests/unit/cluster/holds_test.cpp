@@ -349,8 +349,8 @@ TEST_CASE("Holds survive a reload and a restart, and end if their pods came mean
   Driver after({});
   after.cluster = Cluster(before.cluster.settings(), {});
   after.now = before.now + minutes(2);
-  after.cluster.restore(before.cluster.memory());
-  CHECK(after.cluster.memory() == before.cluster.memory());
+  after.cluster.restore(before.cluster.saved_state());
+  CHECK(after.cluster.saved_state() == before.cluster.saved_state());
   after.apply(NodesListed{{cpu_node("c", 100)}});
   after.list_pods({pod_of(cpu_service(4), "lease", "0", "c")});
   after.list_leases({{"lease", "owner", before.now + minutes(1)}});

@@ -21,7 +21,7 @@ Service one_gpu_of(const Card& wanted) {
   return {kPerGpu.cpu_millis, kPerGpu.memory_bytes, {}, 1, {wanted}};
 }
 
-struct Deal {
+struct PromisedDeal {
   Service service;
   RoomByNode plan;  // While it is an open bid.
   std::vector<Pod> pods;
@@ -31,9 +31,9 @@ struct Deal {
   bool open() const { return pods.empty(); }
 };
 
-class Simulation {
+class PromiseRun {
  public:
-  explicit Simulation(std::uint64_t seed) : random_(seed), driver_({}, settings()) {
+  explicit PromiseRun(std::uint64_t seed) : random_(seed), driver_({}, settings()) {
     for (std::int64_t left = 2 + below(4); left > 0; --left) {
       const std::string name = std::to_string(below(1000));
       const std::int64_t gpus = below(3) == 0 ? 0 : std::int64_t{1} << below(4);
@@ -153,7 +153,7 @@ class Simulation {
     ++bids_;
     const Bid bid = driver_.cluster.bid(order_of({service}, last_name()), driver_.tick());
     if (!bid.decision.bid) return verdict(bid.decision);
-    Deal& deal = deals_[last_name()] = {service};
+    PromisedDeal& deal = deals_[last_name()] = {service};
     for (const policy::Assignment& part : bid.decision.placement) {
       deal.plan[driver_.cluster.view(driver_.now).nodes[part.node].name] +=
           request_of(service) * part.replicas;
@@ -190,7 +190,7 @@ class Simulation {
   }
 
   void advance(const std::string& name) {
-    Deal& deal = deals_.at(name);
+    PromisedDeal& deal = deals_.at(name);
     // What a small lease leaves unused can be sold, so its GPU was never promised again.
     const bool may_close =
         (kPerGpu * deal.service.gpus)
@@ -204,7 +204,7 @@ class Simulation {
   }
 
   // False if the webhook asks to wait.
-  bool create(Deal& deal, Pod pod) {
+  bool create(PromisedDeal& deal, Pod pod) {
     pod.name = std::to_string(++pods_made_);
     pod.node.clear();
     pod.preferred_node.clear();
@@ -220,7 +220,7 @@ class Simulation {
   }
 
   void win(const std::string& name) {
-    Deal& deal = deals_.at(name);
+    PromisedDeal& deal = deals_.at(name);
     driver_.apply(LeaseSeen{{name, name}});
     Pod pod = pod_of(deal.service, name, "", "");
     if (deal.service.gpus > 0) pod.needs.cards = {{card(deal.service.cards[0].model)}};
@@ -250,7 +250,7 @@ class Simulation {
     driver_.apply(fetched);
   }
 
-  void begin_update(Deal& deal) {
+  void begin_update(PromisedDeal& deal) {
     Pod& old = deal.pods.front();
     old.grace_seconds = 30;
     driver_.apply(PodSeen{old});
@@ -260,7 +260,7 @@ class Simulation {
   }
 
   // The controller tries again at each step, so orders come between the old pod and the new.
-  void go_on_updating(Deal& deal) {
+  void go_on_updating(PromisedDeal& deal) {
     if (!deal.old_pod_ends) return;
     Pod& first = deal.pods.front();
     const Pod& old = replaced_.at(first.namespace_name);
@@ -285,7 +285,7 @@ class Simulation {
   std::mt19937_64 random_;
   Driver driver_;
   std::map<std::string, Node> nodes_;
-  std::map<std::string, Deal> deals_;
+  std::map<std::string, PromisedDeal> deals_;
   std::vector<std::string> open_;  // Oldest first.
   std::map<std::string, Pod> replaced_;
   int bids_ = 0;
@@ -298,7 +298,7 @@ TEST_CASE("Idle GPUs stay leasable, tenants keep their cards, and good orders ge
   std::map<std::string, int> seen;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
-    Simulation simulation(seed);
+    PromiseRun simulation(seed);
     for (int step = 1; step <= 150; ++step) {
       CAPTURE(step);
       simulation.step();

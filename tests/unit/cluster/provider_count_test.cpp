@@ -8,7 +8,7 @@ namespace {
 
 using namespace cluster;
 
-std::string check(Driver& driver, const std::vector<Service>& services) {
+std::string check_counted(Driver& driver, const std::vector<Service>& services) {
   return verdict(policy::decide(order_of(services), driver.cluster.counted_view(driver.now),
                                 *driver.cluster.settings(), {policy::Purpose::Check}));
 }
@@ -22,9 +22,9 @@ TEST_CASE("Open bids leave the provider's count room for a GPU") {
   for (int bid = 0; bid < 4; ++bid) CHECK(driver.bid(cpu_service(16)) == "bid");
   CHECK(driver.bid(cpu_service(16)) == "hides_gpus");
   CHECK(driver.cluster.blocked_only_by_holds(order_of({cpu_service(16)}), driver.now));
-  CHECK(check(driver, {cpu_service(16)}) == "hides_gpus");
-  CHECK(check(driver, {gpu_service(1, 8)}) == "bid");
-  CHECK(check(driver, {gpu_service(8, 64)}) == "provider_refuses");
+  CHECK(check_counted(driver, {cpu_service(16)}) == "hides_gpus");
+  CHECK(check_counted(driver, {gpu_service(1, 8)}) == "bid");
+  CHECK(check_counted(driver, {gpu_service(8, 64)}) == "provider_refuses");
 
   SECTION("but an order that is booked elsewhere, or leaves enough, hides nothing") {
     CHECK(driver.bid(cpu_service(17)) == "bid");
@@ -40,7 +40,7 @@ TEST_CASE("Open bids leave the provider's count room for a GPU") {
   }
   SECTION("and lost bids give the room back") {
     driver.apply(StatusFetched{{}, driver.tick()});
-    CHECK(check(driver, {gpu_service(8, 64)}) == "bid");
+    CHECK(check_counted(driver, {gpu_service(8, 64)}) == "bid");
   }
 }
 
@@ -58,7 +58,7 @@ TEST_CASE("With hundreds of open bids, the count follows the cluster a moment la
 TEST_CASE("hides_gpus spares a lone order, and is off with no GPU reserve") {
   Driver driver(kGpuNodeFirst, with_gpu_reserve(8));
   CHECK(driver.bid(cpu_service(80)) == "bid");
-  CHECK(check(driver, {gpu_service(1, 8)}) == "provider_refuses");
+  CHECK(check_counted(driver, {gpu_service(1, 8)}) == "provider_refuses");
 
   Driver unreserved(kGpuNodeFirst);
   for (int bid = 0; bid < 5; ++bid) CHECK(unreserved.bid(cpu_service(16)) == "bid");
@@ -96,16 +96,16 @@ TEST_CASE("A check in observe mode knows of the bids that were made against the 
   Driver driver(kGpuNodeFirst, settings);
   for (int bid = 0; bid < 4; ++bid) driver.bid(cpu_service(16));
   CHECK(driver.bid(cpu_service(16)) == "bid hides_gpus");
-  CHECK(check(driver, {gpu_service(1, 8)}) == "provider_refuses");
+  CHECK(check_counted(driver, {gpu_service(1, 8)}) == "provider_refuses");
 }
 
 TEST_CASE("The provider books services from the last, each from the first node") {
   Driver driver({cpu_node("a", 8), cpu_node("b", 4)});
-  CHECK(check(driver, {cpu_service(4), cpu_service(8)}) == "bid");
-  CHECK(check(driver, {cpu_service(8), cpu_service(4)}) == "provider_refuses");
+  CHECK(check_counted(driver, {cpu_service(4), cpu_service(8)}) == "bid");
+  CHECK(check_counted(driver, {cpu_service(8), cpu_service(4)}) == "provider_refuses");
 
   Driver small_first({cpu_node("a", 4), cpu_node("b", 8)});
-  CHECK(check(small_first, {cpu_service(4), cpu_service(8)}) == "bid");
+  CHECK(check_counted(small_first, {cpu_service(4), cpu_service(8)}) == "bid");
 }
 
 TEST_CASE("The provider books an open card on its first node, not on the one that was priced") {
@@ -114,7 +114,7 @@ TEST_CASE("The provider books an open card on its first node, not on the one tha
   Driver driver({gpu_node("a", 80, 1), gpu_node("b", 80, 1, card("a100", "40Gi"))}, settings);
   driver.bid(gpu_service(1, 8));
   CHECK(driver.node("b").held.gpus == 1);
-  CHECK(check(driver, {gpu_service(1, 8, 1, card("a100", "80Gi"))}) == "provider_refuses");
+  CHECK(check_counted(driver, {gpu_service(1, 8, 1, card("a100", "80Gi"))}) == "provider_refuses");
 }
 
 }  // namespace bidgate::testing

@@ -86,7 +86,7 @@ class Simulation {
     REQUIRE(driver_.cluster.open_holds() == 0);
     driver_.now += std::chrono::minutes(20);
     driver_.apply(Tick{});
-    REQUIRE(driver_.cluster.memory().holds.empty());
+    REQUIRE(driver_.cluster.saved_state().holds.empty());
     for (const Outcome& outcome : driver_.cluster.take_outcomes()) {
       if (!few_owners_) REQUIRE(outcome.kind != Outcome::Kind::ForeignLease);
     }

@@ -89,7 +89,7 @@ TEST_CASE("A pod that only its predecessor's room suits waits for it, and no ord
   CHECK(tenant.probe(cpu_service(32)) == "gpu_reserve");
   tenant.start_on("cpu");
   CHECK(tenant.node("cpu").available().cpu_millis == 2000);
-  CHECK(tenant.cluster.memory().updates.empty());
+  CHECK(tenant.cluster.saved_state().updates.empty());
 }
 
 TEST_CASE("A pod is admitted at once where it keeps the rules, and frees its old room") {
@@ -102,7 +102,7 @@ TEST_CASE("A pod is admitted at once where it keeps the rules, and frees its old
   if (surges) tenant.stop();
   tenant.end();
   CHECK(tenant.probe(cpu_service(32)) == "bid");
-  CHECK(tenant.cluster.memory().updates.empty());
+  CHECK(tenant.cluster.saved_state().updates.empty());
 }
 
 TEST_CASE("Each of a lease's pods in turn waits for the watch") {
@@ -176,7 +176,7 @@ TEST_CASE("Kept room outlasts a restart") {
   Tenant tenant = miner();
   tenant.end();
   Cluster restarted(tenant.cluster.settings(), {});
-  restarted.restore(tenant.cluster.memory());
+  restarted.restore(tenant.cluster.saved_state());
   const std::vector<Node> nodes = tenant.cluster.nodes();
   tenant.cluster = std::move(restarted);
   tenant.list_pods({});
@@ -191,7 +191,7 @@ TEST_CASE("Reviews alone keep no room, and make no stranger wait") {
   Tenant tenant = miner();
   for (int review = 0; review < 5; ++review) tenant.review();
   CHECK(tenant.probe(cpu_service(16)) == "bid");
-  CHECK(tenant.cluster.memory().updates.empty());
+  CHECK(tenant.cluster.saved_state().updates.empty());
   tenant.next.namespace_name = "no such lease";
   CHECK(tenant.review() != "wait");
 }

@@ -5,14 +5,14 @@
 #include <random>
 #include <vector>
 
-#include "bidgate/policy/draft.h"
+#include "bidgate/model/draft.h"
 #include "support/builders.h"
 
 namespace bidgate::testing {
 
 // As an SDL with one profile for each service, named a, b, c and so on.
-inline policy::Draft sdl_of(std::vector<Service> services, std::int64_t amount = 1'000'000) {
-  policy::Draft draft{order_of(std::move(services))};
+inline Draft sdl_of(std::vector<Service> services, std::int64_t amount = 1'000'000) {
+  Draft draft{order_of(std::move(services))};
   for (const Service& service : draft.order.services) {
     const std::string name(1, static_cast<char>('a' + draft.entries.size()));
     draft.entries.push_back(
@@ -22,7 +22,7 @@ inline policy::Draft sdl_of(std::vector<Service> services, std::int64_t amount =
          std::vector<std::string>(service.volumes.size(), "data"),
          std::vector<std::string>(static_cast<std::size_t>(service.ips), name)});
   }
-  draft.order.max_price = policy::sdl_max_price(draft);
+  draft.order.max_price = sdl_max_price(draft);
   return draft;
 }
 
@@ -64,7 +64,7 @@ class SeededDrafts {
     return settings;
   }
 
-  policy::Draft draft() {
+  Draft draft() {
     std::vector<Service> services(static_cast<std::size_t>(one_of({1, 1, 1, 2, 3})));
     for (Service& service : services) {
       service = {one_of({500, 2000, 16'000, 48'000}),
@@ -77,7 +77,7 @@ class SeededDrafts {
       service.ips = chance(8) ? 1 : 0;
       service.endpoints = 2;
     }
-    policy::Draft draft = sdl_of(std::move(services), chance(4) ? 20 : 1'000'000);
+    Draft draft = sdl_of(std::move(services), chance(4) ? 20 : 1'000'000);
     if (chance(3)) draft.entries.clear();
     return draft;
   }

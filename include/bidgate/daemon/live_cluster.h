@@ -1,0 +1,100 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bidgate/cluster/cluster.h"
+#include "bidgate/daemon/clock.h"
+#include "bidgate/net/threads.h"
+
+namespace bidgate::daemon {
+
+// The answer to one /v1/bid.
+struct Decided {
+  const Order& order;
+  const cluster::Bid& bid;
+  const policy::ClusterView& view;  // Names the placement's nodes. It has the new hold in it.
+  Time now;
+  Duration took;  // Since the request arrived, with any wait for the provider's status.
+};
+
+// Is told of each call that changes the Cluster, in order, with the time that the Cluster was
+// given. It runs on the state thread, so it must be quick, and it must not change the Cluster.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // Only here does a list's event still hold the new table.
+  virtual void applying(const cluster::Event& /*event*/, Time /*now*/) {}
+  virtual void applied(const cluster::Event& /*event*/, bool /*changed*/, Time /*now*/) {}
+  virtual void decided(const Decided& /*decided*/) {}
+  virtual void steered(const Pod& /*pod*/, bool /*dry_run*/, Time /*now*/) {}
+  // Context::config() is already the new one.
+  virtual void configured(Time /*now*/) {}
+  // After the call that brought it about.
+  virtual void outcome(const cluster::Outcome& /*outcome*/, Time /*now*/) {}
+};
+
+// All that policy needs, for another thread.
+struct ViewCopy {
+  policy::ClusterView view;
+  std::shared_ptr<const policy::Settings> settings;
+  Time taken;
+};
+
+// The only way to change the Cluster. It supplies the time, and tells the observers.
+class LiveCluster {
+ public:
+  LiveCluster(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
+              cluster::Timing timing);
+
+  // The observer must live as long as the loop runs, as a Feature does.
+  void observe(Observer& observer) { observers_.push_back(&observer); }
+
+  // Says whether anything changed. The tables that a list replaces are freed on another thread,
+  // provided that the caller moves the event in and keeps no pointer to its table.
+  bool apply(cluster::Event event);
+
+  cluster::Bid bid(const Order& order, Time received);
+  // As bid(), but an order that only holds keep out gets nothing, and no observer hears of it.
+  std::optional<cluster::Bid> bid_unless_held_out(const Order& order, Time received);
+
+  cluster::Steer steer(const Pod& pod, bool dry_run);
+  void configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing);
+  void restore(const cluster::SavedState& memory);
+
+  // Each feature sets its own part of the sources, and leaves the rest as it finds them.
+  const policy::Sources& sources() const { return sources_; }
+  void set_sources(policy::Sources sources);
+
+  // By node, the most room that the provider sees, for as long as it sees too little. Only copies
+  // show it, since an order that reaches the hook has got past the provider.
+  void cap_provider_count(std::map<std::string, Resources> by_node);
+
+  const cluster::Cluster& cluster() const { return cluster_; }
+  // Valid until the next call.
+  const policy::ClusterView& view();
+  const policy::ClusterView& counted_view();
+  // Copying costs the state thread time, so the last copy is handed out again if nothing has
+  // changed since, or if it is younger than `max_age`.
+  std::shared_ptr<const ViewCopy> copy(Duration max_age = {});
+
+ private:
+  Time catch_up();
+  bool apply_at(cluster::Event event, Time now);
+  void announce(const Order& order, const cluster::Bid& bid, Time received, Time now);
+  void announce_outcomes(Time now);
+
+  Clock clock_;
+  cluster::Cluster cluster_;
+  policy::Sources sources_;
+  std::map<std::string, Resources> provider_sees_;
+  std::vector<Observer*> observers_;
+  std::shared_ptr<const ViewCopy> copy_;
+  bool changed_since_copy_ = true;
+  net::Worker disposal_;
+};
+
+}  // namespace bidgate::daemon

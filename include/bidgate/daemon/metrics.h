@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace bidgate::daemon {
+
+struct Sample {
+  std::map<std::string, std::string> labels;  // Never a tenant's text.
+  double value = 0;
+};
+
+// A metric that a feature offers to /metrics. It is read on the state thread.
+struct Metric {
+  enum class Type : std::uint8_t { Gauge, Counter };
+
+  std::string name;  // In full: "bidgate_watch_restarts_total".
+  std::string help;
+  Type type = Type::Gauge;
+  std::function<std::vector<Sample>()> read;
+};
+
+// Metrics may share a name, with different labels: the first one's help and type count.
+class Metrics {
+ public:
+  void add(Metric metric) { all_.push_back(std::move(metric)); }
+  // One value, with no labels.
+  void gauge(std::string name, std::string help, std::function<double()> read);
+  void counter(std::string name, std::string help, std::function<double()> read);
+
+  const std::vector<Metric>& all() const { return all_; }
+
+ private:
+  std::vector<Metric> all_;
+};
+
+}  // namespace bidgate::daemon

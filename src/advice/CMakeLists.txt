@@ -1,0 +1,1 @@
+bidgate_part(advice USES model policy)

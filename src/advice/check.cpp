@@ -1,0 +1,94 @@
+#include "bidgate/advice/check.h"
+
+#include <fmt/core.h>
+
+#include "bidgate/policy/placement.h"
+#include "judge.h"
+#include "stock.h"
+
+namespace bidgate::advice {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+void note_idle_gpus(const Draft& draft, const policy::ClusterView& view, Notes& notes) {
+  const auto largest = std::ranges::max_element(draft.order.services, {}, &Service::gpus);
+  if (largest->gpus == 0) return;
+  const Stock stock =
+      stock_of(view, [&](const Card& card) { return policy::accepts(*largest, card); });
+  if (stock.most_on_a_node >= largest->gpus || stock.idle <= stock.most_on_a_node) return;
+
+  std::string causes;
+  if (stock.available > stock.most_on_a_node) causes = "its GPUs must be on one node";
+  if (const std::int64_t away = stock.idle - stock.available; away > 0) {
+    causes += fmt::format("{}{} {} held for a bid or out of service", causes.empty() ? "" : " and ",
+                          away, away == 1 ? "is" : "are");
+  }
+  const std::string card = largest->cards.size() == 1 ? describe(largest->cards[0]) : "suitable";
+  notes.push_back(fmt::format("{} {} {} idle, but one replica can get at most {}, since {}",
+                              stock.idle, card, stock.idle == 1 ? "GPU is" : "GPUs are",
+                              stock.most_on_a_node, causes));
+}
+
+void note_storage(const Verdict& verdict, const policy::ClusterView& view, Notes& notes) {
+  if (total_persistent_bytes(verdict.order) == 0) return;
+  const auto has_storage = [&](const policy::NodeView& node) {
+    return node.eligible() &&
+           std::ranges::any_of(view.hardware[node.hardware].storage_classes,
+                               [](const std::string& name) { return Volume{name}.persistent(); });
+  };
+  // The reason may be about another service, and would leave the lack of suggestions a mystery.
+  if (verdict.decision.has(policy::ReasonCode::NoCapacity) &&
+      std::ranges::none_of(view.nodes, has_storage)) {
+    notes.emplace_back(
+        "this provider has no persistent storage: only an order without it can get a bid");
+  } else if (!view.sources.storage_bytes.configured) {
+    notes.emplace_back("not checked: how much persistent storage is free");
+  }
+}
+
+void note_overcommit(const Overcommit& overcommit, Notes& notes) {
+  std::string divided;
+  for (const auto& [what, factor] : {std::pair{"CPU", overcommit.cpu},
+                                     {"memory", overcommit.memory},
+                                     {"storage", overcommit.storage}}) {
+    if (factor > 1) divided += fmt::format("{}{} by {}", divided.empty() ? "" : ", ", what, factor);
+  }
+  if (divided.empty()) return;
+  notes.push_back("this provider overcommits, so the reasons divide " + divided +
+                  ". Suggestions are in the SDL's own amounts");
+}
+
+void note_unchecked(const Order& order, const Inquiry& inquiry, Notes& notes) {
+  const policy::Sources& sources = inquiry.view.sources;
+  if (total_ips(order) > 0 && !sources.ips.configured) {
+    notes.emplace_back("not checked: how many IPs are free");
+  }
+  if (order.owner.empty() &&
+      (!inquiry.settings.owners.allow.empty() || sources.allow_list.configured)) {
+    notes.emplace_back("not checked: this provider bids only for the owners on its allow list");
+  }
+}
+
+}  // namespace
+
+Verdict check(const Draft& draft, const Inquiry& inquiry) {
+  Verdict verdict = Judge(inquiry).verdict(draft);
+  const policy::Decision& decision = verdict.decision;
+  if (decision.has(policy::ReasonCode::NoCapacity))
+    note_idle_gpus(draft, inquiry.view, verdict.notes);
+  if (decision.bid && verdict.dearest && verdict.dearest->per_block > verdict.order.max_price) {
+    verdict.notes.push_back(fmt::format(
+        "the provider picks the GPU model, and its dearest, at {}, would be above the maximum of "
+        "{}: name a model, or raise the amount, to be sure of a bid",
+        verdict.dearest->per_block.str(), verdict.order.max_price.str()));
+  }
+  if (!decision.reasons.empty() && draft.from_sdl()) {
+    note_overcommit(inquiry.settings.overcommit, verdict.notes);
+  }
+  note_storage(verdict, inquiry.view, verdict.notes);
+  note_unchecked(verdict.order, inquiry, verdict.notes);
+  return verdict;
+}
+
+}  // namespace bidgate::advice

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bidgate/advice/check.h"
+#include "pinning.h"
+
+namespace bidgate::advice {
+
+// The reasons that a trial overlooks, because a later step will see to them.
+enum class Excuse : std::uint8_t { Nothing, Price, PriceAndRatios };
+
+// Puts drafts through decide(), as the chain and the provider would.
+class Judge {
+ public:
+  explicit Judge(const Inquiry& inquiry);
+
+  const policy::ClusterView& view() const { return inquiry_.view; }
+  const policy::Settings& settings() const { return inquiry_.settings; }
+  // Those of the eligible nodes, the cheapest first.
+  const std::vector<Card>& cards() const { return cards_; }
+
+  // Without notes. It takes at least one decision, however late it is.
+  Verdict verdict(const Draft& draft);
+
+  // False for every draft once the inquiry has been cut short.
+  bool passes(const Draft& draft, Excuse excuse = Excuse::Nothing);
+
+  bool may_go_on();
+  bool cut_short() const { return cut_short_; }
+
+ private:
+  const policy::ClusterView& view_for(const Draft& draft);
+  policy::Decision decide_on(const Draft& draft, const Order& order);
+  bool passes(const Draft& draft, Order order, Excuse excuse);
+  bool excused(const policy::Decision& decision, Excuse excuse) const;
+  Pinnings pinnings_of(const Draft& draft, const Order& order) const;
+
+  const Inquiry& inquiry_;
+  std::vector<Card> cards_;
+  std::optional<policy::ClusterView> view_for_shared_ips_;
+  bool cut_short_ = false;
+};
+
+}  // namespace bidgate::advice

@@ -1,0 +1,1 @@
+bidgate_part(api USES model text policy advice planner akash net reports)

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "bidgate/cluster/hold.h"
+#include "bidgate/policy/decision.h"
+#include "inventory/inventory.h"
+
+namespace bidgate::cluster {
+
+struct Spot {
+  std::uint32_t service = 0;
+  NodeId node = 0;
+  std::int64_t replicas = 0;
+  std::int64_t steered = 0;
+
+  bool operator==(const Spot&) const = default;
+};
+
+// Like SavedHold, but with node ids.
+struct Hold {
+  HoldId id = 0;
+  Time made;
+  Order order;
+  std::vector<Spot> spots;
+  std::string lease;
+  bool replanned = false;
+  Standing standing = Standing::Dropped;
+  Time twin_made;
+  std::vector<Service> asked;
+  bool listed_pending = false;
+
+  std::vector<Resources> requests;  // By service.
+  Resources reservation;
+
+  // A status that was requested later is sure to list its reservation.
+  Time reserved_since() const { return std::max(made, twin_made); }
+  // The provider keeps a won bid booked, beside its pods, until it has seen them all Ready.
+  bool booked() const { return live() && (lease.empty() || !spots.empty() || listed_pending); }
+  bool live() const { return standing == Standing::Live; }
+};
+
+// What a status shows to be surplus among the holds of one set of totals.
+struct LostBids {
+  std::vector<HoldId> holds;
+  // When the last of those that stay was made. Any of them may be the one that really lost.
+  Time youngest_twin;
+};
+
+// The recent bids, and the room that they keep in the inventory.
+//
+//     bid          its lease is whole and Ready
+//   -------> LIVE ------------------------------> SETTLED --+
+//            |  ^                                           | twice the TTL
+//   a status,|  | its lease comes after all,                +--------------->
+//   the TTL  v  | and a like hold is dropped instead        |
+//           DROPPED ----------------------------------------+
+//
+// Only a live hold keeps room: for those of its replicas whose pods have not come. The others stay
+// so that a lease claims no second hold, and is known as ours even if we took its bid for lost.
+class HoldBook {
+ public:
+  HoldBook(Inventory& inventory, std::vector<Outcome>& outcomes)
+      : inventory_(inventory), outcomes_(outcomes) {}
+
+  // The placement is empty for a bid that observe mode made against the rules. That keeps no room,
+  // but the provider has booked it.
+  HoldId add(const Order& order, const policy::Placement& placement,
+             const policy::Settings& settings, Time now);
+  // Says whether any hold was dropped or forgotten.
+  bool expire(Time now, Duration ttl);
+  void drop(const std::vector<LostBids>& all_lost);
+
+  // The only ways to change a hold. One that stops being live gives up its room.
+  void set_standing(Hold& hold, Standing standing);
+  void set_spots(Hold& hold, std::vector<Spot> spots);
+  void end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas);
+  void set_lease(Hold& hold, const std::string& lease);
+  // Notes which won bids the status shows to be pending still, and says whether that has changed.
+  bool note_pending(const ProviderStatus& status);
+
+  // Gives the replicas that are still held new nodes, and says whether any changed.
+  bool plan_again(Hold& hold, const policy::Settings& settings);
+  // Makes the hold live, with room for its whole order.
+  void revive(Hold& hold, const policy::Settings& settings);
+
+  // Moves holds off nodes whose room has gone, and says whether any moved.
+  bool repair(const policy::Settings& settings);
+  void room_changed() { may_need_repair_ = true; }
+
+  // How often a hold has joined or left the provider's count.
+  std::uint64_t rebookings() const { return rebookings_; }
+
+  Hold& at(HoldId id) { return holds_.at(id); }
+  Hold* claimed_by(const std::string& lease);
+  const std::map<HoldId, Hold>& all() const { return holds_; }
+  const std::set<HoldId>& live() const { return live_; }
+  std::size_t keeping_room() const { return keeping_room_; }
+  const std::set<HoldId>& of_owner(const std::string& owner) const;
+  Resources held_by(const std::string& owner) const;
+
+  std::vector<SavedHold> save() const;
+  void restore(const std::vector<SavedHold>& saved, HoldId last, const Overcommit& overcommit);
+  HoldId last_id() const { return last_id_; }
+
+ private:
+  struct Owner {
+    std::set<HoldId> holds;
+    Resources held;
+  };
+
+  Hold& insert(Hold made, const Overcommit& overcommit);
+  void count_booked(const Hold& hold, bool was_booked);
+  void erase(HoldId id);
+  bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
+            const policy::Settings& settings);
+  void count_room(const Hold& hold, const std::vector<Spot>& spots, std::int64_t sign);
+  void count_keeping_room(const Hold& hold, std::int64_t sign);
+  void keep_within_bounds();
+
+  Inventory& inventory_;
+  std::vector<Outcome>& outcomes_;
+  std::map<HoldId, Hold> holds_;
+  std::set<HoldId> live_;
+  std::set<HoldId> past_;
+  std::unordered_map<std::string, Owner> owners_;
+  std::unordered_map<std::string, HoldId> claims_;
+  std::size_t keeping_room_ = 0;
+  HoldId last_id_ = 0;
+  std::uint64_t rebookings_ = 0;
+  std::int64_t bytes_ = 0;
+  bool may_need_repair_ = false;
+  bool some_lack_room_ = false;
+};
+
+}  // namespace bidgate::cluster

@@ -1,0 +1,148 @@
+#include "steering.h"
+
+#include "bidgate/policy/placement.h"
+#include "inventory/unbound_pods.h"
+
+namespace bidgate::cluster {
+namespace {
+
+constexpr Duration kAdmittedFor = std::chrono::seconds(10);
+constexpr std::size_t kMostAdmitted = 2000;
+
+bool serves(const Hold& hold, const Spot& spot, const Pod& pod, const policy::ClusterView& view) {
+  return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) &&
+         could_run(pod, view.nodes[spot.node], view);
+}
+
+// A spot for the pod that has not been handed out, if possible one of exactly its size.
+Spot* free_spot(Hold& hold, const Pod& pod, const policy::ClusterView& view) {
+  for (const bool exactly : {true, false}) {
+    for (Spot& spot : hold.spots) {
+      if (spot.steered < spot.replicas &&
+          (!exactly || hold.requests[spot.service] == pod.as_ordered()) &&
+          serves(hold, spot, pod, view)) {
+        return &spot;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// A lease that is won comes before bids that may be lost.
+std::optional<policy::Placement> place_anyhow(const Order& order, policy::ClusterView& view,
+                                              const policy::Settings& settings) {
+  if (auto placement = policy::place_won(order, view, settings)) return placement;
+  const WithoutHolds unheld(view);
+  return policy::place_won(order, view, settings);
+}
+
+}  // namespace
+
+Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
+                                 Time now) {
+  if (needs_cards_kept_apart(pod, inventory_.view())) return go_back(pod, now);
+  const Asked asked{pod, dry_run, settings, now};
+  if (Vacancy* vacancy = updates_.vacancy_for(pod, now - kWatchLag)) {
+    return take_over(asked, *vacancy);
+  }
+  if (const std::optional<NodeId> planned = follow_hold(pod, dry_run, settings)) return {planned};
+  // With no other replica to replace, one that was just handed out must be this pod's too.
+  const bool alone = inventory_.pods().seats(pod.namespace_name, group_of(pod)).empty();
+  Vacancy* const vacancy = alone ? updates_.vacancy_for(pod, Time::max()) : nullptr;
+  return vacancy == nullptr ? join_replicas(asked) : take_over(asked, *vacancy);
+}
+
+void Steering::arrived(const Pod& pod) {
+  const auto found = std::find_if(admitted_.begin(), admitted_.end(), [&](const Admitted& entry) {
+    return entry.group == group_of(pod) && entry.lease == pod.namespace_name &&
+           (pod.preferred_node.empty() || entry.node == pod.preferred_node);
+  });
+  if (found != admitted_.end()) admitted_.erase(found);
+  waiting_since_.erase({pod.namespace_name, group_of(pod)});
+}
+
+std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
+                                            const policy::Settings& settings) {
+  const Lease* lease = inventory_.leases().find(pod.namespace_name);
+  if (lease == nullptr || lease->closing) return std::nullopt;
+  const policy::ClusterView& view = inventory_.view();
+  const auto hand_out = [&](Spot& spot) {
+    if (!dry_run) ++spot.steered;
+    return spot.node;
+  };
+
+  Census pods = census_of(inventory_, pod.namespace_name);
+  ++pods[pod.as_ordered()];
+  const std::vector<HoldId> candidates = claims_.candidates_for(*lease, pods);
+  Hold* own = book_.claimed_by(pod.namespace_name);
+  if (own == nullptr && !candidates.empty()) {
+    own = &book_.at(candidates.front());
+    if (!dry_run) claims_.claim(*own, *lease, settings);
+  }
+  if (own == nullptr) return std::nullopt;
+
+  // Minutes have passed since the bid, and most of the bids around it have been lost.
+  if (!dry_run && !own->replanned) {
+    own->replanned = true;
+    book_.plan_again(*own, settings);
+  }
+  if (Spot* spot = free_spot(*own, pod, view)) return hand_out(*spot);
+
+  // More pods than replicas: the lease may belong to a larger bid of the same owner.
+  for (const HoldId id : candidates) {
+    Hold& other = book_.at(id);
+    if (total_request(other.order, {}).pods <= total_request(own->order, {}).pods) continue;
+    if (Spot* spot = free_spot(other, pod, view)) return hand_out(*spot);
+  }
+
+  // Or pods that were admitted were never created, and their spots are handed out again.
+  if (dry_run) return std::nullopt;
+  for (Spot& spot : own->spots) {
+    if (serves(*own, spot, pod, view)) spot.steered = 0;
+  }
+  Spot* const spot = free_spot(*own, pod, view);
+  return spot == nullptr ? std::nullopt : std::optional(hand_out(*spot));
+}
+
+std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<Card>& cards,
+                                          Keep keep) {
+  const auto& [pod, dry_run, settings, now] = asked;
+  policy::ClusterView& view = inventory_.view();
+  const Order any_card = order_like(pod.request, pod.needs);
+  Order same_card = any_card;
+  std::vector<Card> wanted = cards;
+  std::erase_if(
+      wanted, [&](const Card& card) { return !policy::accepts(any_card.services.front(), card); });
+  if (!wanted.empty()) same_card.services.front().cards = std::move(wanted);
+
+  while (!dry_run && !admitted_.empty() &&
+         (admitted_.size() >= kMostAdmitted || now - admitted_.front().at >= kAdmittedFor)) {
+    admitted_.pop_front();
+  }
+  const auto show_admitted = [&](std::int64_t sign) {
+    for (const Admitted& entry : admitted_) {
+      const std::optional<NodeId> id = inventory_.find_node(entry.node);
+      if (id && asked.now - entry.at < kAdmittedFor)
+        view.nodes[*id].pending += entry.request * sign;
+    }
+  };
+  show_admitted(1);
+  std::optional<policy::Placement> placement;
+  if (keep == Keep::TheRules) {
+    placement = policy::place_by_the_rules(same_card, view, settings);
+  } else {
+    placement = place_anyhow(same_card, view, settings);
+    if (!placement && same_card != any_card) placement = place_anyhow(any_card, view, settings);
+  }
+  show_admitted(-1);
+
+  if (!placement) return std::nullopt;
+  const NodeId best = placement->front().node;
+  if (!dry_run) {
+    admitted_.push_back(
+        {pod.namespace_name, group_of(pod), view.nodes[best].name, pod.request, now});
+  }
+  return best;
+}
+
+}  // namespace bidgate::cluster

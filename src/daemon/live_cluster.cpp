@@ -1,0 +1,147 @@
+#include "bidgate/daemon/live_cluster.h"
+
+#include <utility>
+
+#include "allocator.h"
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr std::size_t kMaxTablesToFree = 64;
+
+bool is_list(const cluster::Event& event) {
+  return std::holds_alternative<cluster::NodesListed>(event) ||
+         std::holds_alternative<cluster::LeasesListed>(event) ||
+         std::holds_alternative<cluster::PodsListed>(event);
+}
+
+}  // namespace
+
+LiveCluster::LiveCluster(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
+                         cluster::Timing timing)
+    : clock_(clock),
+      cluster_(std::move(settings), timing),
+      disposal_("disposal", kMaxTablesToFree) {}
+
+bool LiveCluster::apply(cluster::Event event) {
+  return apply_at(std::move(event), clock_.now());
+}
+
+// A bid lets holds expire and move first. As an event of its own, observers hear of that even if
+// they do not hear of the bid.
+Time LiveCluster::catch_up() {
+  const Time now = clock_.now();
+  apply_at(cluster::Tick{}, now);
+  return now;
+}
+
+bool LiveCluster::apply_at(cluster::Event event, Time now) {
+  for (Observer* observer : observers_) observer->applying(event, now);
+  const bool changed = cluster_.apply(event, now);
+  changed_since_copy_ |= changed;
+  for (Observer* observer : observers_) observer->applied(event, changed, now);
+  announce_outcomes(now);
+  if (is_list(event)) {
+    disposal_.submit([old = std::move(event)]() mutable {
+      old = cluster::Tick{};
+      give_back_free_pages();
+    });
+  }
+  return changed;
+}
+
+cluster::Bid LiveCluster::bid(const Order& order, Time received) {
+  const Time now = catch_up();
+  cluster::Bid bid = cluster_.bid(order, now);
+  announce(order, bid, received, now);
+  return bid;
+}
+
+std::optional<cluster::Bid> LiveCluster::bid_unless_held_out(const Order& order, Time received) {
+  const Time now = catch_up();
+  // Observe mode would bid on such an order, and so remember it twice.
+  const bool observing = cluster_.settings()->mode == policy::Mode::Observe;
+  if (observing && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
+  cluster::Bid bid = cluster_.bid(order, now);
+  if (!bid.decision.bid && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
+  announce(order, bid, received, now);
+  return bid;
+}
+
+cluster::Steer LiveCluster::steer(const Pod& pod, bool dry_run) {
+  const Time now = clock_.now();
+  cluster::Steer answer = cluster_.steer(pod, dry_run, now);
+  changed_since_copy_ |= !dry_run;
+  for (Observer* observer : observers_) observer->steered(pod, dry_run, now);
+  announce_outcomes(now);
+  return answer;
+}
+
+void LiveCluster::configure(std::shared_ptr<const policy::Settings> settings,
+                            cluster::Timing timing) {
+  const Time now = clock_.now();
+  cluster_.configure(std::move(settings), timing);
+  copy_.reset();
+  for (Observer* observer : observers_) observer->configured(now);
+  announce_outcomes(now);
+}
+
+void LiveCluster::restore(const cluster::SavedState& memory) {
+  cluster_.restore(memory);
+  copy_.reset();
+}
+
+void LiveCluster::set_sources(policy::Sources sources) {
+  if (sources == sources_) return;
+  sources_ = std::move(sources);
+  apply(cluster::SourcesChanged{sources_});
+  changed_since_copy_ = true;
+}
+
+const policy::ClusterView& LiveCluster::view() {
+  return cluster_.view(clock_.now());
+}
+
+const policy::ClusterView& LiveCluster::counted_view() {
+  return cluster_.counted_view(clock_.now());
+}
+
+void LiveCluster::cap_provider_count(std::map<std::string, Resources> by_node) {
+  changed_since_copy_ |= by_node != provider_sees_;
+  provider_sees_ = std::move(by_node);
+}
+
+std::shared_ptr<const ViewCopy> LiveCluster::copy(Duration max_age) {
+  const Time now = clock_.now();
+  const policy::ClusterView& current = cluster_.view(now);
+  // Doubt comes with time alone, and no answer may hide it.
+  const bool reusable = copy_ && copy_->view.doubt == current.doubt &&
+                        (!changed_since_copy_ || now - copy_->taken < max_age);
+  if (!reusable) {
+    auto fresh =
+        std::make_shared<ViewCopy>(ViewCopy{cluster_.counted_view(now), cluster_.settings(), now});
+    for (policy::CountedNode& counted : fresh->view.provider_count) {
+      const auto most = provider_sees_.find(current.nodes[counted.node].name);
+      if (most != provider_sees_.end()) counted.room = counted.room.at_most(most->second);
+    }
+    disposal_.submit([old = std::exchange(copy_, std::move(fresh))] {});
+    changed_since_copy_ = false;
+  }
+  return copy_;
+}
+
+void LiveCluster::announce(const Order& order, const cluster::Bid& bid, Time received, Time now) {
+  changed_since_copy_ |= bid.hold != 0;
+  const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};
+  for (Observer* observer : observers_) observer->decided(decided);
+  announce_outcomes(now);
+}
+
+void LiveCluster::announce_outcomes(Time now) {
+  for (const cluster::Outcome& outcome : cluster_.take_outcomes()) {
+    changed_since_copy_ = true;
+    for (Observer* observer : observers_) observer->outcome(outcome, now);
+  }
+}
+
+}  // namespace bidgate::daemon

@@ -1,0 +1,121 @@
+// GET /health and /livez, and the checks of whether the daemon can bid at all.
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "bidgate/api/decision_json.h"
+#include "bidgate/config/config.h"
+#include "bidgate/daemon/context.h"
+#include "bidgate/daemon/log.h"
+#include "bidgate/text/json_writer.h"
+
+namespace bidgate::daemon {
+namespace {
+
+using Level = Finding::Level;
+
+// Anyone may ask, and some checks look at every node. Past this, the last answer is repeated.
+constexpr int kFreshAnswersPerSecond = 50;
+
+std::string_view name_of(Level level) {
+  constexpr std::array kNames{"ok", "warn", "fail"};
+  return kNames.at(static_cast<std::size_t>(level));
+}
+
+Finding check_mode(policy::Mode mode) {
+  if (mode == policy::Mode::Paused) return Finding::fail("paused: every order is declined");
+  if (mode == policy::Mode::Observe) return Finding::ok("observe: the rules only record");
+  return Finding::ok(std::string(name_of(mode)));
+}
+
+Finding check_inventory(const policy::ClusterView& view, policy::Mode mode) {
+  if (!view.doubt.empty()) {
+    // Observe mode bids without a view.
+    return {mode == policy::Mode::Observe ? Level::Warn : Level::Fail, view.doubt};
+  }
+  const auto eligible = std::ranges::count_if(view.nodes, &policy::NodeView::eligible);
+  if (eligible == 0) return Finding::warn("no node can take a lease: /v1/inventory says why");
+  return Finding::ok(
+      fmt::format("{} {} can take leases", eligible, eligible == 1 ? "node" : "nodes"));
+}
+
+class HealthRoutes final : public Feature, private Observer {
+ public:
+  explicit HealthRoutes(Context& context) : context_(context), timer_(context.loop()) {
+    context.live_cluster().observe(*this);
+    context.health().add("mode", [this] { return check_mode(mode()); });
+    context.health().add(
+        "inventory", [this] { return check_inventory(context_.live_cluster().view(), mode()); });
+    context.routes().get("/livez", [](const net::Request&, const net::Responder& respond) {
+      respond(net::text_response("ok\n"));
+    });
+    context.routes().get("/health", [this](const net::Request&, const net::Responder& respond) {
+      if (fresh_answers_ < kFreshAnswersPerSecond) {
+        ++fresh_answers_;
+        last_answer_ = report();
+      }
+      respond(last_answer_);
+    });
+    timer_.every(std::chrono::seconds(1), [this] {
+      fresh_answers_ = 0;
+      log_changes();
+    });
+  }
+
+ private:
+  void decided(const Decided& decided) override { last_order_ = decided.now; }
+
+  policy::Mode mode() const { return context_.config().settings->mode; }
+
+  net::Response report() const {
+    const std::vector<NamedFinding> findings = context_.health().run();
+    Level worst = Level::Ok;
+    for (const NamedFinding& named : findings) worst = std::max(worst, named.finding.level);
+
+    text::JsonWriter json;
+    json.begin_object()
+        .member("status", name_of(worst))
+        .member("mode", name_of(mode()))
+        .member("cluster", context_.config().cluster.snapshot.empty() ? "live" : "snapshot")
+        .key("last_order");
+    last_order_ ? json.value(api::format_time(*last_order_)) : json.null();
+    json.begin_array("checks");
+    for (const auto& [name, finding] : findings) {
+      json.begin_object()
+          .member("name", name)
+          .member("status", name_of(finding.level))
+          .member("ok", finding.level == Level::Ok)
+          .member("message", finding.message)
+          .end_object();
+    }
+    return net::json_response(json.end_array().end_object().take() + '\n',
+                              worst == Level::Fail ? 503 : 200);
+  }
+
+  void log_changes() {
+    constexpr std::array kLogLevels{log::Level::Info, log::Level::Warning, log::Level::Error};
+    for (const auto& [name, finding] : context_.health().run()) {
+      if (std::exchange(logged_[name], finding.level) == finding.level) continue;
+      log::write(
+          kLogLevels.at(static_cast<std::size_t>(finding.level)),
+          fmt::format("health: {} is {}: {}", name, name_of(finding.level), finding.message));
+    }
+  }
+
+  Context& context_;
+  net::Timer timer_;
+  std::optional<Time> last_order_;
+  std::map<std::string, Level> logged_;
+  int fresh_answers_ = 0;
+  net::Response last_answer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> start_health_routes(Context& context) {
+  return std::make_unique<HealthRoutes>(context);
+}
+
+}  // namespace bidgate::daemon

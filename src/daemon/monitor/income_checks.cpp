@@ -1,0 +1,95 @@
+// Health checks for what costs money without any error: a lost hook, and a GPU with no price.
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "bidgate/api/decision_json.h"
+#include "bidgate/config/config.h"
+#include "bidgate/daemon/context.h"
+#include "bidgate/daemon/log.h"
+#include "bidgate/policy/price.h"
+
+namespace bidgate::daemon {
+namespace {
+
+// Long enough for an alert to be seen, even if the hook is back at once.
+constexpr Duration kWarnAtLeast = std::chrono::hours(1);
+
+Finding check_gpu_prices(const policy::ClusterView& view, const policy::Pricing& pricing) {
+  // The view keeps the hardware of nodes that have gone.
+  std::vector<bool> installed(view.hardware.size());
+  for (const policy::NodeView& node : view.nodes) {
+    if (node.exclusion != Exclusion::Absent && node.exclusion != Exclusion::NotAkash) {
+      installed[node.hardware] = true;
+    }
+  }
+
+  bool any_gpus = false;
+  std::map<std::string, Decimal> unpriced;
+  for (std::size_t i = 0; i < installed.size(); ++i) {
+    if (!installed[i]) continue;
+    for (const InstalledCards& cards : view.hardware[i].cards) {
+      any_gpus = true;
+      if (policy::listed_gpu_rate(cards.card, pricing)) continue;
+      unpriced.emplace(describe(cards.card), policy::gpu_rate(cards.card, pricing));
+    }
+  }
+  if (!any_gpus) return Finding::off();
+  if (unpriced.empty()) return Finding::ok("every installed GPU model has a price");
+
+  std::string names;
+  for (const auto& [name, rate] : unpriced) names += (names.empty() ? "" : ", ") + name;
+  return Finding::warn(
+      fmt::format("pricing.usd_per_month.gpu has no price for {}, which is sold at {} USD a month",
+                  names, unpriced.begin()->second.str()));
+}
+
+class IncomeChecks : public Feature, Observer {
+ public:
+  explicit IncomeChecks(Context& context) {
+    context.live_cluster().observe(*this);
+    context.health().add("unmatched_leases",
+                         [this, &context] { return check_leases(context.now()); });
+    context.health().add("gpu_prices", [&context] {
+      return check_gpu_prices(context.live_cluster().view(), context.config().settings->pricing);
+    });
+  }
+
+ private:
+  void decided(const Decided& decided) override {
+    // The provider always names an owner. An admin's trial with curl proves nothing about its hook.
+    if (!decided.order.owner.empty()) asked_since_ = true;
+  }
+
+  void outcome(const cluster::Outcome& outcome, Time now) override {
+    if (outcome.kind != cluster::Outcome::Kind::ForeignLease) return;
+    log::warn("the new lease in namespace {} matches no bid of ours", outcome.lease);
+    last_unmatched_ = now;
+    asked_since_ = false;
+  }
+
+  Finding check_leases(Time now) const {
+    if (!last_unmatched_ || (asked_since_ && now - *last_unmatched_ > kWarnAtLeast)) {
+      return Finding::ok("no recent lease was won without a bid of ours");
+    }
+    return Finding::warn(fmt::format(
+        "a new lease at {} matches no bid of ours{}", api::format_time(*last_unmatched_),
+        asked_since_ ? ", but the hook has asked since"
+                     : ", so the provider may have lost the hook: check its bidpricescript"));
+  }
+
+  std::optional<Time> last_unmatched_;
+  bool asked_since_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> start_income_checks(Context& context) {
+  return std::make_unique<IncomeChecks>(context);
+}
+
+}  // namespace bidgate::daemon

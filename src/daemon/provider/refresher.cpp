@@ -1,0 +1,130 @@
+#include "refresher.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "bidgate/api/decision_json.h"
+#include "bidgate/config/config.h"
+#include "bidgate/daemon/log.h"
+#include "bidgate/model/input_error.h"
+#include "bidgate/text/json_writer.h"
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr Duration kRest = std::chrono::seconds(1);
+constexpr Duration kMaxRest = std::chrono::seconds(15);
+
+std::string annotation_patch(Time now) {
+  text::JsonWriter json;
+  json.begin_object().begin_object("metadata").begin_object("annotations");
+  json.member("bidgate/refreshed", api::format_time(now));
+  return json.end_object().end_object().end_object().take();
+}
+
+std::string error_of(const net::Fetched& answer) {
+  if (answer.ok()) return {};
+  if (answer.response.status == 403) return answer.error() + ": the role must allow patch on it";
+  if (answer.response.status == 404) return answer.error() + ": there is no such pod";
+  return answer.error();
+}
+
+bool on_akash_node(const Pod& pod, const policy::ClusterView& view) {
+  const auto node = std::ranges::find(view.nodes, pod.node, &policy::NodeView::name);
+  // Cordoning a node strips its Akash labels.
+  return node != view.nodes.end() && node->exclusion != Exclusion::NotAkash &&
+         node->exclusion != Exclusion::Cordoned;
+}
+
+}  // namespace
+
+Refresher::Refresher(Context& context)
+    : context_(context),
+      kubeconfig_(context.config().cluster.kubeconfig),
+      live_(context.config().cluster.snapshot.empty()),
+      rest_(kRest),
+      timer_(context.loop()),
+      thread_("refresh") {
+  context.health().add("refresh", [this] { return health(); });
+  context.metrics().counter("bidgate_refreshes_total",
+                            "Patches that made the provider rebuild its inventory.",
+                            [this] { return static_cast<double>(patches_); });
+  context.metrics().counter("bidgate_refresh_failures_total", "Such patches that failed.",
+                            [this] { return static_cast<double>(failures_); });
+  if (live_ && !enabled()) {
+    log::warn(
+        "provider.refresh_pod is not set, so the provider gets the room of a declined order back "
+        "only when some pod changes");
+  }
+  thread_.start();
+}
+
+Refresher::~Refresher() {
+  thread_.stop();
+}
+
+bool Refresher::enabled() const {
+  return live_ && context_.config().provider.refresh_pod.has_value();
+}
+
+void Refresher::refresh() {
+  wanted_ = true;
+  if (!resting_) send();
+}
+
+void Refresher::send() {
+  resting_ = std::exchange(wanted_, false) && enabled();
+  if (!resting_) return;
+  const config::PodName& pod = *context_.config().provider.refresh_pod;
+  std::string target =
+      fmt::format("/api/v1/namespaces/{}/pods/{}", net::percent_encode(pod.name_space),
+                  net::percent_encode(pod.name));
+  thread_.loop().post([this, target = std::move(target), body = annotation_patch(context_.now())] {
+    patch(target, body);
+  });
+}
+
+void Refresher::patch(const std::string& target, const std::string& body) {
+  const auto report = [this](const std::string& error) {
+    context_.loop().post([this, error] { finish(error); });
+  };
+  try {
+    if (!api_) api_.emplace(thread_.loop(), kube::find_credentials(kubeconfig_));
+    call_ = api_->merge_patch(target, body,
+                              [report](const net::Fetched& answer) { report(error_of(answer)); });
+  } catch (const InputError& error) {
+    report(error.what());
+  }
+}
+
+void Refresher::finish(std::string error) {
+  const bool failed_again = !error.empty() && !error_.empty();
+  rest_ = failed_again ? std::min(2 * rest_, kMaxRest) : kRest;
+  error_ = std::move(error);
+  ++(error_.empty() ? patches_ : failures_);
+  if (!error_.empty()) wanted_ = true;
+  timer_.after(rest_, [this] { send(); });
+}
+
+Finding Refresher::health() const {
+  if (!enabled()) return Finding::off();
+  constexpr std::string_view kHarm =
+      "so the provider does not get back the room of declined orders";
+  if (!error_.empty()) {
+    return Finding::warn(fmt::format("cannot patch provider.refresh_pod, {}: {}", kHarm, error_));
+  }
+  const policy::ClusterView& view = context_.live_cluster().view();
+  if (view.doubt.empty()) {
+    const config::PodName& name = *context_.config().provider.refresh_pod;
+    const auto pod = context_.live_cluster().cluster().pods().find(name.name_space, name.name);
+    if (!pod || !on_akash_node(*pod, view)) {
+      return Finding::warn(fmt::format(
+          "provider.refresh_pod does not run on a node with akash.network=true, {}", kHarm));
+    }
+  }
+  return Finding::ok(fmt::format("refreshes so far: {}", patches_));
+}
+
+}  // namespace bidgate::daemon

@@ -1,0 +1,113 @@
+// Each decision goes to the log, and the latest are kept for GET /v1/decisions.
+
+#include <array>
+#include <deque>
+
+#include "bidgate/config/config.h"
+#include "bidgate/daemon/context.h"
+#include "bidgate/daemon/log.h"
+#include "bidgate/net/url.h"
+#include "bidgate/text/amounts.h"
+#include "bidgate/text/field.h"
+#include "bidgate/text/guess.h"
+#include "bidgate/text/strings.h"
+#include "decision_record.h"
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr std::int64_t kMaxKept = 10'000;
+
+struct Filter {
+  std::optional<bool> bid;
+  std::optional<bool> would_decline;
+  std::optional<bool> gpu;
+  std::optional<std::string> owner;
+  std::optional<policy::ReasonCode> code;
+  Time since;
+  std::int64_t limit = 100;
+
+  bool matches(const DecisionRecord& record) const {
+    return (!bid || *bid == record.decision.bid) &&
+           (!would_decline || *would_decline == record.would_decline()) &&
+           (!gpu || *gpu == (record.total.gpus > 0)) && (!owner || *owner == record.order.owner) &&
+           (!code || record.decision.has(*code)) && record.time >= since;
+  }
+};
+
+policy::ReasonCode parse_code(std::string_view name) {
+  if (const auto code = policy::reason_code_named(name)) return *code;
+  std::array<std::string_view, policy::kReasonCodes> names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    names[i] = policy::name_of(static_cast<policy::ReasonCode>(i));
+  }
+  throw InputError("no reason is called " + text::in_quotes(name) + ": " + text::hint(name, names));
+}
+
+Filter parse_filter(std::string_view query, Time now) {
+  text::Value params{.kind = text::Value::Kind::Map};
+  for (const auto& [name, value] : net::parse_query(query)) {
+    params.members.push_back({name, {}, {.kind = text::Value::Kind::String, .text = value}});
+  }
+  const text::Field root(params);
+  root.only({"bid", "would_decline", "gpu", "owner", "code", "reason", "since", "limit"});
+
+  Filter filter;
+  if (const auto field = root["bid"]) filter.bid = field.boolean();
+  if (const auto field = root["would_decline"]) filter.would_decline = field.boolean();
+  if (const auto field = root["gpu"]) filter.gpu = field.boolean();
+  if (const auto field = root["owner"]) filter.owner = field.string();
+  if (root["code"] && root["reason"]) root["reason"].fail("is another name for code: give one");
+  if (const auto field = root["code"] ? root["code"] : root["reason"]) {
+    filter.code = field.parse(parse_code);
+  }
+  if (const auto field = root["since"]) filter.since = now - field.parse(text::parse_duration);
+  if (const auto field = root["limit"]) filter.limit = field.integer(1);
+  return filter;
+}
+
+class Decisions final : public Feature, private Observer {
+ public:
+  explicit Decisions(Context& context) : context_(context) {
+    context.live_cluster().observe(*this);
+    context.routes().get("/v1/decisions",
+                         [this](const net::Request& request, const net::Responder& respond) {
+                           list(parse_filter(request.query, context_.now()), respond);
+                         });
+  }
+
+ private:
+  using Shared = std::shared_ptr<const DecisionRecord>;
+
+  void decided(const Decided& decided) override {
+    const Shared& record = newest_first_.emplace_front(std::make_shared<const DecisionRecord>(
+        record_of(decided, context_.config().settings->overcommit)));
+    log::write(log::Level::Info, log_line(*record));
+    if (std::ssize(newest_first_) > kMaxKept) newest_first_.pop_back();
+  }
+
+  void list(const Filter& filter, const net::Responder& respond) {
+    std::vector<Shared> found;
+    for (const Shared& record : newest_first_) {
+      if (std::ssize(found) == filter.limit) break;
+      if (filter.matches(*record)) found.push_back(record);
+    }
+    context_.answer_on_worker(respond, [found = std::move(found)] {
+      text::JsonWriter json;
+      json.begin_object().begin_array("decisions");
+      for (const Shared& record : found) write_record(json, *record);
+      return net::json_response(json.end_array().end_object().take() + '\n');
+    });
+  }
+
+  Context& context_;
+  std::deque<Shared> newest_first_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> start_decisions(Context& context) {
+  return std::make_unique<Decisions>(context);
+}
+
+}  // namespace bidgate::daemon

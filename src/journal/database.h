@@ -1,0 +1,119 @@
+#pragma once
+
+// The little of SQLite that the journal needs. Every failure is a Trouble.
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "bidgate/model/time.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace bidgate::journal {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+// One run of a statement. What is bound to it must outlive it.
+class Query {
+ public:
+  explicit Query(sqlite3_stmt* statement) : statement_(statement) {}
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query();
+
+  template <typename... Values>
+  Query(sqlite3_stmt* statement, const Values&... values) : Query(statement) {
+    int index = 0;
+    (bind(++index, values), ...);
+  }
+
+  // Says whether there is another row.
+  bool step();
+
+  bool null(int column) const;
+  std::int64_t integer(int column) const;
+  Time time(int column) const { return Time(Duration(integer(column))); }
+  // Of text or a blob. Valid until the next step.
+  std::string_view bytes(int column) const;
+
+ private:
+  void bind(int index, std::int64_t number);
+  void bind(int index, Time time) { bind(index, time.time_since_epoch().count()); }
+  void bind(int index, std::string_view text);
+  void bind(int index, Blob blob);
+
+  sqlite3_stmt* statement_;
+};
+
+class Database {
+ public:
+  enum class Access : std::uint8_t { Read, Write };
+
+  // The file must exist.
+  Database(const std::string& path, Access access);
+
+  void execute(const std::string& script);
+
+  // Statements are kept by the address of their text, so `sql` must be a constant.
+  template <typename... Values>
+  Query query(const char* sql, const Values&... values) {
+    return Query(prepared(sql), values...);
+  }
+  // Runs it, and says how many rows it changed.
+  template <typename... Values>
+  std::int64_t change(const char* sql, const Values&... values) {
+    query(sql, values...).step();
+    return changes();
+  }
+  // The first value that it gives, or 0.
+  template <typename... Values>
+  std::int64_t number(const char* sql, const Values&... values) {
+    Query row = query(sql, values...);
+    return row.step() ? row.integer(0) : 0;
+  }
+
+  // Rolls back if `work` throws.
+  template <typename Work>
+  void transaction(const char* begin, Work work) {
+    change(begin);
+    try {
+      work();
+      change("COMMIT");
+    } catch (...) {
+      roll_back();
+      throw;
+    }
+  }
+
+  // Throws unless this is a journal of a format that this release knows.
+  void require_journal();
+  // Reads the whole file, unless `stop` is set first.
+  void require_sound(const std::atomic<bool>& stop);
+  // Closing then writes nothing.
+  void abandon();
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  sqlite3_stmt* prepared(const char* sql);
+  std::int64_t changes() const;
+  void roll_back();
+
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
+};
+
+// "bidg", in the file's header.
+inline constexpr std::int64_t kApplicationId = 0x62696467;
+
+}  // namespace bidgate::journal

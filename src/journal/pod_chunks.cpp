@@ -1,0 +1,127 @@
+// A chunk is its size before compression, or 0 if it is not compressed, and then its pods, each
+// as a string.
+
+#include "pod_chunks.h"
+
+#include <zlib.h>
+
+#include <new>
+
+namespace bidgate::journal {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
+constexpr std::size_t kMaxChunkBytes = std::size_t{64} << 20;
+constexpr std::size_t kMaxChanges = 20'000;
+
+class Chunker {
+ public:
+  explicit Chunker(bool compress) : compress_(compress) {}
+
+  void add(std::string_view pod) {
+    Encoder{plain_}(pod);
+    if (plain_.size() >= kChunkBytes) cut();
+  }
+
+  std::shared_ptr<const PodChunks> finish() {
+    if (!plain_.empty()) cut();
+    return std::make_shared<const PodChunks>(std::move(chunks_));
+  }
+
+ private:
+  void cut() {
+    std::string& chunk = chunks_.emplace_back();
+    Encoder{chunk}(compress_ ? plain_.size() : 0);
+    if (compress_) {
+      uLongf size = compressBound(plain_.size());
+      std::string packed(size, '\0');
+      if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                    reinterpret_cast<const Bytef*>(plain_.data()), plain_.size(),
+                    Z_BEST_SPEED) != Z_OK) {
+        throw std::bad_alloc();
+      }
+      chunk.append(packed, 0, size);
+    } else {
+      chunk += plain_;
+    }
+    plain_.clear();
+  }
+
+  bool compress_;
+  std::string plain_;
+  PodChunks chunks_;
+};
+
+void for_each_pod(std::string_view chunk, const std::function<void(std::string_view)>& visit) {
+  Decoder in(chunk);
+  uLongf size = in.take<std::size_t>();
+  std::string plain(std::min<std::size_t>(size, kMaxChunkBytes), '\0');
+  if (size > 0) {
+    if (size > kMaxChunkBytes ||
+        uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
+                   reinterpret_cast<const Bytef*>(in.rest().data()), in.rest().size()) != Z_OK) {
+      throw Trouble::damaged("a list of pods cannot be read");
+    }
+    in = Decoder(plain);
+  }
+  while (!in.rest().empty()) visit(in.take<std::string_view>());
+}
+
+// Its namespace and name, with which both a pod and its PodGone start.
+std::string_view key_of(std::string_view pod) {
+  Decoder in(pod);
+  in.take<std::string_view>();
+  in.take<std::string_view>();
+  return pod.substr(0, pod.size() - in.rest().size());
+}
+
+}  // namespace
+
+std::shared_ptr<const PodChunks> encode_pods(const cluster::PodTable& table, bool compress) {
+  Chunker chunker(compress);
+  std::string encoded;
+  table.for_each([&](const Pod& pod) {
+    encoded.clear();
+    Encoder{encoded}.record(pod);
+    chunker.add(encoded);
+  });
+  return chunker.finish();
+}
+
+void decode_pods(std::string_view chunk, cluster::PodTable& table) {
+  for_each_pod(chunk, [&](std::string_view pod) { table.put(Decoder(pod).record<Pod>()); });
+}
+
+void PodMirror::follow(Batch& batch) {
+  auto list = batch.pods.begin();
+  batch.for_each([&](Kind kind, Time /*time*/, std::string_view body) {
+    if (kind == Kind::Pod || kind == Kind::PodGone) {
+      changes_[std::string(key_of(body))] = kind == Kind::Pod ? body : "";
+      if (changes_.size() >= kMaxChanges) fold();
+    } else if (kind == Kind::Pods || kind == Kind::Checkpoint) {
+      if (*list) {
+        base_ = *list;
+        changes_.clear();
+      }
+      fold();
+      *list++ = base_;
+    }
+  });
+}
+
+void PodMirror::fold() {
+  if (changes_.empty()) return;
+  Chunker chunker(true);
+  for (const std::string& chunk : *base_) {
+    for_each_pod(chunk, [&](std::string_view pod) {
+      if (!changes_.contains(key_of(pod))) chunker.add(pod);
+    });
+  }
+  for (const auto& [key, pod] : changes_) {
+    if (!pod.empty()) chunker.add(pod);
+  }
+  base_ = chunker.finish();
+  changes_.clear();
+}
+
+}  // namespace bidgate::journal

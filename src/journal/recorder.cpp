@@ -1,0 +1,163 @@
+// When checkpoints, samples and the holds are written.
+
+#include "bidgate/journal/recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "answer_row.h"
+#include "event_writer.h"
+
+namespace bidgate::journal {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A segment is at most this part of the size cap, and of the retention.
+constexpr std::int64_t kSegments = 12;
+constexpr Duration kLongestUseInterval = 5min;
+// Saving the holds costs about a microsecond each, so this keeps it to a thousandth of the time.
+constexpr Duration kSavePausePerHold = 1ms;
+constexpr Duration kFreshStartPause = 2s;
+
+}  // namespace
+
+struct Recorder::State {
+  State(const std::string& path, JournalLimits limits, const cluster::Cluster& followed,
+        std::string first_rules)
+      : cluster(followed), rules(std::move(first_rules)), batcher(path, limits) {}
+
+  // For after a call to the Cluster has been recorded in full.
+  void pass_on_if_due(Time now) {
+    batcher.hand_over_if_full();
+    if (!batcher.dropping() &&
+        batcher.segment_bytes() >= batcher.limits().max_size_bytes / kSegments) {
+      checkpoint(true, now);
+    }
+  }
+
+  void checkpoint(bool continues, Time now) {
+    events.add_checkpoint(continues, rules, now);
+    segment_started = now;
+    records_before_segment = batcher.records();
+    if (continues) return;
+    saved_holds.clear();
+    records_before_holds = -1;
+    next_holds_save = next_use = now;
+  }
+
+  void save_holds(Time now) {
+    if (std::exchange(records_before_holds, batcher.records()) == batcher.records()) return;
+    const cluster::SavedState memory = cluster.saved_state();
+    next_holds_save = now + kSavePausePerHold * std::ssize(memory.holds);
+    std::string encoded;
+    Encoder{encoded}.record(memory);
+    if (encoded == saved_holds) return;
+    batcher.add(Kind::Holds, now, [&](Encoder& out) { out.append(encoded); });
+    saved_holds = std::move(encoded);
+  }
+
+  const cluster::Cluster& cluster;
+  std::string rules;
+  Batcher batcher;
+  EventWriter events{cluster, batcher};
+
+  Time segment_started;
+  std::int64_t records_before_segment = 0;
+
+  std::string saved_holds;
+  std::int64_t records_before_holds = 0;
+  Time next_holds_save;
+
+  // Samples start out close together, so that a new daemon's charts are not empty.
+  Duration use_interval = 1s;
+  Time next_use;
+};
+
+Recorder::Recorder(const std::string& path, JournalLimits limits, const cluster::Cluster& cluster,
+                   std::string rules, Time now)
+    : state_(std::make_unique<State>(path, limits, cluster, std::move(rules))) {
+  state_->checkpoint(false, now);
+}
+
+Recorder::~Recorder() = default;
+
+void Recorder::prepare(const cluster::Event& event) {
+  state_->events.prepare(event);
+}
+
+void Recorder::applying(const cluster::Event& event, Time now) {
+  state_->events.applying(event, now);
+}
+
+void Recorder::applied(const cluster::Event& event, bool changed, Time now) {
+  state_->events.applied(event, changed, now);
+  state_->pass_on_if_due(now);
+}
+
+void Recorder::decided(const Order& order, const cluster::Bid& bid, const policy::ClusterView& view,
+                       Time now) {
+  state_->events.add_with(Kind::Order, now, [&](Encoder& out) {
+    encode_answer(out, order, bid.decision, bid.hold, &view);
+    encode_cards(out, order, bid.decision.placement, view,
+                 state_->cluster.settings()->pricing_for(order.owner));
+  });
+  state_->pass_on_if_due(now);
+}
+
+void Recorder::steered(const Pod& pod, Time now) {
+  state_->events.add_record(Kind::Steer, now, pod);
+  state_->pass_on_if_due(now);
+}
+
+void Recorder::configured(std::string rules, JournalLimits limits, Time now) {
+  state_->batcher.set_limits(limits);
+  state_->rules = std::move(rules);
+  state_->events.add(Kind::Rules, now, state_->rules);
+}
+
+void Recorder::outcome(const cluster::Outcome& outcome, Time now) {
+  if (outcome.kind == cluster::Outcome::Kind::Won) {
+    state_->events.add(Kind::Won, now, outcome.hold, outcome.lease);
+  } else if (outcome.kind == cluster::Outcome::Kind::LeaseEnded) {
+    state_->events.add(Kind::LeaseEnded, now, outcome.lease);
+  }
+}
+
+void Recorder::check_declined(const Order& order, const policy::Decision& decision, Time now) {
+  Batcher& batcher = state_->batcher;
+  // Anyone may send checks, so they get no room in the queue that orders may need.
+  if (batcher.writer().backed_up()) return;
+  batcher.add(Kind::Check, now,
+              [&](Encoder& out) { encode_answer(out, order, decision, 0, nullptr); });
+  batcher.hand_over_if_full();
+}
+
+void Recorder::tick(const policy::ClusterView& view, Time now, bool last) {
+  State& state = *state_;
+  Batcher& batcher = state.batcher;
+  const Duration age = now - state.segment_started;
+  if (batcher.dropping() || batcher.writer().awaits_fresh_start()) {
+    if (batcher.writer().drained() && (last || age >= kFreshStartPause)) {
+      state.checkpoint(false, now);
+    }
+  } else if (batcher.records() > state.records_before_segment &&
+             age >= std::max<Duration>(batcher.limits().retention / kSegments, 1s)) {
+    state.checkpoint(true, now);
+  }
+  if (batcher.dropping()) return;
+
+  if (view.doubt.empty() && (last || now >= state.next_use)) {
+    state.events.add(Kind::Use, now, use_by_size(view));
+    state.next_use = now + state.use_interval;
+    state.use_interval = std::min(2 * state.use_interval, kLongestUseInterval);
+  }
+  if (last || now >= state.next_holds_save) state.save_holds(now);
+  batcher.hand_over();
+}
+
+JournalStatus Recorder::status() const {
+  return state_->batcher.status();
+}
+
+}  // namespace bidgate::journal

@@ -1,0 +1,1 @@
+bidgate_part(planner USES model text policy)

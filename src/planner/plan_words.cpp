@@ -1,0 +1,137 @@
+// A packing, or the lack of one, in terms of pods and nodes.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "bidgate/planner/plan.h"
+#include "bidgate/policy/placement.h"
+#include "bidgate/text/strings.h"
+
+namespace bidgate::planner {
+namespace {
+
+template <typename Items, typename Name>
+std::string join(const Items& items, std::string_view between, Name name) {
+  std::string text;
+  for (const auto& item : items) text.append(text.empty() ? "" : between).append(name(item));
+  return text;
+}
+
+// Ten million large nodes would overflow a plain sum.
+void add_times(Resources& sum, const Resources& each, std::int64_t times) {
+  for (const Resource resource : kAllResources) {
+    sum[resource] = static_cast<std::int64_t>(
+        std::min<Int128>(sum[resource] + Int128{each[resource]} * times, INT64_MAX));
+  }
+}
+
+}  // namespace
+
+std::string describe(const Sizes& sizes) {
+  return join(sizes, "/", format_cpus);
+}
+
+std::string describe_request(const Resources& request) {
+  std::vector<Resource> shown{Resource::Cpu, Resource::Memory};
+  if (request.ephemeral_storage_bytes > 0) shown.push_back(Resource::EphemeralStorage);
+  if (request.gpus > 0) shown.push_back(Resource::Gpu);
+  std::string text =
+      join(shown, ", ", [&](Resource resource) { return describe(resource, request[resource]); });
+  return text.replace(text.rfind(", "), 2, " and ");
+}
+
+Plan Planner::describe_packing(const packing::Packing& packing,
+                               const std::vector<std::size_t>& bins) const {
+  Plan plan{.usd_per_hour = packing.cost, .lower_bound = packing.lower_bound};
+  std::map<std::size_t, std::map<std::map<Resources, std::int64_t>, std::int64_t>> by_type;
+  for (const packing::Filled& filled : packing.filled) {
+    const std::size_t bin = bins[filled.bin];
+    std::map<Resources, std::int64_t> pods;
+    Resources load = on_every_node_;
+    for (const auto& [shape, count] : filled.pattern) {
+      pods[shapes_[shape].request] += count;
+      load += shapes_[shape].request * count;
+    }
+    if (bin >= catalog_.size()) {
+      plan.pods_in_free_room += load.pods - on_every_node_.pods;
+      continue;
+    }
+    by_type[bin][pods] += filled.copies;
+    Resources allocatable = catalog_[bin].allocatable;
+    if (allocatable.ephemeral_storage_bytes == kMaxAmount) {
+      allocatable.ephemeral_storage_bytes = load.ephemeral_storage_bytes = 0;
+    }
+    add_times(plan.requested, load, filled.copies);
+    add_times(plan.allocatable, allocatable, filled.copies);
+  }
+  for (const auto& [type, layouts] : by_type) {
+    Plan::Purchase& purchase = plan.nodes.emplace_back(Plan::Purchase{catalog_[type].name});
+    for (const auto& [pods, nodes] : layouts) {
+      purchase.count += nodes;
+      purchase.layouts.push_back({nodes, {pods.rbegin(), pods.rend()}});
+    }
+    purchase.usd_per_hour = catalog_[type].usd_per_hour * purchase.count;
+    std::ranges::stable_sort(purchase.layouts, std::greater{}, &Plan::Layout::nodes);
+  }
+  return plan;
+}
+
+void Planner::note_unstated_cards() {
+  for (const Shape& shape : shapes_) {
+    if (shape.service.gpus == 0 || shape.service.cards.empty()) continue;
+    for (const NodeType& type : catalog_) {
+      if (!has_cards_for(type, shape.service) ||
+          policy::accepts(shape.service, type.hardware.cards.front().card)) {
+        continue;
+      }
+      notes_.push_back(
+          fmt::format("Where a type such as {} leaves out gpu_ram or gpu_interface, "
+                      "it is taken to have what the pods name.",
+                      text::in_quotes(type.name)));
+      return;
+    }
+  }
+}
+
+std::string Planner::why_homeless(std::size_t shape, const Sizes& sizes) const {
+  const std::string& name = shapes_[shape].name;
+  const Service& service = shapes_[shape].service;
+  const Resources& request = shapes_[shape].request;
+
+  Resources most;
+  bool has_card = false;
+  bool has_room = false;
+  for (const NodeType& type : catalog_) {
+    if (!sizes.contains(type.size_cpu_millis) || !has_cards_for(type, service)) continue;
+    const Resources room = (type.allocatable - on_every_node_).at_least_zero();
+    has_card = true;
+    has_room = has_room || request.fits_in(room);
+    for (const Resource resource : kAllResources) {
+      most[resource] = std::max(most[resource], room[resource]);
+    }
+  }
+
+  std::string cause = "no type has all of that at once";
+  const auto lacking = std::ranges::find_if(
+      kAllResources, [&](Resource resource) { return request[resource] > most[resource]; });
+  if (!has_card) {
+    const std::string cards =
+        join(service.cards, " or ", [](const Card& card) { return describe(card); });
+    cause = cards.empty() ? "no type has a GPU" : "no type has the GPU it names: " + cards;
+  } else if (has_room) {
+    cause = "the config's GPU reserve or update headroom keeps it off every type that it fits";
+  } else if (lacking != kAllResources.end()) {
+    cause =
+        fmt::format("the most that a type{} offers is {}",
+                    request.gpus > 0 ? " with such GPUs" : "", describe(*lacking, most[*lacking]));
+  }
+  const bool has_free_room = problem_.bins.size() > catalog_.size();
+  return text::printable(
+      fmt::format("{}: a pod of {} fits no node type{}{}: {}", name, describe_request(request),
+                  sizes == all_sizes() ? "" : " of these sizes",
+                  has_free_room ? ", and not all fit the free room" : "", cause));
+}
+
+}  // namespace bidgate::planner

@@ -1,0 +1,196 @@
+#include "world.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bidgate/policy/placement.h"
+
+namespace bidgate::reports {
+namespace {
+
+using namespace cluster;
+
+Timing timing_of(const config::Config& rules) {
+  return {rules.cluster.max_staleness, rules.holds.ttl};
+}
+
+}  // namespace
+
+void World::advance(Time time) {
+  while (!assumed_.empty() && assumed_.begin()->first <= time) {
+    const auto ended = assumed_.extract(assumed_.begin());
+    now_ = std::max(now_, ended.key());
+    for (const Pod& pod : ended.mapped().pods) give(PodGone{pod.namespace_name, pod.name});
+    give(LeaseGone{ended.mapped().lease.namespace_name});
+  }
+  now_ = std::max(now_, time);
+}
+
+void World::start(const config::Config& rules, Time time) {
+  cluster_.emplace(rules.settings, timing_of(rules));
+  now_ = time;
+}
+
+void World::start_from(journal::Checkpoint& point, const config::Config& rules, Time time) {
+  start(rules, time);
+  if (point.nodes) give(NodesListed{std::move(*point.nodes)});
+  if (point.leases) {
+    const auto table = std::make_shared<LeaseTable>();
+    for (const Lease& lease : *point.leases) table->put(lease);
+    edit(*table);
+    give(LeasesListed{table});
+  }
+  if (point.has_pods) {
+    edit(*point.pods);
+    give(PodsListed{point.pods});
+  }
+  for (const Kind kind : {Kind::Nodes, Kind::Namespaces, Kind::Pods}) {
+    if (const auto as_of = point.fresh.at(static_cast<std::size_t>(kind)))
+      give(Fresh{kind, *as_of});
+  }
+  sources_ = point.sources;
+  give(SourcesChanged{kept_sources()});
+  cluster_->restore(point.memory);
+}
+
+void World::configure(const config::Config& rules) {
+  cluster_->configure(rules.settings, timing_of(rules));
+}
+
+void World::apply(Event& event) {
+  if (auto* const pod = std::get_if<PodSeen>(&event)) {
+    if (!edit(*pod)) return;
+  } else if (const auto* const pod_gone = std::get_if<PodGone>(&event)) {
+    nodes_.erase({pod_gone->namespace_name, pod_gone->name});
+  } else if (const auto* const lease = std::get_if<LeaseSeen>(&event)) {
+    if (dropped_.contains(lease->lease.namespace_name)) return;
+  } else if (const auto* const lease_gone = std::get_if<LeaseGone>(&event)) {
+    dropped_.erase(lease_gone->namespace_name);
+    kept_.erase(lease_gone->namespace_name);
+  } else if (const auto* const leases = std::get_if<LeasesListed>(&event)) {
+    edit(*leases->table);
+  } else if (const auto* const pods = std::get_if<PodsListed>(&event)) {
+    edit(*pods->table);
+  } else if (auto* const changed = std::get_if<SourcesChanged>(&event)) {
+    sources_ = changed->sources;
+    changed->sources = kept_sources();
+  }
+  give(event);
+}
+
+void World::steer(const Pod& pod) {
+  if (dropped_.contains(pod.namespace_name) || kept_.contains(pod.namespace_name)) return;
+  cluster_->steer(pod, false, now_);
+}
+
+void World::keep_sources_of(const config::Config& config) {
+  sources_of_ = config;
+  give(SourcesChanged{kept_sources()});
+}
+
+policy::Decision World::bid(const Order& order) {
+  cluster_->take_outcomes();
+  return cluster_->bid(order, now_).decision;
+}
+
+policy::Decision World::quote(const Order& order) {
+  give(Tick{});
+  const policy::Settings& settings = *cluster_->settings();
+  return policy::decide(order, cluster_->counted_view(now_), settings,
+                        {policy::Purpose::Bid, cluster_->owner_has(order.owner)});
+}
+
+std::vector<journal::Placed> World::nodes_for(const Order& order, const journal::Answered& bid) {
+  if (!bid.placement.empty()) return bid.placement;
+  // Observe mode bids against the rules, and then has no plan.
+  const auto placement = policy::place_won(order, view(), *cluster_->settings());
+  return placement ? journal::by_name(*placement, view()) : std::vector<journal::Placed>{};
+}
+
+void World::add_lease(const Order& order, const std::vector<journal::Placed>& placement,
+                      std::optional<Time> end) {
+  // A lease claims only a hold that is older. No real namespace has a space in its name.
+  now_ += Duration(1);
+  Assumed assumed{{fmt::format("assumed {}", ++assumed_count_), order.owner, now_}};
+  give(LeaseSeen{assumed.lease});
+  for (const journal::Placed& part : placement) {
+    const Service& service = order.services[part.service];
+    Pod pod{.namespace_name = assumed.lease.namespace_name,
+            .node = part.node,
+            .request = replica_request(service, cluster_->settings()->overcommit),
+            .lease = true};
+    pod.ram_volume_bytes = pod.request.memory_bytes - service.memory_bytes;
+    for (std::int64_t replica = 0; replica < part.replicas; ++replica) {
+      pod.name = std::to_string(assumed.pods.size());
+      give(PodSeen{assumed.pods.emplace_back(pod)});
+    }
+  }
+  assumed_.emplace(end.value_or(Time::max()), std::move(assumed));
+}
+
+void World::give(const Event& event) {
+  cluster_->apply(event, now_);
+  cluster_->take_outcomes();
+}
+
+// Says whether the Cluster is to see it.
+bool World::edit(PodSeen& seen) {
+  Pod& pod = seen.pod;
+  if (dropped_.contains(pod.namespace_name)) return false;
+  const auto kept = kept_.find(pod.namespace_name);
+  if (kept == kept_.end()) return true;
+  // Its hold stands for it until it is bound.
+  if (pod.node.empty()) return false;
+
+  const auto [node, is_new] = nodes_.try_emplace({pod.namespace_name, pod.name}, pod.node);
+  if (is_new && (kept->second || !has_room(pod))) {
+    Pod unbound = pod;
+    unbound.node.clear();
+    node->second = cluster_->steer(unbound, false, now_).node.value_or(pod.node);
+  }
+  pod.node = node->second;
+  pod.preferred_node.clear();
+  return true;
+}
+
+void World::edit(LeaseTable& leases) const {
+  for (const std::string& name : dropped_) leases.erase(name);
+  for (const auto& [end, assumed] : assumed_) leases.put(assumed.lease);
+}
+
+void World::edit(PodTable& pods) const {
+  std::vector<Pod> unwanted;
+  if (!dropped_.empty()) {
+    pods.for_each([&](const Pod& pod) {
+      if (dropped_.contains(pod.namespace_name)) unwanted.push_back(pod);
+    });
+  }
+  for (const Pod& pod : unwanted) pods.erase(pod.namespace_name, pod.name);
+  for (const auto& [key, node] : nodes_) {
+    if (std::optional<Pod> pod = pods.find(key.first, key.second)) {
+      pod->node = node;
+      pods.put(*pod);
+    }
+  }
+  for (const auto& [end, assumed] : assumed_) {
+    for (const Pod& pod : assumed.pods) pods.put(pod);
+  }
+}
+
+bool World::has_room(const Pod& pod) {
+  const std::vector<policy::NodeView>& nodes = cluster_->view(now_).nodes;
+  const auto node = std::ranges::find(nodes, pod.node, &policy::NodeView::name);
+  return node != nodes.end() && pod.request.fits_in(node->free());
+}
+
+policy::Sources World::kept_sources() const {
+  policy::Sources sources = sources_;
+  if (!sources_of_) return sources;
+  if (sources_of_->owner_lists.allow_url.empty()) sources.allow_list = {};
+  if (sources_of_->owner_lists.deny_url.empty()) sources.deny_list = {};
+  if (sources_of_->akt.feeds.empty()) sources.akt_usd = {};
+  return sources;
+}
+
+}  // namespace bidgate::reports

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "bidgate/config/config.h"
+#include "bidgate/journal/record.h"
+
+namespace bidgate::reports {
+
+// A Cluster that follows the journal, but for where other decisions would have changed it. Until
+// the first such edit, it gets exactly the calls that the daemon's Cluster got.
+class World {
+ public:
+  cluster::Cluster& cluster() { return *cluster_; }
+  bool started() const { return cluster_.has_value(); }
+  Time now() const { return now_; }
+  // Ends the assumed leases that are due.
+  void advance(Time time);
+  // Moves the Cluster's clock alone, so no lease ends.
+  void skip(Duration time) { now_ += time; }
+  const policy::ClusterView& view() { return cluster_->view(now_); }
+
+  // With a Cluster that has seen nothing yet.
+  void start(const config::Config& rules, Time time);
+  void start_from(journal::Checkpoint& point, const config::Config& rules, Time time);
+  void configure(const config::Config& rules);
+  void apply(cluster::Event& event);
+  void steer(const Pod& pod);
+  // From now on, a list or feed counts only if `config` has one too.
+  void keep_sources_of(const config::Config& config);
+
+  policy::Decision bid(const Order& order);
+  // The same answer, with no hold.
+  policy::Decision quote(const Order& order);
+  // Where a bid's lease goes. Nowhere, if observe mode bid on an order that does not fit.
+  std::vector<journal::Placed> nodes_for(const Order& order, const journal::Answered& bid);
+
+  // The lease's bid was not made, so its namespace and pods never come.
+  void drop_lease(const std::string& name) { dropped_.insert(name); }
+  // Its pods go where they went if there is room and not `replanned`, and else where we steer them.
+  void keep_lease(const std::string& name, bool replanned) { kept_[name] = replanned; }
+  // A lease from a bid that was never made. It starts at once, on the planned nodes.
+  void add_lease(const Order& order, const std::vector<journal::Placed>& placement,
+                 std::optional<Time> end);
+
+ private:
+  struct Assumed {
+    Lease lease;
+    std::vector<Pod> pods;
+  };
+
+  void give(const cluster::Event& event);
+  bool edit(cluster::PodSeen& seen);
+  void edit(cluster::LeaseTable& leases) const;
+  void edit(cluster::PodTable& pods) const;
+  bool has_room(const Pod& pod);
+  policy::Sources kept_sources() const;
+
+  std::optional<cluster::Cluster> cluster_;
+  Time now_;
+  policy::Sources sources_;
+  std::optional<config::Config> sources_of_;
+  std::set<std::string> dropped_;
+  std::map<std::string, bool> kept_;
+  std::map<std::pair<std::string, std::string>, std::string> nodes_;  // Of the kept leases' pods.
+  std::multimap<Time, Assumed> assumed_;                              // By their end.
+  std::int64_t assumed_count_ = 0;
+};
+
+}  // namespace bidgate::reports

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "bidgate/model/input_error.h"
+#include "bidgate/reports/workload.h"
+
+namespace bidgate::reports {
+namespace {
+
+constexpr std::size_t kMaxDistinctServices = 300'000;
+
+bool is_cluster_wide(policy::ReasonCode code) {
+  using enum policy::ReasonCode;
+  return code == StorageReserve || code == IpReserve || code == MaxLeased;
+}
+
+// More nodes would not change the other reasons.
+bool for_lack_of_room(policy::ReasonCode code) {
+  using enum policy::ReasonCode;
+  return code == NoCapacity || code == ProviderRefuses || code == GpuReserve ||
+         code == StrandsGpus || code == HidesGpus || code == KeptForContract ||
+         code == UpdateHeadroom || code == SearchLimit || is_cluster_wide(code);
+}
+
+}  // namespace
+
+void add_declined(const journal::Journal& journal, Time since, bool checks, planner::Needs& needs,
+                  const journal::Progress& progress) {
+  std::set<std::pair<std::vector<Service>, std::string>> wanting;  // With their owners.
+  std::size_t services = 0;
+  std::int64_t declines = 0;
+  const auto visit = [&](Time /*time*/, const journal::Answered& answer) {
+    const bool declined =
+        !answer.codes.empty() && std::ranges::all_of(answer.codes, for_lack_of_room);
+    if (!declined && !answer.lease) return;
+    std::pair key(answer.order.services, answer.order.owner);
+    if (answer.lease) {
+      wanting.erase(key);
+      return;
+    }
+    ++declines;
+    if (std::ranges::any_of(answer.codes, is_cluster_wide)) {
+      needs.note(
+          "Some orders failed max_leased, or a storage or IP reserve. The plan only makes "
+          "them fit, so they may need more nodes than it shows.");
+    }
+    if (wanting.insert(std::move(key)).second) services += answer.order.services.size();
+    if (services > kMaxDistinctServices) {
+      throw InputError(journal.path() + " has too many different declined orders: use --since");
+    }
+  };
+  journal.orders(since, visit, progress);
+  if (checks) journal.declined_checks(since, visit);
+  if (wanting.empty()) {
+    throw InputError(fmt::format("{} has no {} declined for lack of room, and left without a lease",
+                                 journal.path(), checks ? "order or check" : "order"));
+  }
+
+  for (const auto& [wanted, owner] : wanting) {
+    for (const Service& service : wanted) {
+      needs.workloads.push_back({journal.path() + ": a declined order", service, true});
+    }
+  }
+  needs.note(
+      fmt::format("Declines for lack of room: {}. Distinct orders among them: {}, planned as "
+                  "if all ran at once. Anyone can post an order.",
+                  declines, wanting.size()));
+}
+
+}  // namespace bidgate::reports

@@ -1,0 +1,167 @@
+#include "manifests.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "bidgate/text/guess.h"
+#include "bidgate/text/strings.h"
+#include "pod_template.h"
+
+namespace bidgate::reports {
+namespace {
+
+using text::Field;
+
+struct Object {
+  std::string kind;
+  Field field;
+};
+
+// The items of a typed list, such as a PodList, have no kind of their own.
+void flatten(const Field& field, std::string_view implied_kind, std::vector<Object>& objects) {
+  if (!field.value().is_map() || (!field["kind"] && implied_kind.empty())) {
+    field.fail("is neither an SDL nor a Kubernetes manifest, which has a `kind`");
+  }
+  std::string kind = field["kind"].string_or(implied_kind);
+  if (!kind.ends_with("List") || !field["items"]) {
+    objects.push_back({std::move(kind), field});
+    return;
+  }
+  kind.resize(kind.size() - 4);
+  for (const Field& item : field["items"].items()) flatten(item, kind, objects);
+}
+
+std::string identity(std::string_view kind, const Field& named, const Field& metadata) {
+  return fmt::format("{}/{}/{}", kind, metadata["namespace"].string_or(""),
+                     named["name"].string_or(""));
+}
+
+// A dump may have a Deployment and its pods, and not the ReplicaSet between them.
+bool has_a_controller_in(const std::set<std::string>& controllers, const Field& metadata) {
+  return std::ranges::any_of(metadata["ownerReferences"].items(), [&](const Field& owner) {
+    const std::string kind = owner["kind"].string_or("");
+    if (controllers.contains(identity(kind, owner, metadata))) return true;
+    if (kind != "ReplicaSet" && kind != "Job") return false;
+    const std::string its_owner =
+        identity(kind == "Job" ? "CronJob" : "Deployment", owner, metadata);
+    return controllers.contains(its_owner.substr(0, its_owner.rfind('-')));
+  });
+}
+
+std::int64_t count_in(const Field& field) {
+  return field ? field.integer(0, kMaxReplicas) : 1;
+}
+
+struct Pods {
+  Field pod;
+  std::int64_t count = 1;
+};
+
+Pods pods_of_job(const Field& spec, const Field& status) {
+  std::int64_t count = count_in(spec["parallelism"]);
+  if (spec["completions"]) count = std::min(count, count_in(spec["completions"]));
+  const bool failed = std::ranges::any_of(status["conditions"].items(), [](const Field& condition) {
+    return condition["type"].string_or("") == "Failed" &&
+           condition["status"].string_or("") == "True";
+  });
+  return {spec["template"], failed || status["completionTime"] ? 0 : count};
+}
+
+// Another program's kind has a group of its own, with a domain in it.
+bool is_custom(const Object& object) {
+  const std::string version = object.field["apiVersion"].string_or("");
+  const std::size_t slash = version.find('/');
+  return slash != std::string::npos && version.find('.') < slash;
+}
+
+bool has_containers(const Field& field) {
+  if (field.value().is_list()) return std::ranges::any_of(field.items(), has_containers);
+  return field.value().is_map() && (field["containers"].value().is_list() ||
+                                    std::ranges::any_of(field.members(), has_containers));
+}
+
+std::optional<Pods> pods_of(const Object& object) {
+  if (is_custom(object)) return std::nullopt;
+  const std::string& kind = object.kind;
+  const Field spec = object.field["spec"];
+  const Field status = object.field["status"];
+  if (kind == "Pod") {
+    const std::string phase = status["phase"].string_or("");
+    return Pods{object.field, phase == "Succeeded" || phase == "Failed" ? 0 : 1};
+  }
+  if (kind == "Deployment" || kind == "StatefulSet" || kind == "ReplicaSet" ||
+      kind == "ReplicationController" || kind == "DaemonSet") {
+    return Pods{spec["template"], count_in(spec["replicas"])};
+  }
+  if (kind == "Job") return pods_of_job(spec, status);
+  if (kind == "CronJob") return pods_of_job(spec["jobTemplate"]["spec"], status);
+  return std::nullopt;
+}
+
+void leave_out(const Object& object, planner::Needs& needs) {
+  constexpr std::array<std::string_view, 8> kKinds{
+      "Pod",       "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController",
+      "DaemonSet", "Job",        "CronJob"};
+  if (!has_containers(object.field["spec"])) return;
+  if (!is_custom(object)) {
+    object.field["kind"].fail(text::in_quotes(object.kind) +
+                              " is unknown: " + text::hint(object.kind, kKinds));
+  }
+  needs.note(fmt::format("Objects of kind {} are left out.", text::in_quotes(object.kind)));
+}
+
+void add_object(const std::string& file, const Object& object, std::int64_t fewest,
+                planner::Needs& needs) {
+  const std::optional<Pods> pods = pods_of(object);
+  if (!pods) return leave_out(object, needs);
+  const std::int64_t count = std::max(pods->count, fewest);
+  if (count == 0) return;
+  refuse_slips(object.field["spec"], {"replicas", "parallelism"}, {});
+  Service service = read_pod_template(pods->pod, needs);
+  if (object.kind == "DaemonSet") {
+    needs.on_every_node += replica_request(service, {});
+    if (!needs.on_every_node.fits_in(Resources{1, 1, 1, 1, 1} * kMaxAmount)) {
+      object.field.fail("the DaemonSets ask for more than any node has");
+    }
+    return;
+  }
+  service.count = count;
+  needs.workloads.push_back(
+      {fmt::format("{}: {} {}", file, object.kind, object.field["metadata"]["name"].string_or("")),
+       std::move(service)});
+}
+
+}  // namespace
+
+void add_manifests(const std::string& file, const std::vector<Field>& documents,
+                   planner::Needs& needs) {
+  std::vector<Object> objects;
+  for (const Field& document : documents) flatten(document, "", objects);
+
+  // `kubectl get all` lists a Deployment, its ReplicaSet and their pods, which count once.
+  std::set<std::string> controllers;
+  std::map<std::string, std::int64_t> fewest_replicas;
+  for (const Object& object : objects) {
+    const Field metadata = object.field["metadata"];
+    if (object.kind != "Pod" && pods_of(object)) {
+      controllers.insert(identity(object.kind, metadata, metadata));
+    } else if (object.kind == "HorizontalPodAutoscaler") {
+      const Field spec = object.field["spec"];
+      const Field target = spec["scaleTargetRef"];
+      fewest_replicas[identity(target["kind"].string_or(""), target, metadata)] =
+          count_in(spec["minReplicas"]);
+      needs.note("What an autoscaler may add beyond its minReplicas is not planned.");
+    }
+  }
+  for (const Object& object : objects) {
+    const Field metadata = object.field["metadata"];
+    if (has_a_controller_in(controllers, metadata)) continue;
+    const auto fewest = fewest_replicas.find(identity(object.kind, metadata, metadata));
+    add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, needs);
+  }
+}
+
+}  // namespace bidgate::reports
