@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "bidgate/policy/cluster_view.h"
 #include "bidgate/policy/settings.h"
+#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
@@ -22,7 +22,7 @@ struct Commitment {
   std::int64_t outstanding() const { return std::max<std::int64_t>(gpus - running - held, 0); }
 };
 
-std::vector<Commitment> commitments(const ClusterView& view, const Contracts& contracts);
+std::vector<Commitment> commitments(const Trial& trial, const Contracts& contracts);
 
 // Idle GPUs on one node, with their reserve.
 struct KeptRoom {
@@ -37,7 +37,6 @@ using Taken = std::map<NodeId, Resources>;
 // Each commitment gets as few nodes as will hold it, so that its owner can lease large replicas.
 // If there are too few GPUs for all, those of `first` are served first.
 std::vector<KeptRoom> kept_room(const std::vector<Commitment>& all, std::string_view first,
-                                const ClusterView& view, const Reserves& reserves,
-                                Taken taken = {});
+                                const Trial& trial, const Reserves& reserves, Taken taken = {});
 
 }  // namespace bidgate::policy

@@ -6,25 +6,25 @@
 #include "bidgate/model/order.h"
 #include "bidgate/policy/decision.h"
 #include "bidgate/policy/settings.h"
+#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
 // Where a lease that is already won can go and keep the rules.
-std::optional<Placement> place_by_the_rules(const Order& order, const ClusterView& view,
+std::optional<Placement> place_by_the_rules(const Order& order, const Trial& trial,
                                             const Settings& settings);
 
 // Where a lease that is already won should go. It will run somewhere, so if no placement keeps the
 // reserves, this gives the best one that merely fits.
-std::optional<Placement> place_won(const Order& order, const ClusterView& view,
+std::optional<Placement> place_won(const Order& order, const Trial& trial,
                                    const Settings& settings);
 
 // How many of the service's replicas fit, with every reserve off.
-std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
+std::int64_t replicas_that_fit(const Service& service, const Trial& trial,
                                const Settings& settings);
 
 // Where those replicas should go, as for place_won().
-Placement place_what_fits(const Service& service, const ClusterView& view,
-                          const Settings& settings);
+Placement place_what_fits(const Service& service, const Trial& trial, const Settings& settings);
 
 // Whether a node with this hardware has the service's storage classes and one of its cards.
 bool suits(const Hardware& hardware, const Service& service);

@@ -34,21 +34,25 @@ std::vector<std::int64_t> replicas_in(const Hold& hold) {
 }
 
 // As many replicas of each service as fit.
-policy::Placement place_in_part(const Order& order, policy::ClusterView& view,
+policy::Placement place_in_part(const Order& order, policy::Trial trial,
                                 const policy::Settings& settings) {
   policy::Placement placement;
-  const auto show_as_held = [&](const policy::Assignment& part, std::int64_t sign) {
-    const Resources each = replica_request(order.services[part.service], settings.overcommit);
-    view.nodes[part.node].held += each * (part.replicas * sign);
-  };
   for (std::uint32_t index = 0; index < order.services.size(); ++index) {
-    for (policy::Assignment part : policy::place_what_fits(order.services[index], view, settings)) {
-      part.service = index;
-      show_as_held(placement.emplace_back(part), 1);
+    const Service& service = order.services[index];
+    for (const policy::Assignment& part : policy::place_what_fits(service, trial, settings)) {
+      placement.push_back({index, part.node, part.replicas});
+      trial.change(part.node).held += replica_request(service, settings.overcommit) * part.replicas;
     }
   }
-  for (const policy::Assignment& part : placement) show_as_held(part, -1);
   return placement;
+}
+
+policy::Trial without_own_room(const Hold& hold, policy::Trial trial) {
+  for (const Spot& spot : hold.spots) {
+    trial.change(spot.node).hold({hold.id, hold.requests[spot.service] * -spot.replicas},
+                                 hold.reservation.gpus > 0);
+  }
+  return trial;
 }
 
 }  // namespace
@@ -65,23 +69,16 @@ bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
   }
   if (origins.empty()) return false;
 
-  policy::ClusterView& view = inventory_.view();
-  const auto show_own_room = [&](std::int64_t sign) {
-    for (const Spot& spot : hold.spots) {
-      view.nodes[spot.node].hold({hold.id, hold.requests[spot.service] * (spot.replicas * sign)},
-                                 hold.reservation.gpus > 0);
-    }
-  };
+  const policy::ClusterView& view = inventory_.view();
   // A plan that still fits kept the rules when it was made, so only one that keeps them is better.
   const bool still_fits =
       replicas == replicas_in(hold) && std::ranges::none_of(hold.spots, [&](const Spot& spot) {
         return overbooked(view.nodes[spot.node]);
       });
-  show_own_room(-1);
+  const policy::Trial trial = without_own_room(hold, view);
   std::optional<policy::Placement> placement =
-      (still_fits ? policy::place_by_the_rules : policy::place_won)(order, view, settings);
-  if (!placement && !still_fits) placement = place_in_part(order, view, settings);
-  show_own_room(1);
+      (still_fits ? policy::place_by_the_rules : policy::place_won)(order, trial, settings);
+  if (!placement && !still_fits) placement = place_in_part(order, trial, settings);
   if (!placement) return false;
 
   std::vector<Spot> spots;

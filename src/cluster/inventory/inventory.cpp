@@ -115,10 +115,7 @@ void Inventory::settle(const policy::Settings& settings) {
     policy::NodeView& node = view_.nodes[*id];
     node.pending = amounts.at_most(node.free());
   }
-  if (pods_.unbound().empty()) return;
-  // The scheduler knows nothing of holds. One that loses its room to a pod is moved afterwards.
-  const WithoutHolds unheld(view_);
-  expect_unbound_pods(*this, settings);
+  if (!pods_.unbound().empty()) expect_unbound_pods(*this, settings);
 }
 
 void Inventory::update_doubt(Time now, Duration max_staleness) {

@@ -27,16 +27,18 @@ bool needs_cards_kept_apart(const Pod& pod, const policy::ClusterView& view) {
 
 void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings) {
   policy::ClusterView& view = inventory.view();
+  // The scheduler knows nothing of holds. One that loses its room to a pod is moved afterwards.
+  policy::Trial trial = policy::Trial(view).without_holds();
   std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> unsteered;
   const auto expect = [&](NodeId id, const Resources& request, std::int64_t pods) {
-    view.nodes[id].pending += request * pods;
+    view.nodes[id].pending = trial.change(id).pending += request * pods;
     Resources& largest = view.demand.largest_cpu_replica;
     if (request.gpus == 0) largest = std::max(largest, request);
   };
   for (const auto& [key, pod] : inventory.pods().unbound()) {
     if (needs_cards_kept_apart(pod, view)) continue;
     const std::optional<NodeId> id = inventory.find_node(pod.preferred_node);
-    if (id && view.nodes[*id].eligible() && pod.request.fits_in(view.nodes[*id].available())) {
+    if (id && trial.node(*id).eligible() && pod.request.fits_in(trial.node(*id).available())) {
       expect(*id, pod.request, 1);
     } else {
       ++unsteered[{pod.request, pod.needs}];
@@ -47,7 +49,7 @@ void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings)
     const auto& [request, needs] = shape;
     Service service = order_like(request, needs).services.front();
     service.count = pods;
-    for (const policy::Assignment& assignment : policy::place_what_fits(service, view, settings)) {
+    for (const policy::Assignment& assignment : policy::place_what_fits(service, trial, settings)) {
       expect(assignment.node, request, assignment.replicas);
     }
   }

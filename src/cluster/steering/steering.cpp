@@ -29,11 +29,10 @@ Spot* free_spot(Hold& hold, const Pod& pod, const policy::ClusterView& view) {
 }
 
 // A lease that is won comes before bids that may be lost.
-std::optional<policy::Placement> place_anyhow(const Order& order, policy::ClusterView& view,
+std::optional<policy::Placement> place_anyhow(const Order& order, const policy::Trial& trial,
                                               const policy::Settings& settings) {
-  if (auto placement = policy::place_won(order, view, settings)) return placement;
-  const WithoutHolds unheld(view);
-  return policy::place_won(order, view, settings);
+  if (auto placement = policy::place_won(order, trial, settings)) return placement;
+  return policy::place_won(order, trial.without_holds(), settings);
 }
 
 }  // namespace
@@ -107,7 +106,6 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
 std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<Card>& cards,
                                           Keep keep) {
   const auto& [pod, dry_run, settings, now] = asked;
-  policy::ClusterView& view = inventory_.view();
   const Order any_card = order_like(pod.request, pod.needs);
   Order same_card = any_card;
   std::vector<Card> wanted = cards;
@@ -119,28 +117,24 @@ std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<
          (admitted_.size() >= kMostAdmitted || now - admitted_.front().at >= kAdmittedFor)) {
     admitted_.pop_front();
   }
-  const auto show_admitted = [&](std::int64_t sign) {
-    for (const Admitted& entry : admitted_) {
-      const std::optional<NodeId> id = inventory_.find_node(entry.node);
-      if (id && asked.now - entry.at < kAdmittedFor)
-        view.nodes[*id].pending += entry.request * sign;
-    }
-  };
-  show_admitted(1);
+  policy::Trial trial = inventory_.view();
+  for (const Admitted& entry : admitted_) {
+    const std::optional<NodeId> id = inventory_.find_node(entry.node);
+    if (id && now - entry.at < kAdmittedFor) trial.change(*id).pending += entry.request;
+  }
   std::optional<policy::Placement> placement;
   if (keep == Keep::TheRules) {
-    placement = policy::place_by_the_rules(same_card, view, settings);
+    placement = policy::place_by_the_rules(same_card, trial, settings);
   } else {
-    placement = place_anyhow(same_card, view, settings);
-    if (!placement && same_card != any_card) placement = place_anyhow(any_card, view, settings);
+    placement = place_anyhow(same_card, trial, settings);
+    if (!placement && same_card != any_card) placement = place_anyhow(any_card, trial, settings);
   }
-  show_admitted(-1);
 
   if (!placement) return std::nullopt;
   const NodeId best = placement->front().node;
   if (!dry_run) {
     admitted_.push_back(
-        {pod.namespace_name, group_of(pod), view.nodes[best].name, pod.request, now});
+        {pod.namespace_name, group_of(pod), trial.node(best).name, pod.request, now});
   }
   return best;
 }

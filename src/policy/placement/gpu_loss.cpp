@@ -28,10 +28,11 @@ std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
 }
 
 // How many of the largest nodes that suit the piece have all their GPUs available.
-std::int64_t whole_nodes(const Piece& piece, const ClusterView& view) {
+std::int64_t whole_nodes(const Piece& piece, const Trial& trial) {
   std::int64_t largest = 0;
   std::int64_t whole = 0;
-  for (const NodeView& node : view.nodes) {
+  for (NodeId id = 0; id < trial.node_count(); ++id) {
+    const NodeView& node = trial.node(id);
     if (node.installed_gpus < largest || !node.eligible() ||
         piece.other_cards[node.hardware] == Piece::kUnsuited) {
       continue;
@@ -65,7 +66,7 @@ GpuLoss::GpuLoss(const Problem& problem, const Piece& piece)
     if (shape.request.gpus >= kLargeReplicaGpus) leased_large += gpus;
   }
   size_weight_ = leased_large * leased_large / leased * kLeasedGpuWeight / kSizePerGpu;
-  const std::int64_t plenty = squared(whole_nodes(piece, problem.view()) + 1);
+  const std::int64_t plenty = squared(whole_nodes(piece, problem.trial()) + 1);
   packing_weight_ = kPackingWeight * kLeasedGpuWeight * leased / (plenty * plenty);
 }
 

@@ -26,11 +26,12 @@ struct Rank {
 class Greedy {
  public:
   Greedy(const Problem& problem, Rules rules, Preference preference)
-      : problem_(problem), nodes_(problem.view().nodes), rules_(rules), preference_(preference) {}
+      : problem_(problem), rules_(rules), preference_(preference) {}
 
   Solution run() {
     const std::size_t pieces = problem_.piece_count(rules_);
-    if (pieces > 1 || problem_.pieces().front().count > 1) visits_.resize(nodes_.size());
+    if (pieces > 1 || problem_.pieces().front().count > 1)
+      visits_.resize(problem_.trial().node_count());
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
       piece_ = &problem_.pieces()[piece];
       if (preference_ != Preference::MostCpu) gpu_loss_.emplace(problem_, *piece_);
@@ -55,7 +56,7 @@ class Greedy {
     if (a.loss != b.loss) return a.loss < b.loss;
     if (a.gpus != b.gpus) return a.gpus < b.gpus;
     if (a.cpu_millis != b.cpu_millis) return a.cpu_millis < b.cpu_millis;
-    return nodes_[a.opening->node].name < nodes_[b.opening->node].name;
+    return problem_.node(a.opening->node).name < problem_.node(b.opening->node).name;
   }
 
   // A quick no for most nodes, once a rival that loses nothing is known.
@@ -86,7 +87,7 @@ class Greedy {
       if (most_loss < 0) return std::nullopt;
     }
 
-    const NodeView& node = nodes_[opening.node];
+    const NodeView& node = problem_.node(opening.node);
     if (Problem::room_for(piece, node, share, 1) == 0) return std::nullopt;
     const Room room = problem_.rooms().of(node);
     result.loss = by_loss ? gpu_loss_->of(room.after(share.taken), most_loss) : 0;
@@ -131,7 +132,7 @@ class Greedy {
       heap.pop_back();
       const bool fill = left > kPlacedSingly;
       const std::int64_t replicas =
-          problem_.most_allowed(rules_, piece, nodes_[id], share_on(id), fill ? left : 1);
+          problem_.most_allowed(rules_, piece, problem_.node(id), share_on(id), fill ? left : 1);
       if (replicas == 0) continue;
       take(index, id, replicas);
       left -= replicas;
@@ -180,7 +181,8 @@ class Greedy {
         visited_.emplace_back();
       }
       Visited& visited = visited_[visits_[id]];
-      visited.share = Problem::with(visited.share, problem_.pieces()[piece], nodes_[id], replicas);
+      visited.share =
+          Problem::with(visited.share, problem_.pieces()[piece], problem_.node(id), replicas);
       if (!first && assignments_[visited.last_assignment].service == piece) {
         assignments_[visited.last_assignment].replicas += replicas;
         return;
@@ -191,7 +193,6 @@ class Greedy {
   }
 
   const Problem& problem_;
-  const std::vector<NodeView>& nodes_;
   Rules rules_;
   Preference preference_;
   const Piece* piece_ = nullptr;     // The one being placed.

@@ -9,7 +9,7 @@ std::int64_t replicas_that_fit(const Problem& problem, const Piece& piece) {
   std::int64_t left = piece.count;
   for (const Opening& opening : problem.openings()) {
     if (left == 0) break;
-    left -= Problem::room_for(piece, problem.view().nodes[opening.node], {}, left);
+    left -= Problem::room_for(piece, problem.node(opening.node), {}, left);
   }
   return piece.count - left;
 }
@@ -49,33 +49,32 @@ Solution solve(const Problem& problem, Rules rules, Preference preference) {
   return greedy.placed() || one_replica ? greedy : search(problem, rules);
 }
 
-std::int64_t replicas_that_fit(const Service& service, const ClusterView& view,
+std::int64_t replicas_that_fit(const Service& service, const Trial& trial,
                                const Settings& settings) {
   const Order order{.services = {service}};
-  const Problem problem(order, view, settings);
+  const Problem problem(order, trial, settings);
   return replicas_that_fit(problem, problem.pieces().front());
 }
 
-std::optional<Placement> place_by_the_rules(const Order& order, const ClusterView& view,
+std::optional<Placement> place_by_the_rules(const Order& order, const Trial& trial,
                                             const Settings& settings) {
-  const Problem problem(order, view, settings);
+  const Problem problem(order, trial, settings);
   return place(problem, problem.rules() & ~kSurgeRule);
 }
 
-std::optional<Placement> place_won(const Order& order, const ClusterView& view,
+std::optional<Placement> place_won(const Order& order, const Trial& trial,
                                    const Settings& settings) {
-  const Problem problem(order, view, settings);
+  const Problem problem(order, trial, settings);
   const Rules rules = problem.rules() & ~kSurgeRule;
   std::optional<Placement> placement = place(problem, rules);
   return placement || rules == 0 ? placement : place(problem, 0);
 }
 
-Placement place_what_fits(const Service& service, const ClusterView& view,
-                          const Settings& settings) {
+Placement place_what_fits(const Service& service, const Trial& trial, const Settings& settings) {
   Order order{.services = {service}};
-  order.services.front().count = replicas_that_fit(service, view, settings);
+  order.services.front().count = replicas_that_fit(service, trial, settings);
   if (order.services.front().count == 0) return {};
-  return place_won(order, view, settings).value_or(Placement{});
+  return place_won(order, trial, settings).value_or(Placement{});
 }
 
 }  // namespace bidgate::policy

@@ -74,18 +74,18 @@ void rank_cards(Piece& piece, const Service& service, const ClusterView& view,
 }
 
 // Of the leases that run, and those that open bids may become.
-Resources largest_cpu_replica(const ClusterView& view) {
-  const auto& held = view.held.cpu_replicas;
-  return std::max(view.demand.largest_cpu_replica,
+Resources largest_cpu_replica(const Trial& trial) {
+  const auto& held = trial.held().cpu_replicas;
+  return std::max(trial.view().demand.largest_cpu_replica,
                   held.empty() ? Resources{} : held.rbegin()->first);
 }
 
-std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const ClusterView& view) {
+std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial& trial) {
   std::vector<Opening> openings;
-  openings.reserve(view.nodes.size());
+  openings.reserve(trial.node_count());
   const bool has_gpus = pieces.front().request.gpus > 0;
-  NodeId id = 0;
-  for (const NodeView& node : view.nodes) {
+  for (NodeId id = 0; id < trial.node_count(); ++id) {
+    const NodeView& node = trial.node(id);
     const std::int64_t gpus = available(node, &Resources::gpus);
     const std::int64_t cpu_millis = available(node, &Resources::cpu_millis);
     for (const Piece& piece : pieces) {
@@ -101,23 +101,22 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Cluste
         break;
       }
     }
-    ++id;
   }
   return openings;
 }
 
 }  // namespace
 
-Problem::Problem(const Order& order, const ClusterView& view, const Settings& settings)
+Problem::Problem(const Order& order, const Trial& trial, const Settings& settings)
     : order_(order),
-      view_(view),
-      rooms_(view, settings.reserve),
+      trial_(trial),
+      rooms_(view(), settings.reserve),
       max_stranded_per_gpu_(settings.reserve.per_idle_gpu.max_stranded_per_gpu),
       reserves_per_gpu_(1 +
                         static_cast<std::int64_t>(max_stranded_per_gpu_.attos() / Decimal::kOne)),
-      pieces_(pieces_of(order, view, settings.overcommit)) {
+      pieces_(pieces_of(order, view(), settings.overcommit)) {
   for (Piece& piece : pieces_) {
-    rank_cards(piece, order.services[piece.services.front()], view,
+    rank_cards(piece, order.services[piece.services.front()], view(),
                settings.pricing_for(order.owner));
   }
   const UpdateHeadroom& headroom = settings.reserve.update_headroom;
@@ -129,13 +128,13 @@ Problem::Problem(const Order& order, const ClusterView& view, const Settings& se
   if (headroom_on && has_cpu_only_piece) rules_ |= kHeadroomRule;
   if (reserve_on && has_cpu_only_piece) rules_ |= kReserveRule;
   if (reserve_on && has_gpus()) rules_ |= kStrandRule;
-  const Resources largest = largest_cpu_replica(view);
+  const Resources largest = largest_cpu_replica(trial);
   if (headroom.largest_replica && !has_gpus() && largest != Resources{}) {
     rules_ |= kSurgeRule;
-    pieces_.push_back({largest, 1, std::vector<std::int64_t>(view.hardware.size()), {}});
+    pieces_.push_back({largest, 1, std::vector<std::int64_t>(view().hardware.size()), {}});
   }
 
-  openings_ = openings_for(pieces_, view);
+  openings_ = openings_for(pieces_, trial);
 }
 
 std::size_t Problem::piece_count(Rules rules) const {

@@ -8,6 +8,7 @@
 #include "bidgate/model/order.h"
 #include "bidgate/policy/decision.h"
 #include "bidgate/policy/reserve.h"
+#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
@@ -71,9 +72,11 @@ struct Opening {
 
 class Problem {
  public:
-  Problem(const Order& order, const ClusterView& view, const Settings& settings);
+  Problem(const Order& order, const Trial& trial, const Settings& settings);
 
-  const ClusterView& view() const { return view_; }
+  const Trial& trial() const { return trial_; }
+  const ClusterView& view() const { return trial_.view(); }
+  const NodeView& node(NodeId id) const { return trial_.node(id); }
   const Rooms& rooms() const { return rooms_; }
   Decimal max_stranded_per_gpu() const { return max_stranded_per_gpu_; }
   bool has_gpus() const { return pieces_.front().request.gpus > 0; }
@@ -132,7 +135,7 @@ class Problem {
 
  private:
   const Order& order_;
-  const ClusterView& view_;
+  Trial trial_;
   Rooms rooms_;
   Decimal max_stranded_per_gpu_;
   std::int64_t reserves_per_gpu_;  // Its own, and those of the GPUs that it may strand.

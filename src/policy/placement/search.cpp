@@ -53,7 +53,7 @@ class Search {
     std::int64_t fewest = 0;
   };
 
-  const NodeView& node_at(std::size_t row) const { return problem_.view().nodes[candidates_[row]]; }
+  const NodeView& node_at(std::size_t row) const { return problem_.node(candidates_[row]); }
 
   // At least as many of the piece as any allowed share of this node has.
   std::int64_t bound(const NodeView& node, std::size_t index) const {
@@ -64,13 +64,12 @@ class Search {
 
   // False if some piece lacks room even by itself.
   bool find_candidates() {
-    const std::vector<NodeView>& nodes = problem_.view().nodes;
     std::vector<std::int64_t> room(width_);
     for (const Opening& opening : problem_.openings()) {
       const NodeId id = opening.node;
       bool useful = false;
       for (std::size_t piece = 0; piece < width_; ++piece) {
-        const std::int64_t replicas = bound(nodes[id], piece);
+        const std::int64_t replicas = bound(problem_.node(id), piece);
         room[piece] += replicas;
         useful = useful || replicas > 0;
       }
@@ -86,8 +85,9 @@ class Search {
       for (std::size_t at = 0; at < piece.dearness.size(); ++at) dearness[at] += piece.dearness[at];
     }
     const auto rank = [&](NodeId id) {
-      return std::tuple{dearness[nodes[id].hardware], nodes[id].idle_gpus(), nodes[id].available(),
-                        std::string_view(nodes[id].name)};
+      const NodeView& node = problem_.node(id);
+      return std::tuple{dearness[node.hardware], node.idle_gpus(), node.available(),
+                        std::string_view(node.name)};
     };
     std::sort(candidates_.begin(), candidates_.end(),
               [&](NodeId a, NodeId b) { return rank(a) < rank(b); });

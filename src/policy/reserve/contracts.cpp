@@ -29,10 +29,12 @@ std::int64_t gpus_under(const Commitment& commitment, const std::vector<Contract
 // Hands out the idle GPUs of one model.
 class Keeper {
  public:
-  Keeper(std::string_view model, const ClusterView& view, const Rooms& rooms, Taken& taken)
-      : view_(view), rooms_(rooms), taken_(taken) {
-    for (const Hardware& hardware : view.hardware) cards_.push_back(cards_of(model, hardware));
-    for (NodeId id = 0; id < view.nodes.size(); ++id) offer(id);
+  Keeper(std::string_view model, const Trial& trial, const Rooms& rooms, Taken& taken)
+      : trial_(trial), rooms_(rooms), taken_(taken) {
+    for (const Hardware& hardware : trial.view().hardware) {
+      cards_.push_back(cards_of(model, hardware));
+    }
+    for (NodeId id = 0; id < trial.node_count(); ++id) offer(id);
   }
 
   // From the largest offers, and for the rest the smallest that holds it. GPUs that could not be
@@ -47,7 +49,7 @@ class Keeper {
       size->second.pop();
       if (size->second.empty()) offers.erase(size);
 
-      const Resources wanted = one_gpu_on(view_.nodes[id]) * count;
+      const Resources wanted = one_gpu_on(trial_.node(id)) * count;
       const Resources amounts = wanted.at_most(left_on(id));
       kept.push_back({commitment, id, amounts, wanted - amounts});
       taken_[id] += amounts;
@@ -77,11 +79,11 @@ class Keeper {
 
   Resources left_on(NodeId id) const {
     const auto taken = taken_.find(id);
-    return view_.nodes[id].available() - (taken == taken_.end() ? Resources{} : taken->second);
+    return trial_.node(id).available() - (taken == taken_.end() ? Resources{} : taken->second);
   }
 
   void offer(NodeId id) {
-    const NodeView& node = view_.nodes[id];
+    const NodeView& node = trial_.node(id);
     if (cards_[node.hardware] == 0 || !node.eligible()) return;
     const Resources left = left_on(id);
     const std::int64_t gpus = std::min(left.gpus, cards_[node.hardware]);
@@ -94,7 +96,7 @@ class Keeper {
         .push({short_of_room, left.cpu_millis, node.name, id});
   }
 
-  const ClusterView& view_;
+  const Trial& trial_;
   const Rooms& rooms_;
   Taken& taken_;
   std::vector<std::int64_t> cards_;  // By hardware.
@@ -104,20 +106,21 @@ class Keeper {
 
 }  // namespace
 
-std::vector<Commitment> commitments(const ClusterView& view, const Contracts& contracts) {
+std::vector<Commitment> commitments(const Trial& trial, const Contracts& contracts) {
+  const ClusterView& view = trial.view();
   std::vector<Commitment> all;
   for (const auto& [owner, contract] : contracts) {
     for (const auto& [model, gpus] : contract.keep_gpus) {
       Commitment& commitment = all.emplace_back(Commitment{owner, model, gpus});
       commitment.running = gpus_under(commitment, view.under_contract, view);
-      commitment.held = gpus_under(commitment, view.held.under_contract, view);
+      commitment.held = gpus_under(commitment, trial.held().under_contract, view);
     }
   }
   return all;
 }
 
 std::vector<KeptRoom> kept_room(const std::vector<Commitment>& all, std::string_view first,
-                                const ClusterView& view, const Reserves& reserves, Taken taken) {
+                                const Trial& trial, const Reserves& reserves, Taken taken) {
   std::vector<std::size_t> turns;
   for (std::size_t index = 0; index < all.size(); ++index) {
     if (all[index].outstanding() > 0) turns.push_back(index);
@@ -127,11 +130,11 @@ std::vector<KeptRoom> kept_room(const std::vector<Commitment>& all, std::string_
   std::ranges::stable_sort(turns, std::greater(), [&](std::size_t index) {
     return std::tuple(all[index].model, all[index].owner == first, all[index].outstanding());
   });
-  const Rooms rooms(view, reserves);
+  const Rooms rooms(trial.view(), reserves);
   std::vector<KeptRoom> kept;
   for (auto turn = turns.begin(); turn != turns.end();) {
     const std::string_view model = all[*turn].model;
-    Keeper keeper(model, view, rooms, taken);
+    Keeper keeper(model, trial, rooms, taken);
     for (; turn != turns.end() && all[*turn].model == model; ++turn) {
       keeper.keep(*turn, all[*turn].outstanding(), kept);
     }

@@ -1,3 +1,5 @@
+#include "bidgate/policy/placement.h"
+
 #include "answers.h"
 #include "support/catch.h"
 
@@ -42,6 +44,24 @@ TEST_CASE("Where 8-GPU leases are common, the largest nodes are opened last") {
   CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "large x1;");
   view.demand.shapes.push_back({amounts(64, 16, 8), 5});
   CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "small x1;");
+}
+
+TEST_CASE("A trial is placed on as changed, and leaves its view and its copies as they were") {
+  ClusterView view = view_of({cpu_node("small", 8), cpu_node("large", 16)});
+  view.nodes[1].hold({1, {16 * kMillisPerCpu, 0, 0, 0, 1}}, false);
+  const auto node_for = [&](const policy::Trial& trial) {
+    const auto placement = policy::place_won(order_of({cpu_service(8)}), trial, {});
+    return placement ? view.nodes[placement->front().node].name : "none";
+  };
+
+  policy::Trial trial = view;
+  trial.change(0).pending.pods = 1;
+  const policy::Trial copy = trial;
+  trial.change(0).pending.cpu_millis = 1;
+  CHECK(node_for(trial.without_holds()) == "large");
+  CHECK(node_for(trial) == "none");
+  CHECK(node_for(copy) == "small");
+  CHECK(view.nodes[0].pending == Resources{});
 }
 
 }  // namespace bidgate::testing
