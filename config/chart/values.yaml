@@ -7,7 +7,7 @@ configFile: |
 # Keys laid over that file: --set config.mode=observe
 config: {}
 
-# No image is published. docs/install.md shows how to build one and load it on the nodes.
+# No image is published. docs/switching.md shows how to build one and load it on the nodes.
 image:
   repository: bidgate
   tag: ""  # The chart's appVersion.
