@@ -33,13 +33,15 @@ bool Floors::too_low(const Draft& draft, const Dial& dial) const {
   const std::optional<policy::Measure> measure = dial.measure(draft);
   if (!measure || (!ratios_.contains(*measure) && !minimums_.contains(*measure))) return false;
   const Order order = order_for_hook(draft, overcommit_);
-  policy::Reasons reasons;
-  if (ratios_.contains(*measure)) policy::check_ratios(order, ratios_.at(*measure), reasons);
+  static const policy::ClusterView kNoNodes;
+  policy::Findings findings;
+  if (ratios_.contains(*measure))
+    policy::check_ratios({order, kNoNodes, ratios_.at(*measure)}, findings);
   if (minimums_.contains(*measure)) {
     const Order alone{{order.services[dial.services.front()]}};
-    policy::check_replica_limits(alone, minimums_.at(*measure), reasons);
+    policy::check_replica_limits({alone, kNoNodes, minimums_.at(*measure)}, findings);
   }
-  return !reasons.empty();
+  return !findings.refusals.empty();
 }
 
 std::optional<std::int64_t> Floors::lowest(const Draft& draft, const Dial& dial, std::int64_t from,

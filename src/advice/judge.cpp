@@ -1,28 +1,26 @@
 #include "judge.h"
 
-#include <fmt/core.h>
+#include <functional>
 
-#include "bidgate/policy/decide.h"
-#include "bidgate/policy/price.h"
+#include "bidgate/policy/sentences.h"
 #include "stock.h"
 
 namespace bidgate::advice {
 namespace {
 
-std::optional<policy::Reason> beyond_the_chain(const Draft& draft) {
+namespace says = policy::says;
+
+std::optional<policy::Refusal> beyond_the_chain(const Draft& draft) {
   if (!draft.from_sdl()) return std::nullopt;
-  std::optional<policy::Reason> reason;
+  std::optional<policy::Refusal> refusal;
   const auto test = [&](std::size_t service, Resource resource, std::int64_t amount) {
     const std::int64_t limit = std::clamp(amount, kChainMin[resource], kChainMax[resource]);
-    if (reason || limit == amount) return;
-    const auto words = [&](std::int64_t figure) {
-      return resource == Resource::EphemeralStorage ? format_bytes(figure) + " in a volume"
-                                                    : describe(resource, figure);
-    };
-    reason = {policy::ReasonCode::ReplicaLimit,
-              fmt::format("`{}` asks for {}, and Akash's own {} for a replica is {}",
-                          service_name(draft, service), words(amount),
-                          amount < limit ? "minimum" : "maximum", words(limit))};
+    if (refusal || limit == amount) return;
+    const std::string name = service_name(draft, service);
+    const char* which = amount < limit ? "minimum" : "maximum";
+    refusal = resource == Resource::EphemeralStorage
+                  ? says::kVolumeBeyondTheChain(name, {amount}, which, {limit})
+                  : says::kBeyondTheChain(name, {resource, amount}, which, {resource, limit});
   };
   for (std::size_t i = 0; i < draft.order.services.size(); ++i) {
     const Service& service = draft.order.services[i];
@@ -31,23 +29,21 @@ std::optional<policy::Reason> beyond_the_chain(const Draft& draft) {
     test(i, Resource::Gpu, service.gpus);
     for (const Volume& volume : service.volumes) test(i, Resource::EphemeralStorage, volume.bytes);
   }
-  return reason;
+  return refusal;
 }
 
-// The rules that observe mode only records. A lack of room is not among them, since the provider
-// refuses such an order itself.
+// Observe mode bids past these. A lack of room is not among them, since the provider refuses such
+// an order itself.
 bool only_recorded_when_observing(policy::ReasonCode code) {
-  using enum policy::ReasonCode;
-  constexpr std::array kRules{GpuReserve,     StrandsGpus,    HidesGpus,   KeptForContract,
-                              UpdateHeadroom, StorageReserve, IpReserve,   Ratio,
-                              MaxLeased,      OwnerLimit,     ReplicaLimit};
-  return std::ranges::count(kRules, code) > 0;
+  using enum policy::Obstacle;
+  const policy::Obstacle obstacle = kind_of(code).obstacle;
+  return obstacle == RoomKeptOnNodes || obstacle == RoomKeptInCluster || obstacle == Limit;
 }
 
-void decline(policy::Decision& decision, policy::Reason reason) {
+void decline(policy::Decision& decision, const policy::Refusal& refusal) {
   decision.bid = false;
   decision.placement.clear();
-  decision.reasons.insert(decision.reasons.begin(), std::move(reason));
+  decision.reasons.insert(decision.reasons.begin(), in_words(refusal));
 }
 
 }  // namespace
@@ -62,22 +58,12 @@ bool Judge::may_go_on() {
   return !cut_short_;
 }
 
-const policy::ClusterView& Judge::view_for(const Draft& draft) {
-  const std::optional<std::int64_t>& unused = view().sources.ips.value;
-  const std::int64_t counted = total_ips(draft.order);
-  if (!unused || counted <= *unused - view().held.ips ||
-      distinct_ips(draft) > *unused - view().held.ips) {
-    return view();
-  }
-  // There are enough IPs, and would not seem so because the order counts some twice.
-  if (!view_for_shared_ips_) view_for_shared_ips_ = view();
-  view_for_shared_ips_->sources.ips.value = view().held.ips + counted;
-  return *view_for_shared_ips_;
+policy::Request Judge::request_for(const Draft& draft) const {
+  return {policy::Purpose::Check, inquiry_.owner_has, distinct_ips(draft)};
 }
 
-policy::Decision Judge::decide_on(const Draft& draft, const Order& order) {
-  return policy::decide(order, view_for(draft), settings(),
-                        {policy::Purpose::Check, inquiry_.owner_has});
+policy::Decision Judge::decide_on(const Draft& draft, const Order& order) const {
+  return policy::decide(order, view(), settings(), request_for(draft));
 }
 
 Pinnings Judge::pinnings_of(const Draft& draft, const Order& order) const {
@@ -93,64 +79,97 @@ bool Judge::excused(const policy::Decision& decision, Excuse excuse) const {
   });
 }
 
-bool Judge::passes(const Draft& draft, Order order, Excuse excuse) {
+bool Judge::passes(const Draft& draft, Order order, Excuse excuse) const {
   if (excuse == Excuse::PriceAndRatios || settings().mode == policy::Mode::Observe) {
     return excused(decide_on(draft, order), excuse);
   }
   if (excuse == Excuse::Price) order.max_price = Decimal::from_attos(Decimal::kMaxAttos);
-  return policy::passes(order, view_for(draft), settings(),
-                        {policy::Purpose::Check, inquiry_.owner_has});
+  return policy::passes(order, view(), settings(), request_for(draft));
+}
+
+Decimal Judge::price_bound(const Order& order, policy::Unplaced card) const {
+  const auto rate = policy::usd_per_coin(order.denom, view().sources, settings().pricing);
+  return rate ? policy::price_of(order, {}, card, view(), settings(), *rate).per_block : Decimal{};
 }
 
 bool Judge::passes(const Draft& draft, Excuse excuse) {
   if (!may_go_on() || beyond_the_chain(draft)) return false;
   const Order open = order_for_hook(draft, settings().overcommit);
   const Pinnings pinnings = pinnings_of(draft, open);
+  if (pinnings.size() == 1) return passes(draft, pinnings.at(0), excuse);
+
+  const auto too_dear = [&](const Order& order) {
+    return excuse == Excuse::Nothing &&
+           price_bound(order, policy::Unplaced::Cheapest) > order.max_price;
+  };
   // What fails with its models open fails with any one of them.
-  if (pinnings.size() > 1 && !passes(draft, open, std::max(excuse, Excuse::Price))) return false;
-  for (std::size_t i = 0; i < pinnings.size() && (i == 0 || may_go_on()); ++i) {
-    if (passes(draft, pinnings.at(i), excuse)) return true;
+  if (too_dear(open) || !passes(draft, open, std::max(excuse, Excuse::Price))) return false;
+  const std::vector<bool> may_fit = pinnings.may_fit(view(), settings().overcommit);
+  for (std::size_t tried = 0; tried < pinnings.size() && (tried == 0 || may_go_on()); ++tried) {
+    const std::size_t index = (last_to_pass_ + tried) % pinnings.size();
+    if (!may_fit[index]) continue;
+    Order order = pinnings.at(index);
+    if (too_dear(order) || !passes(draft, std::move(order), excuse)) continue;
+    last_to_pass_ = index;
+    return true;
   }
   return false;
+}
+
+template <typename Before>
+std::optional<Verdict> Judge::first_by_price(const Draft& draft, std::vector<Choice>& choices,
+                                             Decimal Choice::* bound) {
+  std::ranges::stable_sort(choices, Before{}, bound);
+  std::optional<Verdict> best;
+  const auto beats_best = [&](Decimal price) {
+    return !best || Before{}(price, best->decision.price->per_block);
+  };
+  for (Choice& choice : choices) {
+    if (!beats_best(choice.*bound) || (&choice != &choices.front() && !may_go_on())) break;
+    choice.fails = choice.fails || !passes(draft, choice.order, Excuse::Price);
+    if (choice.fails) continue;
+    policy::Decision decision = decide_on(draft, choice.order);
+    if (excused(decision, Excuse::Price) && beats_best(decision.price->per_block)) {
+      best = Verdict{choice.order, std::move(decision)};
+    }
+  }
+  return best;
+}
+
+void Judge::choose_models(const Draft& draft, const Pinnings& pinnings, Verdict& verdict) {
+  const std::vector<bool> may_fit = pinnings.may_fit(view(), settings().overcommit);
+  std::vector<Choice> choices;
+  for (std::size_t index = 0; index < pinnings.size(); ++index) {
+    if (!may_fit[index]) continue;
+    const Order order = pinnings.at(index);
+    choices.push_back({order, price_bound(order, policy::Unplaced::Cheapest),
+                       price_bound(order, policy::Unplaced::Dearest)});
+  }
+  std::optional<Verdict> cheapest = first_by_price<std::less<>>(draft, choices, &Choice::least);
+  if (!cheapest) {
+    const bool tried_all = pinnings.complete() && !cut_short_;
+    return decline(verdict.decision,
+                   tried_all ? says::kFitOnlyOnMixedModels() : says::kTooManyModels());
+  }
+  verdict = std::move(*cheapest);
+  const auto dearest = first_by_price<std::greater<>>(draft, choices, &Choice::most);
+  if (dearest && dearest->decision.price->per_block > verdict.decision.price->per_block) {
+    verdict.dearest = dearest->decision.price;
+  }
 }
 
 Verdict Judge::verdict(const Draft& draft) {
   const Order open = order_for_hook(draft, settings().overcommit);
   const Pinnings pinnings = pinnings_of(draft, open);
-  Verdict best{pinnings.size() == 1 ? pinnings.at(0) : open};
-  best.decision = decide_on(draft, best.order);
-
-  if (pinnings.size() > 1 && best.decision.price && excused(best.decision, Excuse::Price)) {
-    bool found = false;
-    std::size_t tried = 0;
-    for (; tried < pinnings.size() && (tried == 0 || may_go_on()); ++tried) {
-      Order order = pinnings.at(tried);
-      policy::Decision decision = decide_on(draft, order);
-      if (!excused(decision, Excuse::Price)) continue;
-      const policy::Price price = *decision.price;
-      if (!found || price.per_block > best.dearest->per_block) best.dearest = price;
-      if (!found || price.per_block < best.decision.price->per_block) {
-        best.order = std::move(order);
-        best.decision = std::move(decision);
-      }
-      found = true;
-    }
-    if (found) {
-      if (best.dearest->per_block == best.decision.price->per_block) best.dearest.reset();
-    } else if (pinnings.complete() && tried == pinnings.size()) {
-      decline(best.decision, {policy::ReasonCode::NoCapacity,
-                              "the replicas fit only on a mix of GPU models, and a provider gives "
-                              "all the replicas of a service the same one"});
-    } else {
-      decline(best.decision, {policy::ReasonCode::SearchLimit,
-                              "there are too many choices of GPU model to try them all"});
-    }
+  Verdict verdict{pinnings.size() == 1 ? pinnings.at(0) : open};
+  policy::Decision& decision = verdict.decision;
+  decision = decide_on(draft, verdict.order);
+  if (pinnings.size() > 1 && decision.price && excused(decision, Excuse::Price)) {
+    choose_models(draft, pinnings, verdict);
   }
-
-  if (auto reason = beyond_the_chain(draft)) decline(best.decision, std::move(*reason));
-  if (draft.from_sdl() && best.decision.has(policy::ReasonCode::NoCapacity))
-    best.decision.bid = false;
-  return best;
+  if (const auto refusal = beyond_the_chain(draft)) decline(decision, *refusal);
+  if (draft.from_sdl() && decision.has(policy::ReasonCode::NoCapacity)) decision.bid = false;
+  return verdict;
 }
 
 }  // namespace bidgate::advice

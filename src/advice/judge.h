@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "bidgate/advice/check.h"
+#include "bidgate/policy/decide.h"
+#include "bidgate/policy/price.h"
 #include "pinning.h"
 
 namespace bidgate::advice {
@@ -32,15 +34,29 @@ class Judge {
   bool cut_short() const { return cut_short_; }
 
  private:
-  const policy::ClusterView& view_for(const Draft& draft);
-  policy::Decision decide_on(const Draft& draft, const Order& order);
-  bool passes(const Draft& draft, Order order, Excuse excuse);
+  // A choice of models, with bounds on its price that need no placement.
+  struct Choice {
+    Order order;
+    Decimal least;
+    Decimal most;
+    bool fails = false;
+  };
+
+  policy::Request request_for(const Draft& draft) const;
+  policy::Decision decide_on(const Draft& draft, const Order& order) const;
+  bool passes(const Draft& draft, Order order, Excuse excuse) const;
+  Decimal price_bound(const Order& order, policy::Unplaced card) const;
+  // Of those that pass but for the price, the one whose price comes first in `Before`'s order.
+  template <typename Before>
+  std::optional<Verdict> first_by_price(const Draft& draft, std::vector<Choice>& choices,
+                                        Decimal Choice::* bound);
+  void choose_models(const Draft& draft, const Pinnings& pinnings, Verdict& verdict);
   bool excused(const policy::Decision& decision, Excuse excuse) const;
   Pinnings pinnings_of(const Draft& draft, const Order& order) const;
 
   const Inquiry& inquiry_;
   std::vector<Card> cards_;
-  std::optional<policy::ClusterView> view_for_shared_ips_;
+  std::size_t last_to_pass_ = 0;  // Among the pinnings. Trials are alike, so it is tried first.
   bool cut_short_ = false;
 };
 

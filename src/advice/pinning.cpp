@@ -1,5 +1,7 @@
 #include "pinning.h"
 
+#include "bidgate/policy/placement.h"
+
 namespace bidgate::advice {
 namespace {
 
@@ -17,6 +19,23 @@ std::vector<Card> options_of(const Service& service, const std::vector<Card>& ch
     if (std::ranges::count(options, option) == 0) options.push_back(std::move(option));
   }
   return options;
+}
+
+// At most how many such replicas the nodes of each kind of hardware have room for.
+std::vector<std::int64_t> room_by_hardware(const Resources& replica,
+                                           const policy::ClusterView& view) {
+  std::vector<std::int64_t> room(view.hardware.size());
+  for (const policy::NodeView& node : view.nodes) {
+    if (!node.eligible() || node.allocatable.gpus < replica.gpus) continue;
+    const Resources available = node.available();
+    if (!replica.fits_in(available)) continue;
+    std::int64_t most = kMaxReplicas;
+    for (const Resource resource : kAllResources) {
+      if (replica[resource] > 0) most = std::min(most, available[resource] / replica[resource]);
+    }
+    room[node.hardware] += most;
+  }
+  return room;
 }
 
 }  // namespace
@@ -54,6 +73,28 @@ void Pinnings::add(const Pick& pick) {
   } else {
     picks_.push_back(pick);
   }
+}
+
+std::vector<bool> Pinnings::may_fit(const policy::ClusterView& view,
+                                    const Overcommit& overcommit) const {
+  std::vector<bool> fits(picks_.size(), true);
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    if (options_[i].size() < 2) continue;
+    Service service = order_.services[i];
+    const auto room = room_by_hardware(replica_request(service, overcommit), view);
+    for (std::size_t option = 0; option < options_[i].size(); ++option) {
+      service.cards = {options_[i][option]};
+      std::int64_t replicas = 0;
+      for (std::size_t kind = 0; kind < room.size(); ++kind) {
+        if (room[kind] > 0 && policy::suits(view.hardware[kind], service)) replicas += room[kind];
+      }
+      if (replicas >= service.count) continue;
+      for (std::size_t pick = 0; pick < picks_.size(); ++pick) {
+        if (picks_[pick][i] == option) fits[pick] = false;
+      }
+    }
+  }
+  return fits;
 }
 
 Order Pinnings::at(std::size_t index) const {

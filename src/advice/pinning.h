@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bidgate/model/order.h"
+#include "bidgate/policy/cluster_view.h"
 
 namespace bidgate::advice {
 
@@ -15,6 +16,10 @@ class Pinnings {
   // At least one. The cheapest models come first.
   std::size_t size() const { return picks_.size(); }
   Order at(std::size_t index) const;
+
+  // False for each that has a service whose replicas lack room on its model, even by themselves.
+  // It costs one pass over the nodes for each service, however many models there are.
+  std::vector<bool> may_fit(const policy::ClusterView& view, const Overcommit& overcommit) const;
 
   // False if there were too many ways to list them all.
   bool complete() const { return complete_; }

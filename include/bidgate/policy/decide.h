@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "bidgate/model/order.h"
-#include "bidgate/policy/cluster_view.h"
 #include "bidgate/policy/decision.h"
 #include "bidgate/policy/settings.h"
+#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
@@ -18,14 +19,16 @@ enum class Purpose : std::uint8_t {
 struct Request {
   Purpose purpose = Purpose::Bid;
   Resources owner_has;  // The owner's running leases and open bids.
+  // For a check, where services share an IP and so the order counts it twice.
+  std::optional<std::int64_t> distinct_ips;
 };
 
 // Bid or no bid. The same arguments always give the same answer. The order must be valid.
-Decision decide(const Order& order, const ClusterView& view, const Settings& settings,
+Decision decide(const Order& order, const Trial& trial, const Settings& settings,
                 const Request& request = {});
 
 // Whether decide() would find that no rule fails. A no is quicker, since it is not explained.
-bool passes(const Order& order, const ClusterView& view, const Settings& settings,
+bool passes(const Order& order, const Trial& trial, const Settings& settings,
             const Request& request = {});
 
 }  // namespace bidgate::policy

@@ -2,52 +2,13 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "bidgate/model/decimal.h"
 #include "bidgate/policy/cluster_view.h"
+#include "bidgate/policy/reason.h"
 
 namespace bidgate::policy {
-
-enum class ReasonCode : std::uint8_t {
-  NoCapacity,
-  ProviderRefuses,
-  GpuReserve,
-  StrandsGpus,
-  HidesGpus,
-  KeptForContract,
-  UpdateHeadroom,
-  StorageReserve,
-  IpReserve,
-  Ratio,
-  MaxLeased,
-  OwnerLimit,
-  ReplicaLimit,
-  OwnerDenied,
-  PriceTooLow,
-  Denom,
-  InventoryStale,
-  SourceStale,
-  SearchLimit,
-  Paused,
-};
-
-inline constexpr std::size_t kReasonCodes = static_cast<std::size_t>(ReasonCode::Paused) + 1;
-
-// "no_capacity" and so on.
-std::string_view name_of(ReasonCode code);
-std::optional<ReasonCode> reason_code_named(std::string_view name);
-
-struct Reason {
-  ReasonCode code = ReasonCode::NoCapacity;
-  std::string message;  // With the figures. It never names a node or an owner.
-
-  bool operator==(const Reason&) const = default;
-};
-
-bool has(const std::vector<Reason>& reasons, ReasonCode code);
 
 // Some replicas of one of an order's services, on one node.
 struct Assignment {
@@ -75,7 +36,7 @@ struct Decision {
   std::optional<Price> price;
   Placement placement;  // Only when no rule failed.
 
-  bool has(ReasonCode code) const { return policy::has(reasons, code); }
+  bool has(ReasonCode code) const { return std::ranges::count(reasons, code, &Reason::code) > 0; }
   bool operator==(const Decision&) const = default;
 };
 

@@ -24,11 +24,15 @@ enum class Currency : std::uint8_t { Usd, Akt };
 // What a denomination is a millionth of. Nothing if bidgate cannot price in it.
 std::optional<Currency> currency_of(std::string_view denom);
 
+// What a million of the denomination are worth. Nothing if that is not known now.
+std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sources,
+                                    const Pricing& pricing);
+
 // Which card to price when the order leaves it open and there is no placement.
 enum class Unplaced : std::uint8_t { Cheapest, Dearest };
 
-// `usd_per_coin` is 1 for Currency::Usd. The placement may be empty.
+// `coin_usd` is the order's usd_per_coin(). The placement may be empty.
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
-               const ClusterView& view, const Settings& settings, Decimal usd_per_coin);
+               const ClusterView& view, const Settings& settings, Decimal coin_usd);
 
 }  // namespace bidgate::policy

@@ -12,6 +12,7 @@
 #include "bidgate/model/order.h"
 #include "bidgate/policy/cluster_view.h"
 #include "bidgate/policy/settings.h"
+#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
@@ -42,6 +43,6 @@ class FirstFit {
 };
 
 // Whether a bid on this order reads the count at all.
-bool may_hide_gpus(const Order& order, const ClusterView& view, const Settings& settings);
+bool may_hide_gpus(const Order& order, const Trial& trial, const Settings& settings);
 
 }  // namespace bidgate::policy

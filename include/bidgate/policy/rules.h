@@ -1,32 +1,40 @@
 #pragma once
 
-// The rules that judge an order as a whole. Each adds a reason for every way in which it fails.
+// The rules. Each has a file in rules/, its words in sentences.h, and a row in rules/table.h.
 
+#include <optional>
 #include <vector>
 
 #include "bidgate/policy/decide.h"
+#include "bidgate/policy/sentences.h"
 
 namespace bidgate::policy {
 
-using Reasons = std::vector<Reason>;
+// What is to be judged.
+struct Case {
+  const Order& order;
+  const Trial& trial;
+  const Settings& settings;
+  Request request;
+  bool explain = true;  // If not, a rule may refuse without working out why.
 
-// These need no view of the nodes.
-void check_owner_lists(const Order& order, const Owners& owners, const Sources& sources,
-                       Reasons& reasons);
-void check_ratios(const Order& order, const Settings& settings, Reasons& reasons);
-void check_replica_limits(const Order& order, const Settings& settings, Reasons& reasons);
+  const Sources& sources() const { return trial.view().sources; }
+};
 
-void check_lease_limits(const Order& order, const ClusterView& view, const Settings& settings,
-                        const Resources& owner_has, Reasons& reasons);
-void check_storage_and_ip_reserves(const Order& order, const ClusterView& view,
-                                   const Settings& settings, Reasons& reasons);
-void check_storage_and_ips_are_free(const Order& order, const ClusterView& view,
-                                    const Settings& settings, Reasons& reasons);
+// What the rules so far have found.
+struct Findings {
+  std::vector<Refusal> refusals;
+  Placement placement;  // Where the order would go, and so which cards it is priced on.
+  std::optional<Price> price;
 
-// These read the provider's own count, and pass if the view has none.
-void check_gpus_stay_in_sight(const Order& order, const ClusterView& view, const Settings& settings,
-                              Reasons& reasons);
-void check_provider_has_room(const Order& order, const ClusterView& view, const Settings& settings,
-                             Reasons& reasons);
+  void refuse(Refusal refusal) { refusals.push_back(std::move(refusal)); }
+  bool has(ReasonCode code) const { return std::ranges::count(refusals, code, &Refusal::code) > 0; }
+};
+
+// Adds a refusal for each way in which the case fails the rule.
+using Test = void(const Case& asked, Findings& findings);
+
+// These two need no view, so advice can ask them alone.
+Test check_ratios, check_replica_limits;
 
 }  // namespace bidgate::policy

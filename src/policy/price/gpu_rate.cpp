@@ -17,14 +17,20 @@ Card filled_in(Card wanted, std::string_view key) {
 }
 
 std::vector<Card> installed_cards_for(const Service& service, const ClusterView& view) {
-  std::vector<char> present(view.hardware.size());
-  for (const NodeView& node : view.nodes) {
-    if (node.exclusion != Exclusion::Absent) present[node.hardware] = 1;
+  const auto accepted = [&](const InstalledCards& cards) { return accepts(service, cards.card); };
+  std::vector<char> sought;
+  sought.reserve(view.hardware.size());
+  for (const Hardware& hardware : view.hardware) {
+    sought.push_back(std::ranges::any_of(hardware.cards, accepted) ? 1 : 0);
   }
   std::vector<Card> found;
-  for (std::size_t index = 0; index < present.size(); ++index) {
-    for (const InstalledCards& cards : view.hardware[index].cards) {
-      if (present[index] != 0 && accepts(service, cards.card)) found.push_back(cards.card);
+  auto left = std::ranges::count(sought, 1);
+  for (auto node = view.nodes.begin(); left > 0 && node != view.nodes.end(); ++node) {
+    if (node->exclusion == Exclusion::Absent || sought[node->hardware] == 0) continue;
+    sought[node->hardware] = 0;
+    --left;
+    for (const InstalledCards& cards : view.hardware[node->hardware].cards) {
+      if (accepted(cards)) found.push_back(cards.card);
     }
   }
   return found;

@@ -171,8 +171,15 @@ std::optional<Currency> currency_of(std::string_view denom) {
   return std::nullopt;
 }
 
+std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sources,
+                                    const Pricing& pricing) {
+  const std::optional<Currency> currency = currency_of(denom);
+  if (currency != Currency::Akt) return currency ? std::optional(Decimal{1}) : std::nullopt;
+  return sources.akt_usd.value && !sources.akt_usd.stale ? sources.akt_usd.value : pricing.akt_usd;
+}
+
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
-               const ClusterView& view, const Settings& settings, Decimal usd_per_coin) {
+               const ClusterView& view, const Settings& settings, Decimal coin_usd) {
   const Pricing& pricing = settings.pricing_for(order.owner);
   Costs costs;
   for (const Service& service : order.services) add_all_but_gpus(service, pricing, costs);
@@ -187,7 +194,7 @@ Price price_of(const Order& order, const Placement& placement, Unplaced unplaced
   month = std::max(month, Fraction{pricing.minimum_usd_per_month.attos()});
 
   const Fraction coins_to_units{Int128{Decimal::kOne} * kMillion,
-                                Big(usd_per_coin.attos()) * pricing.blocks_per_month};
+                                Big(coin_usd.attos()) * pricing.blocks_per_month};
   const Decimal least = Decimal::from_attos(attos_in_last_place(order.price_precision));
   return {std::max(rounded(month * coins_to_units, order.price_precision), least),
           rounded(month, Decimal::kPlaces)};

@@ -1,6 +1,4 @@
-// The rules that read the provider's own count.
-
-#include <fmt/core.h>
+// Open bids must not take the last room that the provider's own count has for a GPU order.
 
 #include "bidgate/policy/provider_count.h"
 #include "bidgate/policy/reserve.h"
@@ -19,8 +17,8 @@ struct Expected {
 
 class Outlook {
  public:
-  Outlook(const ClusterView& view, const Reserves& reserves, const Booking& booking)
-      : view_(view), rooms_(view, reserves), booking_(booking) {}
+  Outlook(const Trial& trial, const Reserves& reserves, const Booking& booking)
+      : trial_(trial), view_(trial.view()), rooms_(view_, reserves), booking_(booking) {}
 
   // Those that lose their room on some node to the booking.
   std::map<Expected, Resources> displaced() const {
@@ -54,7 +52,7 @@ class Outlook {
       if (request.fits_in(taken == booking_.end() ? counted.room : counted.room - taken->second)) {
         return false;
       }
-      const NodeView& node = view_.nodes[counted.node];
+      const NodeView& node = trial_.node(counted.node);
       leasable = leasable || (node.eligible() && request.fits_in(node.available()));
     }
     return leasable;
@@ -66,7 +64,7 @@ class Outlook {
     if (expected.request) {
       request = *expected.request;
     } else {
-      request = rooms_.of(view_.nodes[counted.node]).per_gpu;
+      request = rooms_.of(trial_.node(counted.node)).per_gpu;
       request.cpu_millis = std::max<std::int64_t>(request.cpu_millis, 1);
       request.memory_bytes = std::max<std::int64_t>(request.memory_bytes, 1);
       request.gpus = 1;
@@ -75,6 +73,7 @@ class Outlook {
     return request;
   }
 
+  const Trial& trial_;
   const ClusterView& view_;
   Rooms rooms_;
   const Booking& booking_;
@@ -82,38 +81,25 @@ class Outlook {
 
 }  // namespace
 
-bool may_hide_gpus(const Order& order, const ClusterView& view, const Settings& settings) {
+bool may_hide_gpus(const Order& order, const Trial& trial, const Settings& settings) {
   // A lone order is let through, or a large one could never be leased.
-  return view.held.bids > 0 && settings.reserve.per_idle_gpu.on() && !asks_for_gpus(order);
+  return trial.held().bids > 0 && settings.reserve.per_idle_gpu.on() && !asks_for_gpus(order);
 }
 
-void check_gpus_stay_in_sight(const Order& order, const ClusterView& view, const Settings& settings,
-                              Reasons& reasons) {
-  if (!may_hide_gpus(order, view, settings)) return;
-  const std::optional<Booking> booking = FirstFit(view, settings.overcommit).book(order.services);
+void check_gpus_stay_in_sight(const Case& asked, Findings& findings) {
+  const Trial& trial = asked.trial;
+  const Settings& settings = asked.settings;
+  if (!findings.refusals.empty() || !may_hide_gpus(asked.order, trial, settings)) return;
+  const std::optional<Booking> booking =
+      FirstFit(trial.view(), settings.overcommit).book(asked.order.services);
   if (!booking) return;
-  const Outlook outlook(view, settings.reserve, *booking);
+  const Outlook outlook(trial, settings.reserve, *booking);
   for (const auto& [expected, request] : outlook.displaced()) {
     if (!outlook.hidden(expected)) continue;
-    reasons.push_back(
-        {ReasonCode::HidesGpus,
-         fmt::format("the provider books open bids on the first node that fits: with this one and "
-                     "{} more, it would see no room for {} ({}) with {} and {}",
-                     view.held.bids, describe(Resource::Gpu, request.gpus), describe(expected.card),
-                     describe(Resource::Cpu, request.cpu_millis),
-                     describe(Resource::Memory, request.memory_bytes))});
-    return;
+    return findings.refuse(says::kHidesGpus(trial.held().bids, {Resource::Gpu, request.gpus},
+                                            expected.card, {Resource::Cpu, request.cpu_millis},
+                                            {Resource::Memory, request.memory_bytes}));
   }
-}
-
-void check_provider_has_room(const Order& order, const ClusterView& view, const Settings& settings,
-                             Reasons& reasons) {
-  if (view.provider_count.empty() || FirstFit(view, settings.overcommit).book(order.services)) {
-    return;
-  }
-  reasons.push_back({ReasonCode::ProviderRefuses,
-                     "the order fits, but the provider would refuse it before the hook: its own "
-                     "count, which books each order on the first node that fits, has no room"});
 }
 
 }  // namespace bidgate::policy

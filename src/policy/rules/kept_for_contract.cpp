@@ -1,0 +1,103 @@
+#include "bidgate/policy/contracts.h"
+#include "room.h"
+
+namespace bidgate::policy {
+namespace {
+
+KeptRoom sum_of(const std::vector<KeptRoom>& rooms) {
+  KeptRoom sum;
+  for (const KeptRoom& room : rooms) {
+    sum.amounts += room.amounts;
+    sum.lacking += room.lacking;
+  }
+  return sum;
+}
+
+const KeptRoom* first_touched(const std::vector<KeptRoom>& kept, const Placement& placement) {
+  for (const Assignment& part : placement) {
+    const auto room = std::ranges::lower_bound(kept, part.node, {}, &KeptRoom::node);
+    if (room != kept.end() && room->node == part.node) return &*room;
+  }
+  return nullptr;
+}
+
+// The room that other owners' contracts keep from one order.
+class KeptFromOrder {
+ public:
+  explicit KeptFromOrder(const Case& asked)
+      : order_(asked.order),
+        trial_(asked.trial),
+        settings_(asked.settings),
+        commitments_(commitments(trial_, settings_.owners.contracts)),
+        kept_(kept_beside({})) {}
+
+  // Whether the kept room is on other nodes, or could be just as well.
+  bool spared_by(const Placement& placement) const {
+    if (first_touched(kept_, placement) == nullptr) return true;
+    Taken taken;
+    for (const Assignment& part : placement) {
+      taken[part.node] +=
+          replica_request(order_.services[part.service], settings_.overcommit) * part.replicas;
+    }
+    const std::vector<KeptRoom> moved = kept_beside(std::move(taken));
+    const KeptRoom before = sum_of(kept_);
+    const KeptRoom after = sum_of(moved);
+    return first_touched(moved, placement) == nullptr && moved.size() <= kept_.size() &&
+           after.amounts.gpus >= before.amounts.gpus && after.lacking.fits_in(before.lacking);
+  }
+
+  Trial without_the_kept_room() const {
+    Trial rest = trial_;
+    for (const KeptRoom& room : kept_) rest.change(room.node).pending += room.amounts;
+    return rest;
+  }
+
+  // For a placement that does not spare them.
+  IdleGpus gpus_in_the_way_of(const Placement& placement) const {
+    IdleGpus gpus{0, std::string(commitments_[first_touched(kept_, placement)->commitment].model)};
+    for (const KeptRoom& room : kept_) {
+      if (commitments_[room.commitment].model == gpus.model) gpus.count += room.amounts.gpus;
+    }
+    return gpus;
+  }
+
+ private:
+  // By node.
+  std::vector<KeptRoom> kept_beside(Taken taken) const {
+    std::vector<KeptRoom> kept =
+        kept_room(commitments_, order_.owner, trial_, settings_.reserve, std::move(taken));
+    std::erase_if(kept, [&](const KeptRoom& room) {
+      return commitments_[room.commitment].owner == order_.owner;
+    });
+    std::ranges::stable_sort(kept, {}, &KeptRoom::node);
+    return kept;
+  }
+
+  const Order& order_;
+  const Trial& trial_;
+  const Settings& settings_;
+  std::vector<Commitment> commitments_;
+  std::vector<KeptRoom> kept_;
+};
+
+}  // namespace
+
+// Moves an order that keeps the nodes' rules off the room that is kept for other owners.
+void check_contracts(const Case& asked, Findings& findings) {
+  if (!findings.refusals.empty()) return;
+  const KeptFromOrder kept(asked);
+  if (kept.spared_by(findings.placement)) return;
+  const Trial rest = kept.without_the_kept_room();
+  Case quietly = asked;
+  quietly.explain = false;
+  Findings elsewhere;
+  place_or_refuse(quietly, Problem(asked.order, rest, asked.settings), elsewhere);
+  if (elsewhere.refusals.empty() && (affordable(asked, elsewhere.placement) != false ||
+                                     affordable(asked, findings.placement) == false)) {
+    findings.placement = std::move(elsewhere.placement);
+  } else {
+    findings.refuse(says::kKeptForContract(kept.gpus_in_the_way_of(findings.placement)));
+  }
+}
+
+}  // namespace bidgate::policy
