@@ -1,5 +1,5 @@
-find_package(prometheus-cpp CONFIG REQUIRED)
-
-bidgate_part(daemon USES model text policy advice cluster config akash net kube journal reports api
-  PRIVATE prometheus-cpp::core spdlog::spdlog)
+bidgate_part(daemon USES model text policy advice cluster config akash net kube journal reports api)
+# A feature that has no row in features.h has no declaration either.
+target_compile_options(bidgate_daemon PRIVATE
+  -Werror=missing-$<IF:$<CXX_COMPILER_ID:GNU>,declarations,prototypes>)
 include(dashboard/embed.cmake)

@@ -19,7 +19,8 @@ Context::Context(std::string config_path, std::shared_ptr<const config::Config> 
     : config_path_(std::move(config_path)),
       config_(std::move(config)),
       live_cluster_(clock_, config_->settings, timing_of(*config_)),
-      worker_("reports", kMaxQueuedReports) {}
+      worker_("reports", kMaxQueuedReports),
+      view_worker_("view-reports", loop_, loop_, live_cluster_) {}
 
 void Context::set_config(std::shared_ptr<const config::Config> config) {
   const auto old = std::exchange(config_, std::move(config));
@@ -32,19 +33,19 @@ void Context::on_config(std::function<void(const config::Config&)> listener) {
 }
 
 void Context::answer_on_worker(const net::Responder& respond, std::function<net::Response()> work) {
-  if (worker_.submit(
+  if (!worker_.submit(
           [respond, work = std::move(work)] { respond(net::answer_or_problem(work)); })) {
-    return;
+    respond(net::retry_later(503, "too many reports are waiting"));
   }
-  net::Response busy = net::problem(503, "too many reports are waiting");
-  busy.headers.add("Retry-After", "1");
-  respond(std::move(busy));
 }
 
-void Context::answer_from_view(const net::Responder& respond,
-                               std::function<net::Response(const ViewCopy&)> work) {
-  answer_on_worker(respond,
-                   [copy = live_cluster_.copy(), work = std::move(work)] { return work(*copy); });
+void Context::answer_from_view(const net::Responder& respond, ViewWorker::Work work) {
+  view_worker_.answer({}, respond, std::move(work));
+}
+
+void Context::stop_workers() {
+  worker_.stop();
+  view_worker_.stop();
 }
 
 void Context::on_list_built(std::function<void(const cluster::Event&)> listener) {

@@ -7,7 +7,6 @@
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
-#include "feature_list.h"
 #include "routes/access.h"
 
 namespace bidgate::daemon {
@@ -42,6 +41,11 @@ net::ServerOptions listener_options(Context& context) {
                 auto refusal = refuse_access(request, context.config().server.token);
                 if (refusal) return refusal;
                 return context.routes().refuse(request);
+              },
+          // Only the API reads a query, so anyone who adds one elsewhere gets no answer of its own.
+          .question_of =
+              [](const net::Request& request) {
+                return is_api(request) ? request.path + '?' + request.query : request.path;
               },
           .headers = {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}}};
 }

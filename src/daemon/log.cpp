@@ -2,8 +2,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/base_sink.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "bidgate/api/decision_json.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::daemon::log {
@@ -42,16 +41,27 @@ std::string_view write_to_stderr(std::string_view rest) {
   return rest;
 }
 
-// Gathers lines for a thread that writes many at once. spdlog's own async logger wakes its thread
-// for each line, which costs as much as deciding an order.
-class BatchingSink final : public spdlog::sinks::base_sink<std::mutex> {
+// Gathers lines for a thread that writes many at once. Waking it for each line would cost as much
+// as deciding an order.
+class Writer {
  public:
-  [[noreturn]] void write_for_ever() {
-    while (true) {
-      const std::string lines = next_lines();
-      dropped_ += std::ranges::count(write_to_stderr(lines), '\n');
-      std::this_thread::sleep_for(kPauseBetweenWrites);
+  Writer() {
+    std::thread([this] { write_for_ever(); }).detach();
+  }
+
+  void add(Level level, std::string_view message) {
+    constexpr std::array kLevels{" info ", " warning ", " error "};
+    const std::lock_guard lock(mutex_);
+    if (waiting_.size() >= kMaxWaitingBytes) {
+      ++dropped_;
+      return;
     }
+    const Time now =
+        std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+    if (std::exchange(stamped_, now) != now) stamp_ = api::format_time(now);
+    waiting_.append(stamp_).append(kLevels.at(static_cast<std::size_t>(level)));
+    waiting_.append(message) += '\n';
+    if (idle_) changed_.notify_all();
   }
 
   void wait_until_written() {
@@ -62,75 +72,60 @@ class BatchingSink final : public spdlog::sinks::base_sink<std::mutex> {
   std::uint64_t dropped() const { return dropped_; }
 
  private:
-  void sink_it_(const spdlog::details::log_msg& message) override {
-    if (waiting_.size() >= kMaxWaitingBytes) {
-      ++dropped_;
-      return;
+  [[noreturn]] void write_for_ever() {
+    pthread_setname_np(pthread_self(), "log");
+    std::string lines;
+    while (true) {
+      take_lines(lines);
+      dropped_ += std::ranges::count(write_to_stderr(lines), '\n');
+      std::this_thread::sleep_for(kPauseBetweenWrites);
     }
-    spdlog::memory_buf_t line;
-    formatter_->format(message, line);
-    waiting_.append(line.data(), line.size());
-    if (idle_) changed_.notify_all();
   }
 
-  void flush_() override {}
-
-  std::string next_lines() {
+  // The two buffers take turns, so that neither has to grow again.
+  void take_lines(std::string& lines) {
+    lines.clear();
     std::unique_lock lock(mutex_);
     idle_ = true;
     changed_.notify_all();
     changed_.wait(lock, [this] { return !waiting_.empty(); });
     idle_ = false;
-    return std::exchange(waiting_, {});
+    lines.swap(waiting_);
   }
 
+  std::mutex mutex_;
   std::condition_variable changed_;
   std::string waiting_;
+  Time stamped_;
+  std::string stamp_;
   bool idle_ = false;
   std::atomic<std::uint64_t> dropped_ = 0;
 };
 
-struct Log {
-  Log() {
-    logger.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
-    std::thread([this] {
-      pthread_setname_np(pthread_self(), "log");
-      sink->write_for_ever();
-    }).detach();
-  }
-
-  std::shared_ptr<BatchingSink> sink = std::make_shared<BatchingSink>();
-  spdlog::logger logger{"bidgate", sink};
-};
-
 // Never destroyed, since its thread may be stuck on a stderr that nobody reads.
-Log& the_log() {
-  static Log* const log = new Log;
-  return *log;
+Writer& writer() {
+  static auto* const only = new Writer;
+  return *only;
 }
 
-spdlog::level::level_enum spdlog_level(Level level) {
-  constexpr std::array kLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  return kLevels.at(static_cast<std::size_t>(level));
-}
+std::atomic<Level> least_level = Level::Info;
 
 }  // namespace
 
 void set_level(Level least) {
-  the_log().logger.set_level(spdlog_level(least));
+  least_level = least;
 }
 
 void write(Level level, std::string_view message) {
-  const std::string line = text::printable(message, kMaxLineBytes);
-  the_log().logger.log(spdlog_level(level), spdlog::string_view_t(line));
+  if (level >= least_level) writer().add(level, text::printable(message, kMaxLineBytes));
 }
 
 std::uint64_t dropped_lines() {
-  return the_log().sink->dropped();
+  return writer().dropped();
 }
 
 void flush() {
-  the_log().sink->wait_until_written();
+  writer().wait_until_written();
 }
 
 }  // namespace bidgate::daemon::log

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <atomic>
 #include <thread>
 #include <utility>
@@ -12,12 +11,17 @@ namespace {
 
 // A smaller body is copied behind the headers, to go out in one write.
 constexpr std::size_t kLargeBodyBytes = std::size_t{32} << 10;
+// A large one goes out in slices, which shows whether its client is taking it.
+constexpr std::size_t kSliceBytes = std::size_t{64} << 10;
 
 }  // namespace
 
 struct Responder::State {
-  State(std::weak_ptr<Connection> to, Mailbox through)
-      : connection(std::move(to)), mailbox(std::move(through)) {}
+  State(std::weak_ptr<Connection> to, const Connection::Host& host)
+      : connection(std::move(to)),
+        mailbox(host.mailbox),
+        large_bodies(host.large_bodies),
+        max_wait(host.options.limits.request_timeout) {}
 
   ~State() {
     if (!answered) send(problem(500, "the request was dropped"));
@@ -25,17 +29,22 @@ struct Responder::State {
 
   void send(Response response) {
     if (answered.exchange(true)) return;
-    if (std::this_thread::get_id() == loop_thread) {
-      if (const auto open = connection.lock()) open->answer(std::move(response));
-      return;
+    const bool on_loop = std::this_thread::get_id() == loop_thread;
+    Answer answer{std::move(response)};
+    if (std::string& body = answer.response.body; body.size() >= kLargeBodyBytes) {
+      answer.large_body =
+          large_bodies->add(std::exchange(body, {}), on_loop ? Duration{} : max_wait);
     }
-    mailbox.post([to = connection, response = std::move(response)]() mutable {
-      if (const auto open = to.lock()) open->answer(std::move(response));
-    });
+    auto deliver = [to = connection, answer = std::move(answer)] {
+      if (const auto open = to.lock()) open->answer(answer);
+    };
+    on_loop ? deliver() : mailbox.post(std::move(deliver));
   }
 
   std::weak_ptr<Connection> connection;
   Mailbox mailbox;
+  std::shared_ptr<LargeBodies> large_bodies;
+  Duration max_wait;  // By then, each earlier answer has been taken or given up.
   std::thread::id loop_thread = std::this_thread::get_id();
   std::atomic<bool> answered = false;
 };
@@ -49,7 +58,7 @@ void Responder::operator()(Response response) const {
   state_->send(std::move(response));
 }
 
-Connection::Connection(const Host& host, std::unique_ptr<Socket> socket, std::string peer)
+Connection::Connection(Host& host, std::unique_ptr<Socket> socket, std::string peer)
     : host_(host), socket_(std::move(socket)), peer_(std::move(peer)) {}
 
 void Connection::start(const TlsContext& tls) {
@@ -161,31 +170,60 @@ void Connection::choose_headers() {
 
 void Connection::handle() {
   phase_ = Phase::Handling;
+  std::optional<std::string> question;
+  if (host_.options.question_of && request_.method == "GET") {
+    question = host_.options.question_of(request_);
+    const auto under_way = host_.asked_again.find(*question);
+    if (under_way != host_.asked_again.end())
+      return under_way->second.push_back(shared_from_this());
+  }
+
   Request request = std::move(request_);
   request.body = std::move(reader_->message().body);
-  const Responder respond(std::make_shared<Responder::State>(weak_from_this(), host_.mailbox));
+  const Responder respond(std::make_shared<Responder::State>(weak_from_this(), host_));
   Response failure = answer_or_problem([&] {
     host_.handler(request, respond);
     return Response{};
   });
   if (failure.status != 200) respond(std::move(failure));
+  if (question && phase_ == Phase::Handling) {
+    host_.asked_again.emplace(*question, Group{});
+    question_ = std::move(question);
+  }
 }
 
 void Connection::refuse(Response response) {
   // With part of the request unread, there is no telling where the next one starts.
   if (!reader_->done()) keep_alive_ = false;
   choose_headers();
-  answer(std::move(response));
+  send({std::move(response)});
 }
 
-void Connection::answer(Response response) {
+void Connection::answer(const Answer& answer) {
   if (phase_ == Phase::Closed) return;
+  send(answer);
+  for (const auto& sharer : std::exchange(sharers_, {})) sharer->send(answer);
+  if (!question_) return;
+
+  // This answer may be older than the later requests, so they share another.
+  Group later = std::move(host_.asked_again.extract(*question_).mapped());
+  question_.reset();
+  if (later.empty()) return;
+  const auto next = std::move(later.back());
+  later.pop_back();
+  next->sharers_ = std::move(later);
+  next->handle();
+}
+
+void Connection::send(const Answer& answer) {
+  const Response& response = answer.response;
+  const std::string& body = answer.large_body ? *answer.large_body : response.body;
   enter(Phase::Writing);
   if (host_.draining) keep_alive_ = false;
   const bool has_body = response.status != 204 && response.status != 304;
 
   std::string bytes;
-  bytes.reserve(std::min(response.body.size(), kLargeBodyBytes) + 256);
+  bytes.reserve(response.body.size() + 256);
   bytes.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ");
   bytes.append(reason_phrase(response.status)).append("\r\n");
   append_fields(bytes, response.headers);
@@ -193,33 +231,42 @@ void Connection::answer(Response response) {
   for (const auto& [name, value] : host_.options.headers) {
     if (!response.headers.find(name)) append_field(bytes, name, value);
   }
-  if (has_body) append_field(bytes, "Content-Length", std::to_string(response.body.size()));
+  if (has_body) append_field(bytes, "Content-Length", std::to_string(body.size()));
   if (!keep_alive_) append_field(bytes, "Connection", "close");
   bytes += "\r\n";
-  if (!has_body || head_only_) response.body.clear();
-  if (response.body.size() < kLargeBodyBytes) {
-    return write(std::move(bytes.append(response.body)), &Connection::after_answer);
+  if (has_body && !head_only_) {
+    bytes += response.body;
+    large_body_ = answer.large_body;
   }
-  large_body_ = std::move(response.body);
-  write(std::move(bytes), &Connection::write_large_body);
+  unsent_ = std::move(bytes);
+  if (!large_body_) return write(unsent_, &Connection::after_answer);
+  rest_of_body_ = *large_body_;
+  last_taken_ = since_;
+  socket_->limit_unsent(kSliceBytes);
+  write(unsent_, &Connection::write_large_body);
 }
 
 void Connection::write_large_body() {
-  write(std::move(large_body_), &Connection::after_answer);
+  if (rest_of_body_.empty()) return after_answer();
+  last_taken_ = std::chrono::steady_clock::now();
+  const std::string_view slice = rest_of_body_.substr(0, kSliceBytes);
+  rest_of_body_.remove_prefix(slice.size());
+  write(slice, &Connection::write_large_body);
 }
 
-void Connection::write(std::string bytes, void (Connection::*then)()) {
-  unsent_ = std::move(bytes);
+// The bytes must last until `then`.
+void Connection::write(std::string_view bytes, void (Connection::*then)()) {
   writing_ = true;
-  socket_->write(unsent_, [this, self = shared_from_this(), then](const IoResult& result) {
+  socket_->write(bytes, [this, self = shared_from_this(), then](const IoResult& result) {
     writing_ = false;
-    std::string().swap(unsent_);
     if (!result.ok() || phase_ == Phase::Closed) return close();
     (this->*then)();
   });
 }
 
 void Connection::after_answer() {
+  std::string().swap(unsent_);
+  large_body_.reset();
   if (keep_alive_ && !host_.draining) {
     begin_request(Phase::Idle);
     return parse();
@@ -239,7 +286,9 @@ std::optional<Duration> Connection::waited(SteadyTime now) const {
 bool Connection::expire_if_late(SteadyTime now) {
   const ServerLimits& limits = host_.options.limits;
   const Duration limit = phase_ == Phase::Idle ? limits.idle_timeout : limits.request_timeout;
-  if (waited(now).value_or(Duration::zero()) < limit) return false;
+  const bool in_the_way = large_body_ && now - last_taken_ >= limits.stall_timeout &&
+                          host_.large_bodies->short_of_room();
+  if (!in_the_way && waited(now).value_or(Duration::zero()) < limit) return false;
   if (phase_ == Phase::Reading && !writing_) {
     timed_out_ = true;
     refuse(problem(408, fmt::format("the request took over {:g} s to arrive",

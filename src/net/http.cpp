@@ -1,9 +1,6 @@
 #include "bidgate/net/http.h"
 
 #include <openssl/crypto.h>
-#include <openssl/sha.h>
-
-#include <array>
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/json_writer.h"
@@ -46,6 +43,13 @@ Response problem(int status, std::string_view detail) {
   return response_of("application/problem+json", json.take() + '\n', status);
 }
 
+Response retry_later(int status, std::string_view detail, Duration wait) {
+  Response response = problem(status, detail);
+  response.headers.add("Retry-After",
+                       std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
+  return response;
+}
+
 Response answer_or_problem(const std::function<Response()>& answer) {
   try {
     return answer();
@@ -56,14 +60,11 @@ Response answer_or_problem(const std::function<Response()>& answer) {
   }
 }
 
-bool equal_in_constant_time(std::string_view a, std::string_view b) {
-  // Digests have one length, so that the secret's does not show either.
-  const auto digest = [](std::string_view bytes) {
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
-    SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), sum.data());
-    return sum;
-  };
-  return CRYPTO_memcmp(digest(a).data(), digest(b).data(), SHA256_DIGEST_LENGTH) == 0;
+bool matches_secret(std::string_view given, std::string_view secret) {
+  // A guess of the wrong length is compared with itself, so that the length does not show either.
+  const bool same_size = given.size() == secret.size();
+  const std::string_view other = same_size ? secret : given;
+  return CRYPTO_memcmp(given.data(), other.data(), given.size()) == 0 && same_size;
 }
 
 }  // namespace bidgate::net

@@ -7,7 +7,6 @@
 #include <mutex>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "connection.h"
 
@@ -46,7 +45,9 @@ struct Server::Impl {
         tls(host.options.certificate ? server_context(*host.options.certificate) : nullptr),
         listener(loop, host.options.host, host.options.port),
         retry(loop),
-        sweeper(loop) {}
+        sweeper(loop) {
+    host.large_bodies = std::make_shared<LargeBodies>(host.options.limits.max_untaken_bytes);
+  }
 
   void wait_for_clients() {
     listener.wait([this] { accept_some(); });
@@ -131,8 +132,8 @@ struct Server::Impl {
   }
 
   // A copy, since closing one changes the table.
-  std::vector<std::shared_ptr<Connection>> connections() const {
-    std::vector<std::shared_ptr<Connection>> all;
+  Connection::Group connections() const {
+    Connection::Group all;
     all.reserve(entries.size());
     for (const auto& [key, entry] : entries) all.push_back(entry.connection);
     return all;
@@ -166,6 +167,7 @@ Server::Server(Loop& loop, ServerOptions options, Handler handler)
 
 Server::~Server() {
   impl_->on_drained = {};
+  impl_->host.large_bodies->stop_waiting();
   for (const auto& connection : impl_->connections()) connection->close();
 }
 
@@ -185,6 +187,7 @@ void Server::set_certificate(const Certificate& certificate) {
 
 void Server::drain(Task done) {
   impl_->host.draining = true;
+  impl_->host.large_bodies->stop_waiting();
   impl_->retry.cancel();
   // Clients in the kernel's queue believe that they are connected, and would be reset.
   for (std::size_t taken = 0; taken < impl_->max_connections; ++taken) {

@@ -106,6 +106,10 @@ void Socket::write(std::string_view bytes, IoDone done) {
   }
 }
 
+void Socket::limit_unsent(int bytes) {
+  setsockopt(impl_->plain.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
+}
+
 bool Socket::peer_has_closed() const {
   pollfd watched{impl_->plain.native_handle(), POLLRDHUP, 0};
   return poll(&watched, 1, 0) > 0;

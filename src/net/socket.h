@@ -37,6 +37,8 @@ class Socket {
   void handshake_as_server(TlsSession session, IoDone done);
   void read_some(std::span<char> buffer, IoDone done);
   void write(std::string_view bytes, IoDone done);
+  // Otherwise the kernel keeps megabytes for a peer that reads nothing.
+  void limit_unsent(int bytes);
   // Even if some of what it sent is still unread.
   bool peer_has_closed() const;
   void stop_sending();

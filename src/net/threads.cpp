@@ -4,10 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <thread>
+#include <utility>
 
 namespace bidgate::net {
 namespace {
@@ -15,102 +12,49 @@ namespace {
 constexpr std::size_t kMaxThreadName = 15;
 constexpr int kLowPriorityNiceness = 10;
 
-std::thread start_thread(const std::string& name, Priority priority, Task body) {
-  return std::thread([name = name.substr(0, kMaxThreadName), priority, body = std::move(body)] {
-    pthread_setname_np(pthread_self(), name.c_str());
-    if (priority == Priority::Low) {
+}  // namespace
+
+LoopThread::LoopThread(std::string name, Priority priority)
+    : name_(std::move(name)), priority_(priority) {}
+
+void LoopThread::start() {
+  thread_ = std::thread([this] {
+    pthread_setname_np(pthread_self(), name_.substr(0, kMaxThreadName).c_str());
+    if (priority_ == Priority::Low) {
       // On Linux, each thread has a niceness of its own.
       const auto thread = static_cast<id_t>(gettid());
       setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + kLowPriorityNiceness);
     }
-    body();
+    loop_.run();
   });
-}
-
-}  // namespace
-
-struct LoopThread::State {
-  std::string name;
-  Priority priority = Priority::Normal;
-  Loop loop;
-  std::thread thread;
-};
-
-LoopThread::LoopThread(std::string name, Priority priority) : state_(std::make_unique<State>()) {
-  state_->name = std::move(name);
-  state_->priority = priority;
-}
-
-LoopThread::~LoopThread() {
-  stop();
-}
-
-Loop& LoopThread::loop() {
-  return state_->loop;
-}
-
-void LoopThread::start() {
-  state_->thread = start_thread(state_->name, state_->priority, [this] { state_->loop.run(); });
 }
 
 void LoopThread::stop() {
-  if (!state_->thread.joinable()) return;
-  state_->loop.stop();
-  state_->thread.join();
+  if (!thread_.joinable()) return;
+  loop_.stop();
+  thread_.join();
 }
-
-struct Worker::State {
-  // Empty once the worker has stopped.
-  Task next() {
-    std::unique_lock lock(mutex);
-    wake.wait(lock, [this] { return stopped || !jobs.empty(); });
-    if (stopped) return {};
-    Task job = std::move(jobs.front());
-    jobs.pop_front();
-    return job;
-  }
-
-  std::string name;
-  std::size_t max_queued = 0;
-  std::mutex mutex;
-  std::condition_variable wake;
-  std::deque<Task> jobs;
-  bool stopped = false;
-  std::thread thread;
-};
 
 Worker::Worker(std::string name, std::size_t max_queued, Priority priority)
-    : state_(std::make_unique<State>()) {
-  state_->name = std::move(name);
-  state_->max_queued = max_queued;
-  state_->thread = start_thread(state_->name, priority, [state = state_.get()] {
-    while (const Task job = state->next()) job();
-  });
-}
-
-Worker::~Worker() {
-  stop();
+    : places_(static_cast<std::ptrdiff_t>(max_queued)), thread_(std::move(name), priority) {
+  thread_.start();
 }
 
 bool Worker::submit(Task job) {
-  {
-    const std::lock_guard lock(state_->mutex);
-    if (state_->stopped || state_->jobs.size() >= state_->max_queued) return false;
-    state_->jobs.push_back(std::move(job));
+  if (--places_ < 0 || stopped_) {
+    ++places_;
+    return false;
   }
-  state_->wake.notify_one();
+  thread_.loop().post([this, job = std::move(job)] {
+    ++places_;
+    job();
+  });
   return true;
 }
 
 void Worker::stop() {
-  std::deque<Task> dropped;
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->stopped = true;
-    dropped.swap(state_->jobs);
-  }
-  state_->wake.notify_one();
-  if (state_->thread.joinable()) state_->thread.join();
+  stopped_ = true;
+  thread_.stop();
 }
 
 }  // namespace bidgate::net

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "bidgate/daemon/clock.h"
+#include "bidgate/daemon/features.h"
 #include "bidgate/daemon/health.h"
 #include "bidgate/daemon/live_cluster.h"
 #include "bidgate/daemon/metrics.h"
 #include "bidgate/daemon/routes.h"
+#include "bidgate/daemon/view_worker.h"
 #include "bidgate/net/loop.h"
 #include "bidgate/net/server.h"
 #include "bidgate/net/threads.h"
@@ -20,21 +22,6 @@ struct Config;
 
 namespace bidgate::daemon {
 
-// What a feature keeps while the daemon runs. Each has a function
-//
-//   std::unique_ptr<Feature> start_x(Context& context);
-//
-// in the list in features.cpp. It may return nothing, and may throw InputError to refuse to start.
-// Features start before the loop runs. They are destroyed in reverse order, once the loop and the
-// context's worker have stopped, and must stop their own threads then.
-class Feature {
- public:
-  Feature() = default;
-  Feature(const Feature&) = delete;
-  Feature& operator=(const Feature&) = delete;
-  virtual ~Feature() = default;
-};
-
 // Answers an order that waited for a status, and says whether it did. If `may_wait`, one that holds
 // still keep out can wait for the next.
 using AnswerWaiting = std::function<bool(bool may_wait)>;
@@ -42,10 +29,10 @@ using AnswerWaiting = std::function<bool(bool may_wait)>;
 // Fetches the provider's status and applies it, then has the order answered on the state thread,
 // within a second, whatever happens. `totals` are its reservation_totals(), or zero if it has no
 // owner, since the provider has then reserved nothing.
-using StatusRefresher = std::function<void(const Resources& totals, AnswerWaiting answer)>;
+using WaitForStatus = std::function<void(const Resources& totals, AnswerWaiting answer)>;
 
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use
-// only loop().post(), clock(), worker() and list_built().
+// only loop().post(), clock() and list_built().
 class Context {
  public:
   Context(std::string config_path, std::shared_ptr<const config::Config> config);
@@ -67,17 +54,16 @@ class Context {
   void set_config(std::shared_ptr<const config::Config> config);
   void on_config(std::function<void(const config::Config& old)> listener);
 
-  // For the admin's reports. Work that anyone can ask for needs a worker of its own.
-  net::Worker& worker() { return worker_; }
-  // Answers with what `work` returns or throws, or with a 503 if the worker has too much to do.
+  // For the admin's quick reports. Slow work, or any that a stranger can ask for, needs a worker of
+  // its own. It answers with what `work` returns or throws, or with a 503 if too many are waiting.
   void answer_on_worker(const net::Responder& respond, std::function<net::Response()> work);
-  // Likewise, over a copy of the view as it is now.
-  void answer_from_view(const net::Responder& respond,
-                        std::function<net::Response(const ViewCopy&)> work);
+  // Likewise, over a copy of the view that is no older than the request.
+  void answer_from_view(const net::Responder& respond, ViewWorker::Work work);
+  void stop_workers();
 
   // Empty while there is no provider to ask.
-  const StatusRefresher& status_refresher() const { return status_refresher_; }
-  void set_status_refresher(StatusRefresher refresher) { status_refresher_ = std::move(refresher); }
+  const WaitForStatus& wait_for_status() const { return wait_for_status_; }
+  void set_wait_for_status(WaitForStatus wait) { wait_for_status_ = std::move(wait); }
 
   // A finished list is shown to these listeners on the thread that built it, before it is posted.
   // They are added at the start, by a feature that comes before the cluster's.
@@ -100,8 +86,9 @@ class Context {
   Routes routes_;
   Health health_;
   Metrics metrics_;
-  StatusRefresher status_refresher_;
+  WaitForStatus wait_for_status_;
   net::Worker worker_;
+  ViewWorker view_worker_;
 };
 
 // Offers a listener's connection counts to /metrics, labelled with its name.

@@ -11,11 +11,12 @@ namespace bidgate::daemon {
 struct Sample {
   std::map<std::string, std::string> labels;  // Never a tenant's text.
   double value = 0;
+  const char* suffix = "";  // Of a histogram's series: "_bucket".
 };
 
 // A metric that a feature offers to /metrics. It is read on the state thread.
 struct Metric {
-  enum class Type : std::uint8_t { Gauge, Counter };
+  enum class Type : std::uint8_t { Gauge, Counter, Histogram };
 
   std::string name;  // In full: "bidgate_watch_restarts_total".
   std::string help;
@@ -35,6 +36,23 @@ class Metrics {
 
  private:
   std::vector<Metric> all_;
+};
+
+// Reads metrics on the thread that owns them, and writes Prometheus' text format on any.
+class Scrape {
+ public:
+  void read(const std::vector<Metric>& metrics);
+  std::string text() const;
+
+ private:
+  struct Family {
+    std::string name;
+    std::string help;
+    Metric::Type type;
+    std::vector<Sample> samples;
+  };
+
+  std::vector<Family> families_;
 };
 
 }  // namespace bidgate::daemon

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -7,6 +8,8 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "bidgate/model/time.h"
 
 namespace bidgate::net {
 
@@ -54,6 +57,9 @@ Response text_response(std::string body, int status = 200);
 // An error as RFC 9457 has it.
 Response problem(int status, std::string_view detail);
 
+// A problem with a Retry-After.
+Response retry_later(int status, std::string_view detail, Duration wait = std::chrono::seconds(1));
+
 // What `answer` returns. An InputError from it becomes a 400, and any other exception a 500.
 Response answer_or_problem(const std::function<Response()>& answer);
 
@@ -62,7 +68,7 @@ std::string_view reason_phrase(int status);
 
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
-// For secrets: the time that it takes says nothing about either one.
-bool equal_in_constant_time(std::string_view a, std::string_view b);
+// The time that it takes says nothing about the secret.
+bool matches_secret(std::string_view given, std::string_view secret);
 
 }  // namespace bidgate::net

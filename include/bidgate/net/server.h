@@ -20,6 +20,7 @@ class Responder {
   struct State;
   explicit Responder(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
+  // Off the server's loop, a large answer waits here while too many others are untaken.
   void operator()(Response response) const;
   // Whether it has closed its side of the connection. Only on the server's loop.
   bool client_has_left() const;
@@ -42,6 +43,10 @@ struct ServerLimits {
   Duration request_timeout = std::chrono::seconds(10);
   // Between the requests of one connection.
   Duration idle_timeout = std::chrono::seconds(30);
+  // For all the large answers that clients have yet to take. While another needs the room, a client
+  // that takes none of its own for `stall_timeout` is closed.
+  std::size_t max_untaken_bytes = std::size_t{16} << 20;
+  Duration stall_timeout = std::chrono::seconds(2);
 };
 
 struct Certificate {
@@ -58,6 +63,8 @@ struct ServerOptions {
   std::optional<Certificate> certificate;  // With one, the server speaks only TLS.
   // Sees each request before its body is read. An answer from it refuses the request.
   std::function<std::optional<Response>(const Request&)> screen;
+  // If set, GETs that ask the same question while it is being answered share the next answer.
+  std::function<std::string(const Request&)> question_of;
   // Added to every answer, the server's own refusals too.
   Headers headers;
   // Likewise, but chosen by as many of the request's headers as arrived.

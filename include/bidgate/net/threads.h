@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
+#include <thread>
 
 #include "bidgate/net/loop.h"
 
@@ -19,23 +20,24 @@ enum class Priority : std::uint8_t {
 class LoopThread {
  public:
   explicit LoopThread(std::string name, Priority priority = Priority::Normal);
-  ~LoopThread();
+  ~LoopThread() { stop(); }
 
-  Loop& loop();
+  Loop& loop() { return loop_; }
   void start();
   // Waits for the running callback. Those still queued are dropped.
   void stop();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::string name_;
+  Priority priority_;
+  Loop loop_;
+  std::thread thread_;
 };
 
 // A thread that works through a bounded queue of slow jobs, in order.
 class Worker {
  public:
   Worker(std::string name, std::size_t max_queued, Priority priority = Priority::Low);
-  ~Worker();
 
   // From any thread. False if the queue is full or the worker has stopped. A job that is taken
   // is also destroyed on the worker's thread.
@@ -44,8 +46,9 @@ class Worker {
   void stop();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::atomic<std::ptrdiff_t> places_;  // Left in the queue.
+  std::atomic<bool> stopped_ = false;
+  LoopThread thread_;
 };
 
 }  // namespace bidgate::net

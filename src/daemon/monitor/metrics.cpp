@@ -1,5 +1,11 @@
 #include "bidgate/daemon/metrics.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
 #include "bidgate/daemon/context.h"
 
 namespace bidgate::daemon {
@@ -7,6 +13,20 @@ namespace {
 
 std::function<std::vector<Sample>()> unlabelled(std::function<double()> read) {
   return [read = std::move(read)] { return std::vector<Sample>{{.value = read()}}; };
+}
+
+// {name="value",...}, or nothing.
+std::string labels_of(const Sample& sample) {
+  std::string text;
+  for (const auto& [name, value] : sample.labels) {
+    text.append(text.empty() ? "{" : ",").append(name).append("=\"");
+    for (const char c : value) {
+      if (c == '\n' || c == '\\' || c == '"') text += '\\';
+      text += c == '\n' ? 'n' : c;
+    }
+    text += '"';
+  }
+  return text.empty() ? text : text + '}';
 }
 
 }  // namespace
@@ -17,6 +37,30 @@ void Metrics::gauge(std::string name, std::string help, std::function<double()> 
 
 void Metrics::counter(std::string name, std::string help, std::function<double()> read) {
   add({std::move(name), std::move(help), Metric::Type::Counter, unlabelled(std::move(read))});
+}
+
+void Scrape::read(const std::vector<Metric>& metrics) {
+  for (const Metric& metric : metrics) {
+    auto family = std::ranges::find(families_, metric.name, &Family::name);
+    if (family == families_.end()) {
+      family = families_.insert(family, {metric.name, metric.help, metric.type});
+    }
+    std::ranges::move(metric.read(), std::back_inserter(family->samples));
+  }
+}
+
+std::string Scrape::text() const {
+  constexpr std::array kTypes{"gauge", "counter", "histogram"};
+  std::string text;
+  for (const auto& [name, help, type, samples] : families_) {
+    if (samples.empty()) continue;
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, help,
+                        kTypes.at(static_cast<std::size_t>(type)));
+    for (const Sample& sample : samples) {
+      text += fmt::format("{}{}{} {:.16g}\n", name, sample.suffix, labels_of(sample), sample.value);
+    }
+  }
+  return text;
 }
 
 void add_listener_metrics(Metrics& metrics, const std::string& name, const net::Server& server) {

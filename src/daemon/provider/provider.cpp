@@ -1,10 +1,10 @@
 // All that bidgate has to do with the provider besides its hook: reading its status, and keeping
 // its own inventory true.
 
-#include "leak_watch.h"
-#include "refresher.h"
+#include "dropped_order_watch.h"
+#include "provider_refresher.h"
 #include "room_comparison.h"
-#include "status_client.h"
+#include "status_source.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -14,13 +14,13 @@ class Provider final : public Feature {
   explicit Provider(Context& context)
       : status_(context),
         refresher_(context),
-        leaks_(context, status_, refresher_),
+        dropped_orders_(context, status_, refresher_),
         comparison_(context, status_, refresher_) {}
 
  private:
-  StatusClient status_;
-  Refresher refresher_;
-  LeakWatch leaks_;
+  StatusSource status_;
+  ProviderRefresher refresher_;
+  DroppedOrderWatch dropped_orders_;
   RoomComparison comparison_;
 };
 

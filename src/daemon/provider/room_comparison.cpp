@@ -36,18 +36,11 @@ void add_capped(Resources& sum, const Resources& amounts) {
 
 }  // namespace
 
-RoomComparison::RoomComparison(Context& context, const StatusClient& status, Refresher& refresher)
+RoomComparison::RoomComparison(Context& context, const StatusSource& status,
+                               ProviderRefresher& refresher)
     : context_(context), status_(status), refresher_(refresher), timer_(context.loop()) {
-  context.live_cluster().observe(*this);
   context.health().add("provider_inventory", [this] { return health(); });
   compare_later();
-}
-
-void RoomComparison::applying(const cluster::Event& event, Time /*now*/) {
-  const auto* fetched = std::get_if<cluster::StatusFetched>(&event);
-  if (fetched == nullptr) return;
-  Resources& sum = pending_.emplace();
-  for (const Resources& totals : fetched->status.pending) add_capped(sum, totals);
 }
 
 void RoomComparison::compare_later() {
@@ -82,14 +75,16 @@ std::vector<RoomComparison::Shortfall> RoomComparison::shortfalls() {
     if (!node.eligible() && !node.name.empty()) closed.insert(node.name);
   }
   Resources theirs;
-  for (const akash::ProviderNode& node : status_.nodes()) {
+  for (const akash::ProviderNode& node : status_.report()->nodes) {
     if (!closed.contains(node.name)) add_capped(theirs, node.available);
   }
   Resources our_bids;
   for (const Resources& totals : context_.live_cluster().cluster().reservations()) {
     add_capped(our_bids, totals);
   }
-  const Resources others = (pending_.value_or(Resources{}) - our_bids).at_least_zero();
+  Resources pending;
+  for (const Resources& totals : status_.report()->status.pending) add_capped(pending, totals);
+  const Resources others = (pending - our_bids).at_least_zero();
 
   std::vector<Shortfall> found;
   for (const Resource resource : kCompared) {
@@ -109,7 +104,8 @@ void RoomComparison::compare_nodes() {
   const policy::ClusterView& view = context_.live_cluster().counted_view();
   const policy::Rooms rooms(view, context_.config().settings->reserve);
   std::unordered_map<std::string_view, Resources> listed;
-  for (const akash::ProviderNode& node : status_.nodes()) listed.emplace(node.name, node.available);
+  for (const akash::ProviderNode& node : status_.report()->nodes)
+    listed.emplace(node.name, node.available);
 
   const auto polls_before = std::exchange(polls_short_by_node_, {});
   std::map<std::string, Resources> caps;

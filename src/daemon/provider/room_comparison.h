@@ -1,23 +1,20 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "bidgate/daemon/context.h"
-#include "refresher.h"
-#include "status_client.h"
+#include "provider_refresher.h"
+#include "status_source.h"
 
 namespace bidgate::daemon {
 
 // Notices room that the provider has lost sight of, and that no open bid explains. Orders for it
 // never reach the hook.
-class RoomComparison final : public Observer {
+class RoomComparison {
  public:
-  RoomComparison(Context& context, const StatusClient& status, Refresher& refresher);
-
-  void applying(const cluster::Event& event, Time now) override;
+  RoomComparison(Context& context, const StatusSource& status, ProviderRefresher& refresher);
 
  private:
   struct Shortfall {
@@ -27,7 +24,7 @@ class RoomComparison final : public Observer {
     bool reserved = false;  // Reservations that are no bids of ours have it, and not a leak.
   };
 
-  bool comparable() const { return status_.usable() && pending_.has_value(); }
+  bool comparable() const { return status_.usable() && status_.report() != nullptr; }
   void compare_later();
   void compare();
   std::vector<Shortfall> shortfalls();
@@ -36,9 +33,8 @@ class RoomComparison final : public Observer {
   Finding health() const;
 
   Context& context_;
-  const StatusClient& status_;
-  Refresher& refresher_;
-  std::optional<Resources> pending_;  // The sum of the last status's.
+  const StatusSource& status_;
+  ProviderRefresher& refresher_;
   std::vector<Shortfall> shortfalls_;
   std::int64_t polls_short_ = 0;
   std::map<std::string, std::int64_t> polls_short_by_node_;

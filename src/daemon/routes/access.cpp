@@ -17,7 +17,7 @@ std::optional<net::Response> check_token(std::string_view authorization, std::st
   if (!net::equal_ignoring_case(authorization.substr(0, kScheme.size()), kScheme)) {
     return unauthorized("this needs the token, as Authorization: Bearer TOKEN");
   }
-  if (!net::equal_in_constant_time(text::trim(authorization.substr(kScheme.size())), token)) {
+  if (!net::matches_secret(text::trim(authorization.substr(kScheme.size())), token)) {
     return unauthorized("the token is wrong");
   }
   return std::nullopt;
@@ -49,8 +49,14 @@ std::optional<net::Response> check_local(const net::Request& request) {
 
 std::optional<net::Response> refuse_access(const net::Request& request, std::string_view token) {
   if (token.empty()) return check_local(request);
-  if (!request.path.starts_with("/v1/")) return std::nullopt;
+  if (!is_api(request)) return std::nullopt;
   return check_token(request.headers.get("Authorization"), token);
+}
+
+std::optional<net::Response> refuse_review(const net::Request& request, const std::string& secret) {
+  const std::string path = secret.empty() ? "/mutate" : "/mutate/" + secret;
+  if (net::matches_secret(request.path, path) && request.method == "POST") return std::nullopt;
+  return net::problem(404, "there is nothing here");
 }
 
 }  // namespace bidgate::daemon

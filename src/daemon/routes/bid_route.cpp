@@ -62,9 +62,10 @@ void handle_bid(Context& context, const net::Request& request, const net::Respon
   if (!asked.order.owner.empty() && respond.client_has_left()) return respond(given_up());
 
   LiveCluster& live_cluster = context.live_cluster();
-  const StatusRefresher& refresh = context.status_refresher();
-  if (!refresh)
+  const WaitForStatus& wait_for_status = context.wait_for_status();
+  if (!wait_for_status) {
     return respond(answer(live_cluster, asked, live_cluster.bid(asked.order, received)));
+  }
   if (const auto bid = live_cluster.bid_unless_held_out(asked.order, received)) {
     return respond(answer(live_cluster, asked, *bid));
   }
@@ -72,7 +73,7 @@ void handle_bid(Context& context, const net::Request& request, const net::Respon
   // Most bids lose, so the holds in the way may be gone already. The provider knows.
   const Resources totals =
       asked.order.owner.empty() ? Resources{} : reservation_totals(asked.order);
-  refresh(totals, [&live_cluster, asked = std::move(asked), respond](bool may_wait) {
+  wait_for_status(totals, [&live_cluster, asked = std::move(asked), respond](bool may_wait) {
     bool waits = false;
     net::Response response = net::answer_or_problem([&] {
       if (!asked.order.owner.empty() && respond.client_has_left()) return given_up();

@@ -1,12 +1,9 @@
 // Check and capacity, for anyone. The listener has a thread and a worker of its own, both of low
 // priority. All that a request costs the state thread is handing over a copy of the view.
-//
-//   listener's thread: limit, read, queue ─► state thread: copy ─► worker: parse, decide, answer
 
 #include <atomic>
 
 #include "answers.h"
-#include "bidgate/daemon/fair_queue.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/daemon/rate_limiter.h"
 
@@ -15,20 +12,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMaxQueued = 64;
 constexpr std::size_t kMaxBodyBytes = std::size_t{256} << 10;
 constexpr std::size_t kMaxConnections = 256;
 // A larger cluster costs more to copy and to work through, so its answers may be older: at 5,000
 // nodes, half a second for a check and five seconds for the capacity.
 constexpr Duration kCopyAgePerNode = 100us;
 constexpr Duration kCapacityAgePerNode = 1ms;
-
-net::Response retry_later(int status, std::string_view detail, Duration wait) {
-  net::Response response = net::problem(status, detail);
-  response.headers.add("Retry-After",
-                       std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
-  return response;
-}
 
 class PublicListener : public Feature {
  public:
@@ -64,19 +53,9 @@ class PublicListener : public Feature {
     thread_.start();
   }
 
-  ~PublicListener() override {
-    thread_.stop();
-    worker_.stop();
-  }
+  ~PublicListener() override { thread_.stop(); }
 
  private:
-  using Work = std::function<net::Response(const ViewCopy&)>;
-
-  struct Job {
-    net::Responder respond;
-    Work work;
-  };
-
   net::ServerOptions server_options() {
     return {.host = config_.listen.host,
             .port = config_.listen.port,
@@ -106,7 +85,7 @@ class PublicListener : public Feature {
                                       config_.rate_limit, context_.clock().now());
     if (!wait) return std::nullopt;
     ++refusals_;
-    return retry_later(429, "too many requests", *wait);
+    return net::retry_later(429, "too many requests", *wait);
   }
 
   void handle(net::Request& request, const net::Responder& respond) {
@@ -117,28 +96,10 @@ class PublicListener : public Feature {
               {"Access-Control-Max-Age", "7200"}}});
   }
 
-  void answer(const net::Request& request, const net::Responder& respond, Work work) {
+  void answer(const net::Request& request, const net::Responder& respond, ViewWorker::Work work) {
     const std::string client = client_of(request, config_.trust_forwarded_for);
-    if (const std::optional<Job> refused = queue_.push(client, {respond, std::move(work)})) {
+    if (!worker_.answer(client, respond, std::move(work), "too many checks are waiting"))
       ++refusals_;
-      refused->respond(retry_later(503, "too many checks are waiting", 1s));
-    }
-    if (!working_) start_next();
-  }
-
-  // One at a time, so that a request which waits costs the state thread nothing.
-  void start_next() {
-    std::optional<Job> next = queue_.pop();
-    working_ = next.has_value();
-    if (!next) return;
-    context_.loop().post([this, job = std::move(*next)]() mutable {
-      const auto copy = context_.live_cluster().copy(kCopyAgePerNode * nodes_);
-      nodes_ = std::ssize(copy->view.nodes);
-      worker_.submit([this, taken = std::move(job), copy] {
-        taken.respond(net::answer_or_problem([&] { return taken.work(*copy); }));
-        thread_.loop().post([this] { start_next(); });
-      });
-    });
   }
 
   net::Response capacity(const ViewCopy& copy) {
@@ -153,22 +114,18 @@ class PublicListener : public Feature {
   Context& context_;
   std::atomic<std::uint64_t> refusals_ = 0;
 
-  // The state thread's.
-  std::int64_t nodes_ = 0;
-
   // The worker's.
   net::Response capacity_;
   Time capacity_taken_;
-  net::Worker worker_{"public-checks", 1};
 
   // The listener's thread's.
   config::Public config_;
   RateLimiter limiter_;
   Routes routes_;
   net::LoopThread thread_{"public", net::Priority::Low};
-  net::Server server_;
-  FairQueue<Job> queue_{kMaxQueued};
-  bool working_ = false;
+  ViewWorker worker_{"public-checks", thread_.loop(), context_.loop(), context_.live_cluster(),
+                     kCopyAgePerNode};
+  net::Server server_;  // It goes first, since the worker may be waiting for its clients.
 };
 
 }  // namespace

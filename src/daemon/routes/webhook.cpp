@@ -3,10 +3,11 @@
 
 #include <utility>
 
+#include "access.h"
+#include "admissions.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/text/file.h"
-#include "steering.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -21,7 +22,7 @@ class Webhook final : public Feature {
  public:
   explicit Webhook(Context& context)
       : context_(context),
-        steering_(context),
+        admissions_(context),
         thread_("webhook", net::Priority::Low),
         config_(*context.config().webhook),
         certificate_(read_certificate(config_)),
@@ -51,7 +52,9 @@ class Webhook final : public Feature {
             .port = config_.listen.port,
             .limits = {.max_body_bytes = kube::kMaxReviewBytes, .max_connections = 512},
             .certificate = certificate_,
-            .screen = [this](const net::Request& request) { return screen(request); }};
+            .screen = [this](const net::Request& request) {
+              return refuse_review(request, config_.secret);
+            }};
   }
 
   // The listener stays where it is until a restart, so it keeps a secret if it needs one there.
@@ -61,15 +64,9 @@ class Webhook final : public Feature {
     if (!config.secret.empty() || config_.listen.loopback()) config_.secret = config.secret;
   }
 
-  std::optional<net::Response> screen(const net::Request& request) const {
-    const std::string path = config_.secret.empty() ? "/mutate" : "/mutate/" + config_.secret;
-    if (net::equal_in_constant_time(request.path, path) && request.method == "POST") return {};
-    return net::problem(404, "there is nothing here");
-  }
-
   void handle(const net::Request& request, const net::Responder& respond) {
     context_.loop().post([this, review = kube::read_review(request.body), respond]() mutable {
-      steering_.admit(std::move(review), respond);
+      admissions_.admit(std::move(review), respond);
     });
   }
 
@@ -95,7 +92,7 @@ class Webhook final : public Feature {
   }
 
   Context& context_;
-  Steering steering_;
+  Admissions admissions_;
   std::string certificate_error_;
 
   net::LoopThread thread_;

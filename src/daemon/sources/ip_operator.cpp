@@ -1,76 +1,39 @@
-// Polls the IP operator for the number of free addresses.
+// The number of free addresses, from the IP operator.
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "bidgate/akash/provider_status.h"
-#include "bidgate/config/config.h"
-#include "remote.h"
+#include "polled.h"
 
 namespace bidgate::daemon {
 namespace {
 
+using FreeIps = Polled<std::int64_t>;
+
 constexpr std::size_t kMaxUsageBytes = std::size_t{64} << 10;
 
-class IpOperator final : public Feature {
- public:
-  explicit IpOperator(Context& context)
-      : context_(context),
-        remote_(context, "ip_operator", {}, kMaxUsageBytes),
-        timer_(context.loop()) {
-    context.health().add("ip_operator", [this] { return health(); });
-    context.on_config([this](const config::Config&) { configure(); });
-    configure();
+Finding check_ip_operator(const FreeIps& ips) {
+  if (!ips.error().empty()) {
+    return Finding::warn("cannot read the IP operator's usage. Check provider.ip_operator_url: " +
+                         ips.error());
   }
-
- private:
-  void configure() {
-    const config::Provider& provider = context_.config().provider;
-    if (remote_.point_at(provider.ip_operator_url)) free_ips_.reset();
-    timer_.every(provider.poll_interval, [this] { poll(); });
-    poll();
-  }
-
-  void poll() {
-    publish();  // It may have aged.
-    if (!remote_.configured() || remote_.busy()) return;
-    remote_.fetch(
-        [this](const std::string& body) -> net::Task {
-          return [this, free_ips = akash::parse_free_ips(body)] {
-            free_ips_ = free_ips;
-            publish();
-          };
-        },
-        [this] { publish(); });
-  }
-
-  void publish() {
-    policy::Sources sources = context_.live_cluster().sources();
-    sources.ips = remote_.as_source(free_ips_);
-    context_.live_cluster().set_sources(std::move(sources));
-  }
-
-  Finding health() const {
-    if (!remote_.configured()) return Finding::off();
-    if (!remote_.error().empty()) {
-      return Finding::warn("cannot read the IP operator's usage. Check provider.ip_operator_url: " +
-                           remote_.error());
-    }
-    return Finding::ok(free_ips_ ? fmt::format("free IPs: {}", *free_ips_)
+  return Finding::ok(ips.value() ? fmt::format("free IPs: {}", *ips.value())
                                  : "waiting for the first answer");
-  }
-
-  Context& context_;
-  Remote remote_;
-  std::optional<std::int64_t> free_ips_;
-  net::Timer timer_;
-};
+}
 
 }  // namespace
 
 std::unique_ptr<Feature> start_ip_operator(Context& context) {
-  return std::make_unique<IpOperator>(context);
+  FreeIps::Source source{
+      .name = "ip_operator",
+      .request =
+          [](const config::Config& config) {
+            return provider_request(config, config.provider.ip_operator_url, kMaxUsageBytes);
+          },
+      .parse = [](const FreeIps::Answer& answer) { return akash::parse_free_ips(answer.body); },
+      .health = check_ip_operator,
+      .on_change = [](const FreeIps& ips) { ips.show(&policy::Sources::ips, ips.value()); }};
+  return std::make_unique<FreeIps>(context, std::move(source));
 }
 
 }  // namespace bidgate::daemon

@@ -13,9 +13,9 @@ namespace bidgate::daemon {
 
 // The state thread's half of the webhook: it picks each reviewed pod's node, and watches whether
 // steering works.
-class Steering final : public Observer {
+class Admissions final : public Observer {
  public:
-  explicit Steering(Context& context);
+  explicit Admissions(Context& context);
 
   // Answers every review, soon.
   void admit(kube::Review review, net::Responder respond);

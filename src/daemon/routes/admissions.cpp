@@ -1,4 +1,4 @@
-#include "steering.h"
+#include "admissions.h"
 
 #include <fmt/core.h>
 
@@ -25,7 +25,7 @@ constexpr std::size_t kManyOffPlan = 5;
 
 }  // namespace
 
-Steering::Steering(Context& context) : context_(context), waiting_timer_(context.loop()) {
+Admissions::Admissions(Context& context) : context_(context), waiting_timer_(context.loop()) {
   context.live_cluster().observe(*this);
   context.health().add("steering", [this] { return health(); });
   context.metrics().add({"bidgate_admissions_total", "Admission reviews that the webhook answered.",
@@ -39,7 +39,7 @@ Steering::Steering(Context& context) : context_(context), waiting_timer_(context
                          }});
 }
 
-void Steering::admit(kube::Review review, net::Responder respond) {
+void Admissions::admit(kube::Review review, net::Responder respond) {
   const Time now = context_.now();
   if (review.problem.empty()) {
     last_review_ = now;
@@ -59,12 +59,12 @@ void Steering::admit(kube::Review review, net::Responder respond) {
   }
 }
 
-bool Steering::knows_namespace_of(const Admission& admission) const {
+bool Admissions::knows_namespace_of(const Admission& admission) const {
   return context_.live_cluster().cluster().leases().find(admission.review.pod->namespace_name) !=
          nullptr;
 }
 
-void Steering::release_waiting() {
+void Admissions::release_waiting() {
   const Time now = context_.now();
   for (Admission& admission : std::exchange(waiting_, {})) {
     if (now >= admission.deadline || knows_namespace_of(admission)) {
@@ -77,19 +77,19 @@ void Steering::release_waiting() {
 }
 
 // One pod for each turn of the loop, so that a bid never waits behind a burst of them.
-void Steering::make_ready(Admission admission) {
+void Admissions::make_ready(Admission admission) {
   ready_.push_back(std::move(admission));
   if (ready_.size() == 1) context_.loop().post([this] { steer_next(); });
 }
 
-void Steering::steer_next() {
+void Admissions::steer_next() {
   const Admission admission = std::move(ready_.front());
   ready_.pop_front();
   if (!ready_.empty()) context_.loop().post([this] { steer_next(); });
   answer(admission, context_.live_cluster().steer(*admission.review.pod, admission.review.dry_run));
 }
 
-void Steering::answer(const Admission& admission, const cluster::Steer& steer) {
+void Admissions::answer(const Admission& admission, const cluster::Steer& steer) {
   const kube::Review& review = admission.review;
   if (!review.problem.empty()) {
     ++unreadable_;
@@ -102,7 +102,7 @@ void Steering::answer(const Admission& admission, const cluster::Steer& steer) {
                                                   : kube::answer_review(review, steer.node)));
 }
 
-void Steering::applying(const cluster::Event& event, Time now) {
+void Admissions::applying(const cluster::Event& event, Time now) {
   const auto* seen = std::get_if<cluster::PodSeen>(&event);
   if (seen == nullptr || now - last_review_ < kReviewToEvent) return;
   const Pod& pod = seen->pod;
@@ -112,7 +112,7 @@ void Steering::applying(const cluster::Event& event, Time now) {
   }
 }
 
-void Steering::outcome(const cluster::Outcome& outcome, Time /*now*/) {
+void Admissions::outcome(const cluster::Outcome& outcome, Time /*now*/) {
   using Kind = cluster::Outcome::Kind;
   if (outcome.kind != Kind::OnPlan && outcome.kind != Kind::OffPlan) return;
   recent_off_plan_ <<= 1;
@@ -120,7 +120,7 @@ void Steering::outcome(const cluster::Outcome& outcome, Time /*now*/) {
   recent_pods_ = std::min(recent_pods_ + 1, kRecentPods);
 }
 
-Finding Steering::health() const {
+Finding Admissions::health() const {
   if (unreviewed_pods_ >= kManyUnreviewed) {
     return Finding::warn(fmt::format(
         "{} new lease pods came with no call to the webhook. Check that it is registered, that the "

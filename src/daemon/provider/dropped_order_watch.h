@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "bidgate/daemon/context.h"
-#include "refresher.h"
-#include "status_client.h"
+#include "provider_refresher.h"
+#include "status_source.h"
 
 namespace bidgate::daemon {
 
@@ -16,9 +16,9 @@ namespace bidgate::daemon {
 //
 // A status shows that directly: an order that was listed, or has reached the hook since, is not in
 // `pending`. Without one, the refresh goes by the clock.
-class LeakWatch final : public Observer {
+class DroppedOrderWatch final : public Observer {
  public:
-  LeakWatch(Context& context, StatusClient& status, Refresher& refresher);
+  DroppedOrderWatch(Context& context, StatusSource& status, ProviderRefresher& refresher);
 
   void decided(const Decided& decided) override;
   void applying(const cluster::Event& event, Time now) override;
@@ -38,8 +38,8 @@ class LeakWatch final : public Observer {
   void cover_open_bids();
 
   Context& context_;
-  StatusClient& status_;
-  Refresher& refresher_;
+  StatusSource& status_;
+  ProviderRefresher& refresher_;
   std::map<Resources, std::int64_t> listed_;  // The last status's `pending`.
   std::vector<Arrival> arrivals_;             // Answered since that status was requested.
   std::map<Resources, Time> declined_;        // Of late, and perhaps still reserved.

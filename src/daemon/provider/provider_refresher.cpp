@@ -1,4 +1,4 @@
-#include "refresher.h"
+#include "provider_refresher.h"
 
 #include <fmt/core.h>
 
@@ -40,7 +40,7 @@ bool on_akash_node(const Pod& pod, const policy::ClusterView& view) {
 
 }  // namespace
 
-Refresher::Refresher(Context& context)
+ProviderRefresher::ProviderRefresher(Context& context)
     : context_(context),
       kubeconfig_(context.config().cluster.kubeconfig),
       live_(context.config().cluster.snapshot.empty()),
@@ -61,20 +61,20 @@ Refresher::Refresher(Context& context)
   thread_.start();
 }
 
-Refresher::~Refresher() {
+ProviderRefresher::~ProviderRefresher() {
   thread_.stop();
 }
 
-bool Refresher::enabled() const {
+bool ProviderRefresher::enabled() const {
   return live_ && context_.config().provider.refresh_pod.has_value();
 }
 
-void Refresher::refresh() {
+void ProviderRefresher::refresh() {
   wanted_ = true;
   if (!resting_) send();
 }
 
-void Refresher::send() {
+void ProviderRefresher::send() {
   resting_ = std::exchange(wanted_, false) && enabled();
   if (!resting_) return;
   const config::PodName& pod = *context_.config().provider.refresh_pod;
@@ -86,7 +86,7 @@ void Refresher::send() {
   });
 }
 
-void Refresher::patch(const std::string& target, const std::string& body) {
+void ProviderRefresher::patch(const std::string& target, const std::string& body) {
   const auto report = [this](const std::string& error) {
     context_.loop().post([this, error] { finish(error); });
   };
@@ -99,7 +99,7 @@ void Refresher::patch(const std::string& target, const std::string& body) {
   }
 }
 
-void Refresher::finish(std::string error) {
+void ProviderRefresher::finish(std::string error) {
   const bool failed_again = !error.empty() && !error_.empty();
   rest_ = failed_again ? std::min(2 * rest_, kMaxRest) : kRest;
   error_ = std::move(error);
@@ -108,7 +108,7 @@ void Refresher::finish(std::string error) {
   timer_.after(rest_, [this] { send(); });
 }
 
-Finding Refresher::health() const {
+Finding ProviderRefresher::health() const {
   if (!enabled()) return Finding::off();
   constexpr std::string_view kHarm =
       "so the provider does not get back the room of declined orders";

@@ -11,10 +11,10 @@ namespace bidgate::daemon {
 
 // Makes the provider rebuild its inventory, by changing an annotation on provider.refresh_pod:
 // Akash's inventory operator sends a new one on any event of any pod on an Akash node.
-class Refresher {
+class ProviderRefresher {
  public:
-  explicit Refresher(Context& context);
-  ~Refresher();
+  explicit ProviderRefresher(Context& context);
+  ~ProviderRefresher();
 
   // Whether there is a pod to patch, on a live cluster.
   bool enabled() const;

@@ -1,16 +1,17 @@
-#include "leak_watch.h"
+#include "dropped_order_watch.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "hook_time.h"
 
 namespace bidgate::daemon {
 namespace {
 
 using namespace std::chrono_literals;
 
-// The provider drops a declined order as soon as the hook has exited.
-constexpr Duration kHookExit = 100ms;
-// A busy one takes longer, so it is looked at again for a while. After that, the polls find it.
+// A busy provider is slow to drop a declined order, so it is looked at again for a while. After
+// that, the polls find it.
 constexpr Duration kLookPeriod = 500ms;
 constexpr Duration kLinger = 3s;
 // A bid waits five minutes for a lease, and a lease five more for its manifest.
@@ -20,7 +21,8 @@ constexpr std::size_t kMaxArrivals = 10'000;
 
 }  // namespace
 
-LeakWatch::LeakWatch(Context& context, StatusClient& status, Refresher& refresher)
+DroppedOrderWatch::DroppedOrderWatch(Context& context, StatusSource& status,
+                                     ProviderRefresher& refresher)
     : context_(context),
       status_(status),
       refresher_(refresher),
@@ -31,7 +33,7 @@ LeakWatch::LeakWatch(Context& context, StatusClient& status, Refresher& refreshe
   open_bids_timer_.every(kOpenBidsPeriod, [this] { cover_open_bids(); });
 }
 
-void LeakWatch::decided(const Decided& decided) {
+void DroppedOrderWatch::decided(const Decided& decided) {
   // Nothing is reserved for a call with no owner.
   if (decided.order.owner.empty() || !refresher_.enabled()) return;
   const Resources totals = reservation_totals(decided.order);
@@ -44,11 +46,11 @@ void LeakWatch::decided(const Decided& decided) {
   if (bid) {
     last_bid_ = decided.now;
   } else {
-    look_after(std::max(kHookExit, last_look_ + kLookPeriod - decided.now));
+    look_after(std::max(kHookTime, last_look_ + kLookPeriod - decided.now));
   }
 }
 
-void LeakWatch::applying(const cluster::Event& event, Time /*now*/) {
+void DroppedOrderWatch::applying(const cluster::Event& event, Time /*now*/) {
   if (const auto* fetched = std::get_if<cluster::StatusFetched>(&event)) {
     compare(*fetched);
     follow_declines(fetched->requested);
@@ -57,13 +59,13 @@ void LeakWatch::applying(const cluster::Event& event, Time /*now*/) {
   }
 }
 
-void LeakWatch::outcome(const cluster::Outcome& outcome, Time /*now*/) {
+void DroppedOrderWatch::outcome(const cluster::Outcome& outcome, Time /*now*/) {
   if (outcome.kind == cluster::Outcome::Kind::Expired && !status_.usable()) refresher_.refresh();
 }
 
 // An order that was both listed and answered since counts twice, which costs one needless patch.
 // Counting it once could let a new order hide a dropped one of the same size.
-void LeakWatch::compare(const cluster::StatusFetched& fetched) {
+void DroppedOrderWatch::compare(const cluster::StatusFetched& fetched) {
   std::map<Resources, std::int64_t> expected = std::exchange(listed_, {});
   for (const Resources& totals : fetched.status.pending) ++listed_[totals];
 
@@ -78,7 +80,7 @@ void LeakWatch::compare(const cluster::StatusFetched& fetched) {
   }
 }
 
-void LeakWatch::follow_declines(Time requested) {
+void DroppedOrderWatch::follow_declines(Time requested) {
   std::erase_if(declined_, [&](const auto& decline) {
     const auto& [totals, answered] = decline;
     return answered < requested && (!listed_.contains(totals) || requested - answered > kLinger);
@@ -86,17 +88,17 @@ void LeakWatch::follow_declines(Time requested) {
   if (!declined_.empty()) look_after(kLookPeriod);
 }
 
-void LeakWatch::give_up_matching() {
+void DroppedOrderWatch::give_up_matching() {
   arrivals_.clear();
   declined_.clear();
   refresher_.refresh();
 }
 
-void LeakWatch::look_after(Duration delay) {
+void DroppedOrderWatch::look_after(Duration delay) {
   if (!look_timer_.pending()) look_timer_.after(delay, [this] { look(); });
 }
 
-void LeakWatch::look() {
+void DroppedOrderWatch::look() {
   last_look_ = context_.now();
   if (status_.usable()) {
     status_.ask();
@@ -106,7 +108,7 @@ void LeakWatch::look() {
   linger_timer_.after(kLinger, [this] { refresher_.refresh(); });
 }
 
-void LeakWatch::cover_open_bids() {
+void DroppedOrderWatch::cover_open_bids() {
   if (!status_.usable() && context_.now() - last_bid_ < kBidLife) refresher_.refresh();
 }
 

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+// Every feature, in the order that they start. One that must see every event comes before the
+// cluster's. A row also declares its function, and a function with no declaration does not compile.
+#define BIDGATE_FEATURES(ROW) \
+  ROW(start_journal)          \
+  ROW(start_demand_route)     \
+  ROW(start_health_routes)    \
+  ROW(start_decisions)        \
+  ROW(start_metrics)          \
+  ROW(start_income_checks)    \
+  ROW(start_dashboard)        \
+  ROW(start_provider)         \
+  ROW(start_ip_operator)      \
+  ROW(start_webhook)          \
+  ROW(start_allow_list)       \
+  ROW(start_deny_list)        \
+  ROW(start_akt_feeds)        \
+  ROW(start_reload)           \
+  ROW(start_inventory_route)  \
+  ROW(start_check_routes)     \
+  ROW(start_public_listener)  \
+  ROW(start_bid_route)        \
+  ROW(start_cluster_source)
+
+namespace bidgate::daemon {
+
+class Context;
+
+// What a feature keeps while the daemon runs. Its start function may return nothing, and may throw
+// InputError to refuse to start. Features start before the loop runs. They are destroyed in reverse
+// order, once the loop and the context's workers have stopped, and must stop their own threads
+// then.
+class Feature {
+ public:
+  Feature() = default;
+  Feature(const Feature&) = delete;
+  Feature& operator=(const Feature&) = delete;
+  virtual ~Feature() = default;
+};
+
+#define BIDGATE_DECLARE(start) std::unique_ptr<Feature> start(Context& context);
+BIDGATE_FEATURES(BIDGATE_DECLARE)
+#undef BIDGATE_DECLARE
+
+// Every feature of the daemon, running.
+class Features {
+ public:
+  explicit Features(Context& context);
+  ~Features() { stop(); }
+
+ private:
+  void stop();
+
+  Context& context_;
+  std::vector<std::unique_ptr<Feature>> started_;
+};
+
+}  // namespace bidgate::daemon
