@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "bidgate/akash/order_json.h"
 #include "bidgate/api/decision_json.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "bidgate/daemon/quick_order.h"
 #include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 
@@ -56,7 +56,7 @@ net::Response given_up() {
 
 void handle_bid(Context& context, const net::Request& request, const net::Responder& respond) {
   const Time received = context.now();
-  Asked asked{akash::parse_order(request.body), wants_one_line(request), received};
+  Asked asked{parse_order_quickly(request.body), wants_one_line(request), received};
   asked.order.owner = api::owner_of(request);
 
   if (!asked.order.owner.empty() && respond.client_has_left()) return respond(given_up());

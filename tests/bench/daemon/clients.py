@@ -1,6 +1,8 @@
-"""Three ways to time the daemon: through the hook, at full rate, and one bid at a time."""
+"""Clients of the daemon: the hook, one at full rate, one bid at a time, and a slow reader."""
 
+import http.client
 import itertools
+import json
 import multiprocessing
 import os
 import re
@@ -13,10 +15,31 @@ from pathlib import Path
 from typing import Callable
 
 from support.daemon import HOOK
+from support.raw_http import connect
 from timed_orders import Orders
 
 BARE_BASH = "#!/bin/bash\nread -r order\necho 5.745402\n"
 WRK_SCRIPT = Path(__file__).with_name("requests.lua")
+
+
+def seconds_of(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+def read_slowly(port: int, request: bytes, seconds: float = 6) -> None:
+    """Takes that long over the answer, and raises unless all of it comes."""
+    steps = 60
+    with connect(port, request) as client:
+        answer = http.client.HTTPResponse(client)
+        answer.begin()
+        step_bytes, body = int(answer.headers["Content-Length"]) // steps + 1, b""
+        for _ in range(steps):
+            time.sleep(seconds / steps)
+            body += answer.read(step_bytes)
+    if answer.status != 200 or not json.loads(body):
+        raise RuntimeError(f"the slow reader got HTTP {answer.status}")
 
 
 def _seconds_to_run(script: Path, stdin: bytes, env: dict[str, str]) -> float:

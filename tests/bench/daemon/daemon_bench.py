@@ -1,28 +1,36 @@
-"""The hook's time, the rate of bids, and their 99th percentile while the daemon is busy."""
+"""The hook's time, the rate of bids, and what other clients cost them and the daemon."""
 
 import argparse
 import contextlib
+import json
 import os
 import re
+import statistics
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 import timed_orders
 import yaml
-from clients import hook_and_bare_bash, p99_during, rate_of, start_wrk
-from support.daemon import ROOT, Daemon
+from clients import hook_and_bare_bash, p99_during, rate_of, read_slowly, seconds_of, start_wrk
+from support.builders import order
+from support.daemon import ROOT, Daemon, run_bidgate
+from support.fresh_count import memory_mb
 from support.large_cluster import large_cluster
 from support.mock_api_server import KINDS, MockApiServer
-from support.raw_http import head
+from support.raw_http import connect, head, post_many
 from support.waiting import free_port, wait_until
 from timed_orders import as_requests
 
 PODS_PER_NODE = 30
 PAIRS = 5
+SMALL = 50
+DEAF_CLIENTS = 220
+MOST_MB = 150
 # Whoever disturbs the daemon would be on another machine, so here it gives way to the client.
 BYSTANDER_NICENESS = 19
 DASHBOARD = ["/health", "/v1/inventory", "/v1/capacity", "/v1/decisions?limit=50"]
@@ -31,7 +39,9 @@ DASHBOARD = ["/health", "/v1/inventory", "/v1/capacity", "/v1/decisions?limit=50
 class Site:
     """A daemon on a mock API server, and the measures taken of it."""
 
-    def __init__(self, api: MockApiServer, daemon: Daemon, public_port: int, seconds: int) -> None:
+    def __init__(self, api: MockApiServer, daemon: Daemon, public_port: int, nodes: int,
+                 seconds: int) -> None:
+        self.nodes = nodes
         self.api, self.daemon, self.public_port, self.seconds = api, daemon, public_port, seconds
         # Asked before anything is held, so that they stay declines whichever holds come and go.
         self.declines = [(owner, body) for owner, body in timed_orders.too_large()
@@ -92,7 +102,7 @@ def serving(nodes: int, seconds: int) -> Iterator[Site]:
         stack.callback(daemon.stop)
         daemon.start(wait="/livez")
         wait_until(lambda: daemon.get("/health").status == 200, "the first sync", timeout=600)
-        yield Site(api, daemon, public_port, seconds)
+        yield Site(api, daemon, public_port, nodes, seconds)
 
 
 class Report:
@@ -109,9 +119,9 @@ class Report:
               f"{'ok' if met else 'MISSED'}")
 
 
-def time_hook(site: Site, nodes: int, report: Report) -> None:
+def time_hook(site: Site, report: Report) -> None:
     hook, bare = hook_and_bare_bash(site.daemon.url, timed_orders.bids(), site.daemon.folder)
-    report.row(f"hook / bare bash, {nodes} nodes", hook * 1e6, bare * 1e6, "us", most=2)
+    report.row(f"hook / bare bash, {site.nodes} nodes", hook * 1e6, bare * 1e6, "us", most=2)
 
 
 def time_bids_against_livez(site: Site, report: Report) -> None:
@@ -119,7 +129,7 @@ def time_bids_against_livez(site: Site, report: Report) -> None:
     bids, livez = as_requests(timed_orders.bids()), [head("GET", "/livez")]
     pairs = [(site.rate(bids, never=("decline",)), site.rate(livez)) for _ in range(PAIRS)]
     ours, base = sorted(pairs, key=lambda pair: pair[0] / pair[1])[PAIRS // 2]
-    report.row("bids / livez, 50 nodes", ours, base, "/s", least=0.25)
+    report.row(f"bids / livez, {site.nodes} nodes", ours, base, "/s", least=0.33)
 
 
 def rates(site: Site) -> dict[str, float]:
@@ -138,24 +148,94 @@ def time_disturbances(site: Site, report: Report) -> None:
         report.row(f"p99 of bids, during {name} / quiet", busy * 1e6, quiet * 1e6, "us", most=10)
 
 
+def time_status_during_checks(site: Site, report: Report) -> None:
+    daemon, stop, sdl = site.daemon, threading.Event(), json.dumps(timed_orders.slow_sdl())
+
+    def check_until_stopped() -> float:
+        """Returns the quickest one's time."""
+        times: list[float] = []
+        while not times or not stop.is_set():
+            times.append(seconds_of(lambda: daemon.post("/v1/check", sdl)))
+        return min(times)
+
+    def medians() -> dict[str, float]:
+        asks: dict[str, Callable[[], object]] = {
+            "status": lambda: run_bidgate("status", "--url", daemon.url, "--timeout", "60s")
+            .check_returncode(),
+            "/v1/inventory": lambda: daemon.get("/v1/inventory"),
+            "/health": lambda: daemon.get("/health")}
+        return {name: statistics.median(seconds_of(ask) for _ in range(PAIRS))
+                for name, ask in asks.items()}
+
+    quiet = medians()
+    with ThreadPoolExecutor() as pool:
+        checkers = [pool.submit(check_until_stopped) for _ in range(2)]
+        try:
+            time.sleep(0.5)
+            busy = medians()
+        finally:
+            stop.set()
+    if min(checker.result() for checker in checkers) < 3 * quiet["status"]:
+        raise RuntimeError("the checks are too quick to be in the way")
+    for name in quiet:
+        report.row(f"{name}, during slow checks / quiet", busy[name] * 1e6, quiet[name] * 1e6,
+                   "us", most=3)
+
+
+def weigh_unread_answers(site: Site, report: Report) -> None:
+    """A bid comes before each request, so that no two answers are equal."""
+    daemon = site.daemon
+    post_many(daemon.port, "/v1/bid", order(), 10_000)
+    # The slow reader comes among the others where they ask alike, and first where they do not.
+    for path, slow_reader_at in [("/v1/inventory", DEAF_CLIENTS // 2),
+                                 ("/v1/decisions?limit={}", 0)]:
+        with contextlib.ExitStack() as clients, ThreadPoolExecutor() as pool:
+            for number in range(DEAF_CLIENTS):
+                request = head("GET", path.format(10_000 - number))
+                if number == slow_reader_at:
+                    slow_reader = pool.submit(read_slowly, daemon.port, request)
+                if not daemon.bid(order(cpu=0.01, memory_gi=0.125))["bid"]:
+                    raise RuntimeError("no bid")
+                clients.enter_context(connect(daemon.port, request))
+                time.sleep(0.03)
+            slow_reader.result()
+        report.row(f"peak memory, {path.split('?')[0]} unread / allowed",
+                   memory_mb(daemon.process.pid, "VmHWM"), MOST_MB, "MB", most=1)
+
+
+Row = Callable[[Site, Report], None]
+ON_SMALL: dict[str, Row] = {"hook": time_hook, "livez": time_bids_against_livez}
+# The peak of memory is that of the daemon's whole life, so it comes first.
+ON_LARGE: dict[str, Row] = {"unread": weigh_unread_answers, "hook": time_hook,
+                            "status": time_status_during_checks, "p99": time_disturbances}
+ROWS = [*(ON_SMALL | ON_LARGE), "rates"]
+
+
+def measure(nodes: int, seconds: int, rows: dict[str, Row], wanted: set[str],
+            report: Report) -> dict[str, float]:
+    """Returns the rates, if they are wanted."""
+    if wanted.isdisjoint([*rows, "rates"]):
+        return {}
+    with serving(nodes, seconds) as site:
+        for name, row in rows.items():
+            if name in wanted:
+                row(site, report)
+        return rates(site) if "rates" in wanted else {}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, help="only these")
     parser.add_argument("--nodes", type=int, default=5000, help="of the large cluster")
     parser.add_argument("--seconds", type=int, default=5, help="of each timed load")
     options = parser.parse_args()
     report = Report()
 
-    with serving(50, options.seconds) as site:
-        time_hook(site, 50, report)
-        time_bids_against_livez(site, report)
-        small = rates(site)
-
-    with serving(options.nodes, options.seconds) as site:
-        time_hook(site, options.nodes, report)
-        time_disturbances(site, report)
-        for name, rate in rates(site).items():
-            report.row(f"{name}, {options.nodes} nodes / 50 nodes", rate, small[name], "/s",
-                       least=0.1)
+    small = measure(SMALL, options.seconds, ON_SMALL, set(options.rows), report)
+    large = measure(options.nodes, options.seconds, ON_LARGE, set(options.rows), report)
+    for name, rate in large.items():
+        report.row(f"{name}, {options.nodes} nodes / {SMALL} nodes", rate, small[name], "/s",
+                   least=0.1)
     return int(report.missed)
 
 

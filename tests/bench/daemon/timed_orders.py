@@ -2,11 +2,12 @@
 
 import json
 import random
-from typing import Callable
+from typing import Any, Callable
 
 from support.builders import order, service
 from support.large_cluster import CARDS
 from support.raw_http import head
+from support.sdl import sdl_document
 
 COUNT = 1000
 Orders = list[tuple[str, bytes]]  # Each with its owner.
@@ -51,6 +52,22 @@ def mixed() -> Orders:
                         rng.randint(1, 20), count=rng.choice([1, 1, 2, 3]))
                 for _ in range(rng.choice([1, 1, 2]))]
     return _draw(one)
+
+
+def slow_sdl() -> dict[str, object]:
+    """100 placements, each with 10 services of its own sizes, and too large for the cluster."""
+    document: dict[str, Any] = sdl_document()
+    profiles, service_of = document["profiles"], document["services"]["web"]
+    price = profiles["placement"]["anywhere"]["pricing"]["web"]
+    document["services"], document["deployment"], profiles["placement"] = {}, {}, {}
+    for number in range(1000):
+        name, place = f"s{number}", f"p{number // 10}"
+        sized = sdl_document(cpu=f"{40_000 + 50 * number}m", memory=f"{8 + number % 50}Gi")
+        document["services"][name] = service_of
+        document["deployment"][name] = {place: {"profile": name, "count": 500}}
+        profiles["compute"][name] = sized["profiles"]["compute"]["web"]
+        profiles["placement"].setdefault(place, {"pricing": {}})["pricing"][name] = price
+    return document
 
 
 def as_requests(orders: Orders, path: str = "/v1/bid") -> list[bytes]:
