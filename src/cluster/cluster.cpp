@@ -19,6 +19,7 @@ void Cluster::configure(std::shared_ptr<const policy::Settings> settings, Timing
   }
   state_->settings = std::move(settings);
   state_->timing = timing;
+  state_->holds.count_cpu_replicas(state_->settings->reserve.update_headroom.largest_replica);
   state_->inventory.unsettle();
   state_->learner.prices_changed();
   state_->holds.room_changed();
@@ -55,10 +56,10 @@ bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
   view(now);
   state_->count_for(order);
   const policy::Settings& settings = *state_->settings;
-  policy::ClusterView& nodes = state_->inventory.view();
+  const policy::ClusterView& nodes = state_->inventory.view();
   const Resources has = settings.limits.per_owner.empty() ? Resources{} : owner_has(order.owner);
   {
-    const WithoutHolds unheld(nodes);
+    const WithoutHolds unheld(state_->inventory);
     const Resources leased = has - state_->holds.held_by(order.owner);
     if (!policy::passes(order, nodes, settings, {.owner_has = leased.at_least_zero()}))
       return false;
@@ -134,6 +135,7 @@ void Cluster::restore(const SavedState& memory) {
   state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
   state_->provider = memory.provider;
   state_->updates.restore(memory.updates);
+  state_->inventory.unsettle();
   state_->learner.restore(memory.gpus);
   state_->match_all_leases();
 }

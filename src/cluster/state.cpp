@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "holds/contract_gpus.h"
 #include "holds/lost_bids.h"
 #include "holds/outages.h"
 
@@ -12,13 +11,13 @@ namespace bidgate::cluster {
 
 bool Cluster::State::on(const NodeSeen& event, Time now) {
   if (!touched(inventory.put_node(event.node))) return false;
-  learner.nodes_changed(now);
+  learner.count_gpus(now);
   return true;
 }
 
 bool Cluster::State::on(const NodeGone& event, Time now) {
   if (!touched(inventory.erase_node(event.name))) return false;
-  learner.nodes_changed(now);
+  learner.count_gpus(now);
   return true;
 }
 
@@ -27,8 +26,8 @@ bool Cluster::State::on(const PodSeen& event, Time now) {
   const std::optional<Pod> before =
       pod.lease ? inventory.pods().find(pod.namespace_name, pod.name) : std::nullopt;
   if (!touched(inventory.put_pod(pod))) return false;
+  learner.count_gpus(now);
   if (pod.request.gpus > 0 || (before && before->request.gpus > 0)) {
-    learner.count_gpus(now);
     learner.note_lease(pod.namespace_name);
   }
   if (!pod.lease) return true;
@@ -47,7 +46,7 @@ bool Cluster::State::on(const PodSeen& event, Time now) {
 bool Cluster::State::on(const PodGone& event, Time now) {
   const std::optional<Pod> before = inventory.erase_pod(event.namespace_name, event.name);
   if (before) updates.pod_changed(&*before, nullptr, now);
-  if (before && before->request.gpus > 0) learner.count_gpus(now);
+  if (before) learner.count_gpus(now);
   return touched(before.has_value());
 }
 
@@ -74,7 +73,7 @@ bool Cluster::State::on(const LeaseGone& event, Time /*now*/) {
 
 bool Cluster::State::on(const NodesListed& event, Time now) {
   inventory.replace_nodes(event.nodes);
-  learner.note_everything(now);
+  learner.listed(Kind::Nodes, now);
   return touched(true);
 }
 
@@ -89,12 +88,13 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
     } else if (!first || lease.created > now) {
       leases.set_created(name, now);
       if (!first) leases_awaiting_pods.insert(name);
+      learner.note_lease(name);
     }
   }
   for (const auto& [name, lease] : old.all()) {
     if (leases.find(name) == nullptr) end_lease(name);
   }
-  learner.note_everything(now);
+  learner.listed(Kind::Namespaces, now);
   updates.leases_listed();
   match_all_leases();
   return touched(true);
@@ -102,7 +102,7 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
 
 bool Cluster::State::on(const PodsListed& event, Time now) {
   inventory.swap_pods(*event.table);
-  learner.note_everything(now);
+  learner.listed(Kind::Pods, now);
   updates.pods_listed(*event.table, now);
   match_all_leases();
   return touched(true);
@@ -135,7 +135,7 @@ bool Cluster::State::on(const StatusFailed& /*event*/, Time now) {
 }
 
 bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
-  return std::exchange(inventory.view().sources, event.sources) != event.sources;
+  return std::exchange(inventory.sources(), event.sources) != event.sources;
 }
 
 bool Cluster::State::on(const Tick& /*event*/, Time now) {
@@ -153,7 +153,7 @@ void Cluster::State::settle(Time now) {
   learner.forecast(settings->pricing, now);
   inventory.settle(*settings);
   inventory.update_doubt(now, timing.max_staleness);
-  count_contract_gpus(inventory, holds, updates, settings->owners.contracts);
+  contract_gpus.update(settings->owners.contracts);
 }
 
 void Cluster::State::count_for(const Order& order) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "bidgate/cluster/cluster.h"
+#include "holds/contract_gpus.h"
 #include "holds/count_keeper.h"
 #include "holds/hold_book.h"
 #include "inventory/gpu_learner.h"
@@ -16,7 +17,9 @@ namespace bidgate::cluster {
 
 struct Cluster::State {
   State(std::shared_ptr<const policy::Settings> first_settings, Timing first_timing)
-      : settings(std::move(first_settings)), timing(first_timing) {}
+      : settings(std::move(first_settings)), timing(first_timing) {
+ holds.count_cpu_replicas(settings->reserve.update_headroom.largest_replica);
+}
 
   // Each says whether anything changed.
   bool on(const NodeSeen& event, Time now);
@@ -52,6 +55,7 @@ struct Cluster::State {
   Claims claims{inventory, holds, outcomes};
   CountKeeper provider_count{inventory, holds};
   Updates updates{inventory};
+  ContractGpuCount contract_gpus{inventory, holds, updates};
   Steering steering{inventory, holds, claims, updates};
   std::set<std::string> leases_awaiting_pods;  // New ones, not yet known as ours or foreign.
   ProviderRecord provider;

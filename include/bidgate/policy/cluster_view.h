@@ -141,7 +141,7 @@ struct Held {
   std::int64_t storage_bytes = 0;
   std::int64_t ips = 0;
   std::map<std::uint64_t, StorageAndIps> by_bid;   // Those that hold either.
-  std::map<Resources, std::int64_t> cpu_replicas;  // How many there are of each size.
+  std::map<Resources, std::int64_t> cpu_replicas;  // By size, if a rule reads them.
   std::vector<ContractGpus> under_contract;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "bidgate/model/order.h"
 #include "bidgate/policy/decision.h"
@@ -28,6 +29,10 @@ Placement place_what_fits(const Service& service, const Trial& trial, const Sett
 
 // Whether a node with this hardware has the service's storage classes and one of its cards.
 bool suits(const Hardware& hardware, const Service& service);
+
+// By hardware: how many of its cards the service would not take, or kUnsuited.
+inline constexpr std::int64_t kUnsuited = -1;
+std::vector<std::int64_t> other_cards(const Service& service, const ClusterView& view);
 
 // Whether the service would take this card.
 bool accepts(const Service& service, const Card& installed);

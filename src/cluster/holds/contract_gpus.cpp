@@ -1,5 +1,7 @@
 #include "contract_gpus.h"
 
+#include <utility>
+
 namespace bidgate::cluster {
 namespace {
 
@@ -34,6 +36,7 @@ ByHardware held(const Inventory& inventory, const HoldBook& holds, const std::st
   ByHardware gpus;
   for (const HoldId id : holds.of_owner(owner)) {
     const Hold& hold = holds.all().at(id);
+    if (hold.reservation.gpus == 0) continue;
     for (const Spot& spot : hold.spots) {
       gpus[inventory.view().nodes[spot.node].hardware] +=
           hold.requests[spot.service].gpus * spot.replicas;
@@ -44,20 +47,21 @@ ByHardware held(const Inventory& inventory, const HoldBook& holds, const std::st
 
 }  // namespace
 
-void count_contract_gpus(Inventory& inventory, const HoldBook& holds, const Updates& updates,
-                         const policy::Contracts& contracts) {
-  policy::ClusterView& view = inventory.view();
-  view.under_contract.clear();
-  view.held.under_contract.clear();
-  for (const auto& [owner, contract] : contracts) {
-    if (contract.keep_gpus.empty()) continue;
-    for (const auto& [hardware, gpus] : running(inventory, updates, owner)) {
-      view.under_contract.push_back({owner, hardware, gpus});
+void ContractGpuCount::update(const policy::Contracts& contracts) {
+  const auto count = [&](const auto& gpus_of, const auto& book) {
+    std::vector<policy::ContractGpus> all;
+    for (const auto& [owner, contract] : contracts) {
+      if (contract.keep_gpus.empty()) continue;
+      for (const auto& [hardware, gpus] : gpus_of(inventory_, book, owner)) {
+        all.push_back({owner, hardware, gpus});
+      }
     }
-    for (const auto& [hardware, gpus] : held(inventory, holds, owner)) {
-      view.held.under_contract.push_back({owner, hardware, gpus});
-    }
-  }
+    return all;
+  };
+  const bool revised = std::exchange(revision_, inventory_.revision()) != inventory_.revision();
+  const bool moved = std::exchange(gpu_moves_, holds_.gpu_moves()) != holds_.gpu_moves();
+  if (revised) inventory_.under_contract() = count(running, updates_);
+  if (revised || moved) inventory_.held().under_contract = count(held, holds_);
 }
 
 }  // namespace bidgate::cluster

@@ -37,8 +37,8 @@ void CountKeeper::add(HoldId id, const Overcommit& overcommit) {
 }
 
 void CountKeeper::recount(const Overcommit& overcommit) {
-  policy::ClusterView& view = inventory_.view();
-  view.provider_count = policy::unbooked_count(view, inventory_.by_name());
+  const policy::ClusterView& view = inventory_.view();
+  inventory_.provider_count() = policy::unbooked_count(view, inventory_.by_name());
   policy::FirstFit first_fit(view, overcommit);
   for (const HoldId id : book_.live()) {
     if (const Hold& hold = book_.all().at(id); hold.booked()) book(hold, first_fit);
@@ -50,7 +50,7 @@ void CountKeeper::recount(const Overcommit& overcommit) {
 void CountKeeper::book(const Hold& hold, policy::FirstFit& first_fit) {
   const auto booking = first_fit.book(hold.asked.empty() ? hold.order.services : hold.asked);
   if (!booking) return;
-  for (const auto& [at, taken] : *booking) inventory_.view().provider_count[at].room -= taken;
+  for (const auto& [at, taken] : *booking) inventory_.provider_count()[at].room -= taken;
 }
 
 }  // namespace bidgate::cluster

@@ -34,17 +34,22 @@ void pin_cards(SavedHold& hold, const std::vector<Card>& cards) {
 
 HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
                      const policy::Settings& settings, Time now) {
-  policy::ClusterView& view = inventory_.view();
+  const policy::ClusterView& view = inventory_.view();
   Hold made{++last_id_, now, order};
   made.spots.reserve(placement.size());
   for (const policy::Assignment& part : placement) {
     made.spots.push_back({part.service, part.node, part.replicas});
   }
-  pin_cards_of(made, [&](std::size_t spot) {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Card> priced;  // By service and hardware.
+  pin_cards_of(made, [&](std::size_t spot) -> const Card& {
     const policy::Assignment& part = placement[spot];
-    return policy::priced_card(order.services[part.service],
-                               view.hardware[view.nodes[part.node].hardware],
-                               settings.pricing_for(order.owner));
+    const std::uint32_t hardware = view.nodes[part.node].hardware;
+    const auto [card, added] = priced.try_emplace({part.service, hardware});
+    if (added) {
+      card->second = policy::priced_card(order.services[part.service], view.hardware[hardware],
+                                         settings.pricing_for(order.owner));
+    }
+    return card->second;
   });
   std::vector<Spot> spots = std::exchange(made.spots, {});
   Hold& hold = insert(std::move(made), settings.overcommit);
@@ -55,25 +60,38 @@ HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
 }
 
 bool HoldBook::note_pending(const ProviderStatus& status) {
+  std::map<Resources, std::vector<Hold*>> won;  // By totals.
+  for (const HoldId id : live_) {
+    if (Hold& hold = at(id); !hold.lease.empty()) won[hold.reservation].push_back(&hold);
+  }
+  const auto count_among_won = [&](const std::vector<Resources>& entries) {
+    std::map<Resources, std::int64_t> counts;
+    for (const Resources& totals : entries) {
+      if (won.contains(totals)) ++counts[totals];
+    }
+    return counts;
+  };
+  auto pending = count_among_won(status.pending);
+  auto active = count_among_won(status.active);
+
   const auto& leases = inventory_.pods().by_reservation();
   bool changed = false;
-  for (const HoldId id : live_) {
-    Hold& hold = at(id);
-    if (hold.lease.empty()) continue;
-    const auto alike = leases.find(hold.reservation);
-    const bool pending = std::ranges::count(status.pending, hold.reservation) > 0 &&
-                         std::ranges::count(status.active, hold.reservation) <
-                             (alike == leases.end() ? 1 : alike->second.leases);
-    const bool was_booked = hold.booked();
-    changed = std::exchange(hold.listed_pending, pending) != pending || changed;
-    count_booked(hold, was_booked);
+  for (const auto& [totals, holds] : won) {
+    const auto alike = leases.find(totals);
+    const bool listed =
+        pending[totals] > 0 && active[totals] < (alike == leases.end() ? 1 : alike->second.leases);
+    for (Hold* hold : holds) {
+      const bool was_booked = hold->booked();
+      changed = std::exchange(hold->listed_pending, listed) != listed || changed;
+      count_booked(*hold, was_booked);
+    }
   }
   return changed;
 }
 
 void HoldBook::count_booked(const Hold& hold, bool was_booked) {
   if (hold.booked() == was_booked) return;
-  inventory_.view().held.bids += was_booked ? -1 : 1;
+  inventory_.held().bids += was_booked ? -1 : 1;
   ++rebookings_;
 }
 
@@ -254,12 +272,26 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
     const Resources amounts = hold.requests[spot.service] * (spot.replicas * sign);
     inventory_.add_held(spot.node, {hold.id, amounts}, hold.reservation.gpus > 0);
     owner_held += amounts;
-    if (const Resources& each = hold.requests[spot.service]; each.gpus == 0) {
-      tally(inventory_.view().held.cpu_replicas, each, spot.replicas * sign);
-    }
+    count_cpu_replicas(hold, spot, sign);
   }
+  if (hold.reservation.gpus > 0) ++gpu_moves_;
   bytes_ += std::ssize(spots) * static_cast<std::int64_t>(sizeof(Spot)) * sign;
   if (sign < 0 && some_lack_room_) room_changed();
+}
+
+void HoldBook::count_cpu_replicas(bool wanted) {
+  counts_cpu_replicas_ = wanted;
+  inventory_.held().cpu_replicas.clear();
+  for (const auto& [id, hold] : holds_) {
+    for (const Spot& spot : hold.spots) count_cpu_replicas(hold, spot, 1);
+  }
+}
+
+void HoldBook::count_cpu_replicas(const Hold& hold, const Spot& spot, std::int64_t sign) {
+  const Resources& each = hold.requests[spot.service];
+  if (counts_cpu_replicas_ && each.gpus == 0) {
+    tally(inventory_.held().cpu_replicas, each, spot.replicas * sign);
+  }
 }
 
 void HoldBook::count_keeping_room(const Hold& hold, std::int64_t sign) {
@@ -268,7 +300,7 @@ void HoldBook::count_keeping_room(const Hold& hold, std::int64_t sign) {
   const policy::StorageAndIps leased{std::min(total_persistent_bytes(hold.order), kMaxAmount),
                                      total_ips(hold.order), hold.reservation};
   if (leased.storage_bytes == 0 && leased.ips == 0) return;
-  policy::Held& held = inventory_.view().held;
+  policy::Held& held = inventory_.held();
   held.storage_bytes += leased.storage_bytes * sign;
   held.ips += leased.ips * sign;
   if (sign > 0) {

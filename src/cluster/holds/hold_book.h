@@ -94,6 +94,10 @@ class HoldBook {
 
   // How often a hold has joined or left the provider's count.
   std::uint64_t rebookings() const { return rebookings_; }
+  // How often one with GPUs has taken room or given it up.
+  std::uint64_t gpu_moves() const { return gpu_moves_; }
+  // Whether to keep the view's Held::cpu_replicas, which only one rule reads.
+  void count_cpu_replicas(bool wanted);
 
   Hold& at(HoldId id) { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
@@ -119,6 +123,7 @@ class HoldBook {
   bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,
             const policy::Settings& settings);
   void count_room(const Hold& hold, const std::vector<Spot>& spots, std::int64_t sign);
+  void count_cpu_replicas(const Hold& hold, const Spot& spot, std::int64_t sign);
   void count_keeping_room(const Hold& hold, std::int64_t sign);
   void keep_within_bounds();
 
@@ -132,7 +137,9 @@ class HoldBook {
   std::size_t keeping_room_ = 0;
   HoldId last_id_ = 0;
   std::uint64_t rebookings_ = 0;
+  std::uint64_t gpu_moves_ = 0;
   std::int64_t bytes_ = 0;
+  bool counts_cpu_replicas_ = false;
   bool may_need_repair_ = false;
   bool some_lack_room_ = false;
 };

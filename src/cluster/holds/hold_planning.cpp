@@ -4,6 +4,7 @@
 
 #include "bidgate/policy/placement.h"
 #include "hold_book.h"
+#include "inventory/pod_needs.h"
 
 namespace bidgate::cluster {
 namespace {
@@ -21,9 +22,7 @@ Resources most_available(const std::vector<policy::NodeView>& nodes) {
 }
 
 bool overbooked(const policy::NodeView& node) {
-  return node.held.pods > 0 &&
-         (!node.eligible() ||
-          !node.held.fits_in((node.allocatable - node.used - node.pending).at_least_zero()));
+  return node.held.pods > 0 && !node.held.fits_in(room_for_pods(node));
 }
 
 // Those that are still held, by service.

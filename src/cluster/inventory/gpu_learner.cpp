@@ -7,57 +7,23 @@
 #include "bidgate/policy/price.h"
 
 namespace bidgate::cluster {
-namespace {
 
+using policy::GpuForecast;
 using policy::GpuHistory;
 
-Resources for_each_of(std::int64_t gpus, const Resources& total) {
-  return {total.cpu_millis / gpus, total.memory_bytes / gpus, total.ephemeral_storage_bytes / gpus};
-}
-
-}  // namespace
-
-void GpuLearner::nodes_changed(Time now) {
-  if (!synced()) return;
-  const policy::ClusterView& view = inventory_.view();
-  shares_.assign(view.hardware.size(), {});
-  for (const policy::NodeView& node : view.nodes) {
-    if (node.installed_gpus == 0) continue;
-    Resources& share = shares_[node.hardware];
-    share = share.at_least(for_each_of(node.installed_gpus, node.allocatable));
-  }
-  count_gpus(now);
-}
-
-void GpuLearner::count_gpus(Time now) {
-  if (!synced()) return;
+bool GpuLearner::count_gpus(Time now) {
+  if (!synced_) return false;
   counted_ = now;
-  const policy::ClusterView& view = inventory_.view();
-  gpus_.assign(view.hardware.size(), std::nullopt);
-  std::vector<std::int64_t> leased(view.hardware.size());
-  for (const policy::NodeView& node : view.nodes) {
-    if (node.installed_gpus == 0) continue;
-    const std::int64_t free = node.eligible() ? node.allocatable.gpus - node.used.gpus : 0;
-    std::optional<std::int64_t>& gpus = gpus_[node.hardware];
-    gpus = gpus.value_or(0) + node.leased.gpus + std::max<std::int64_t>(free, 0);
-    leased[node.hardware] += node.leased.gpus;
-  }
-
-  std::map<std::string_view, std::int64_t> by_model;
-  for (std::size_t kind = 0; kind < gpus_.size(); ++kind) {
-    if (gpus_[kind]) by_model[policy::model_of(view.hardware[kind])] += leased[kind];
-  }
-  for (const auto& [model, gpus] : by_model) history_of(model);
-  for (GpuHistory& history : histories_) {
-    const auto found = by_model.find(history.model);
-    history.set_leased(found == by_model.end() ? 0 : found->second, now);
-  }
-  forecast_for_.reset();
+  const std::set<std::uint32_t> changed = inventory_.gpus().take_changed();
+  if (changed.empty()) return false;
+  for (const std::uint32_t hardware : changed) changed_models_.emplace(model_on(hardware));
+  set_leased();
+  return true;
 }
 
 void GpuLearner::note_lease(const std::string& name) {
   const auto load = inventory_.pods().by_lease().find(name);
-  if (load == inventory_.pods().by_lease().end() || !synced()) return;
+  if (load == inventory_.pods().by_lease().end() || !synced_) return;
   const Resources& total = load->second.running_on_gpus;
   const Lease* lease = total.gpus == 0 ? nullptr : inventory_.leases().find(name);
   if (lease == nullptr) return;
@@ -72,16 +38,22 @@ void GpuLearner::note_lease(const std::string& name) {
   if (!id) return;
   const policy::NodeView& node = inventory_.view().nodes[*id];
   if (node.installed_gpus == 0) return;
-  GpuHistory& history = history_of(policy::model_of(inventory_.view().hardware[node.hardware]));
+  GpuHistory& history = history_of(model_on(node.hardware));
   if (history.add({lease->created, checksum(name), checksum(lease->owner),
                    for_each_of(total.gpus, total).at_most({kMaxAmount, kMaxAmount, kMaxAmount})})) {
-    forecast_for_.reset();
+    changed_models_.insert(history.model);
   }
 }
 
-void GpuLearner::note_everything(Time now) {
-  if (!synced()) return;
-  nodes_changed(now);
+void GpuLearner::listed(Kind kind, Time now) {
+  const bool was_synced = std::exchange(synced_, inventory_.listed(Kind::Nodes) &&
+                                                     inventory_.listed(Kind::Namespaces) &&
+                                                     inventory_.listed(Kind::Pods));
+  if (!synced_) return;
+  const bool gpus_changed = count_gpus(now);
+  if (was_synced && !gpus_changed && kind != Kind::Pods) return;
+  // A restored history may be of GPUs that have gone since.
+  set_leased();
   for (const auto& [name, load] : inventory_.pods().by_lease()) {
     if (load.running_on_gpus.gpus > 0) note_lease(name);
   }
@@ -89,37 +61,54 @@ void GpuLearner::note_everything(Time now) {
 
 void GpuLearner::forecast(const policy::Pricing& pricing, Time now) {
   const Time hour = std::chrono::floor<std::chrono::hours>(now);
-  if (std::exchange(forecast_for_, hour) == hour) return;
-  policy::ClusterView& view = inventory_.view();
-  std::vector<policy::GpuForecast> forecasts;
+  const bool same_hour = std::exchange(forecast_for_, hour) == hour;
+  if (!synced_ || (same_hour && changed_models_.empty())) return;
+  const std::vector<GpuForecast>& known = inventory_.view().forecasts;
+  std::vector<GpuForecast> forecasts;
   for (const GpuHistory& history : histories_) {
-    policy::GpuSupply supply;
-    bool installed = false;
-    for (std::size_t kind = 0; kind < gpus_.size(); ++kind) {
-      const Hardware& hardware = view.hardware[kind];
-      if (!gpus_[kind] || policy::model_of(hardware) != history.model) continue;
-      installed = true;
-      supply = {supply.gpus + gpus_[kind].value_or(0),
-                std::max(supply.rate,
-                         policy::gpu_rate(policy::priced_card({}, hardware, pricing), pricing)),
-                supply.share.at_least(shares_[kind])};
+    const auto last = std::ranges::find(known, history.model, &GpuForecast::model);
+    if (same_hour && last != known.end() && !changed_models_.contains(history.model)) {
+      forecasts.push_back(*last);
+    } else if (const auto supply = supply_of(history.model, pricing)) {
+      forecasts.push_back(policy::forecast(history, *supply, pricing, hour));
     }
-    if (installed) forecasts.push_back(policy::forecast(history, supply, pricing, hour));
   }
-  if (forecasts == view.forecasts) return;
-  view.forecasts = std::move(forecasts);
-  inventory_.unsettle();
+  changed_models_.clear();
+  inventory_.set_forecasts(std::move(forecasts));
 }
 
 void GpuLearner::restore(const std::vector<GpuHistory>& histories) {
   if (histories.empty()) return;
   histories_ = histories;
-  count_gpus(counted_);
+  if (synced_) set_leased();
+  forecast_for_.reset();
 }
 
-bool GpuLearner::synced() const {
-  return inventory_.listed(Kind::Nodes) && inventory_.listed(Kind::Namespaces) &&
-         inventory_.listed(Kind::Pods);
+void GpuLearner::set_leased() {
+  std::map<std::string_view, std::int64_t> leased;
+  for (const auto& [hardware, count] : inventory_.gpus().by_hardware()) {
+    leased[model_on(hardware)] += count.leased;
+  }
+  for (const auto& [model, gpus] : leased) history_of(model);
+  for (GpuHistory& history : histories_) history.set_leased(leased[history.model], counted_);
+}
+
+std::optional<policy::GpuSupply> GpuLearner::supply_of(std::string_view model,
+                                                       const policy::Pricing& pricing) const {
+  std::optional<policy::GpuSupply> supply;
+  for (const auto& [hardware, count] : inventory_.gpus().by_hardware()) {
+    if (model_on(hardware) != model) continue;
+    if (!supply) supply.emplace();
+    const Card card = policy::priced_card({}, inventory_.view().hardware[hardware], pricing);
+    supply->gpus += count.gpus;
+    supply->rate = std::max(supply->rate, policy::gpu_rate(card, pricing));
+    for (const auto& [share, nodes] : count.shares) supply->share = supply->share.at_least(share);
+  }
+  return supply;
+}
+
+std::string_view GpuLearner::model_on(std::uint32_t hardware) const {
+  return policy::model_of(inventory_.view().hardware[hardware]);
 }
 
 GpuHistory& GpuLearner::history_of(std::string_view model) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,11 @@ class GpuLearner {
  public:
   explicit GpuLearner(Inventory& inventory) : inventory_(inventory) {}
 
-  void nodes_changed(Time now);
-  // After a pod with GPUs has changed.
-  void count_gpus(Time now);
+  // After any change to the nodes or pods. Says whether the GPUs changed too.
+  bool count_gpus(Time now);
   void note_lease(const std::string& name);
-  // After a list.
-  void note_everything(Time now);
+  // After a list. The caller notes the namespaces that are new.
+  void listed(Kind kind, Time now);
 
   // Forecasts go by the start of the hour, so they do not depend on when they are asked for.
   void forecast(const policy::Pricing& pricing, Time now);
@@ -30,16 +30,19 @@ class GpuLearner {
   void restore(const std::vector<policy::GpuHistory>& histories);
 
  private:
-  bool synced() const;
+  void set_leased();
+  // Nothing if the cluster has no such GPU.
+  std::optional<policy::GpuSupply> supply_of(std::string_view model,
+                                             const policy::Pricing& pricing) const;
+  std::string_view model_on(std::uint32_t hardware) const;
   policy::GpuHistory& history_of(std::string_view model);
 
   Inventory& inventory_;
   std::vector<policy::GpuHistory> histories_;  // By model.
-  // By hardware: the GPUs that are leased or could be. Nothing if no node with GPUs has it.
-  std::vector<std::optional<std::int64_t>> gpus_;
-  std::vector<Resources> shares_;  // By hardware, as in GpuSupply.
+  bool synced_ = false;
   Time counted_;
   std::optional<Time> forecast_for_;
+  std::set<std::string> changed_models_;  // Since that forecast.
 };
 
 }  // namespace bidgate::cluster

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "tally.h"
-#include "unbound_pods.h"
 
 namespace bidgate::cluster {
 namespace {
@@ -29,7 +28,7 @@ bool Inventory::put_node(const Node& node) {
   policy::describe_node(view_, id, node);
   own_[id] = {node.exclusion, node.allocatable.gpus};
   load_node(id);
-  settled_ = false;
+  unsettle();
   return true;
 }
 
@@ -43,10 +42,12 @@ bool Inventory::erase_node(const std::string& name) {
 bool Inventory::put_pod(const Pod& pod) {
   const std::optional<Pod> before = pods_.find(pod.namespace_name, pod.name);
   if (!pods_.put(pod)) return false;
+  if (before) unbound_.remove(*before);
+  unbound_.add(pod);
   if (before) load_node(before->node);
   load_node(pod.node);
   check_namespace(pod.namespace_name);
-  settled_ = false;
+  unsettle();
   return true;
 }
 
@@ -55,20 +56,23 @@ std::optional<Pod> Inventory::erase_pod(const std::string& namespace_name,
   std::optional<Pod> before = pods_.find(namespace_name, name);
   if (!before) return before;
   pods_.erase(namespace_name, name);
+  unbound_.remove(*before);
   load_node(before->node);
   check_namespace(namespace_name);
-  settled_ = false;
+  unsettle();
   return before;
 }
 
 void Inventory::put_lease(const Lease& lease) {
   leases_.put(lease);
   check_namespace(lease.namespace_name);
+  unsettle();
 }
 
 void Inventory::erase_lease(const std::string& name) {
   leases_.erase(name);
   check_namespace(name);
+  unsettle();
 }
 
 bool Inventory::mark_fresh(Kind kind, Time as_of) {
@@ -90,20 +94,25 @@ void Inventory::replace_nodes(const std::vector<Node>& nodes) {
 
 void Inventory::swap_pods(PodTable& table) {
   std::swap(pods_, table);
+  for (const auto& [key, pod] : table.unbound()) {
+    if (pods_.find(pod.namespace_name, pod.name) != pod) unbound_.remove(pod);
+  }
+  for (const auto& [key, pod] : pods_.unbound()) unbound_.add(pod);
   for (const auto& [name, id] : ids_) load_node(id);
   sync_of(Kind::Pods).listed = true;
   check_all_namespaces();
-  settled_ = false;
+  unsettle();
 }
 
 void Inventory::swap_leases(LeaseTable& table) {
   std::swap(leases_, table);
   sync_of(Kind::Namespaces).listed = true;
   check_all_namespaces();
+  unsettle();
 }
 
 void Inventory::settle(const policy::Settings& settings) {
-  if (std::exchange(settled_, true)) return;
+  if (std::exchange(settled_at_, revision_) == revision_) return;
   view_.demand = pods_.demand().summary();
   if (has_pending_) {
     for (policy::NodeView& node : view_.nodes) node.pending = {};
@@ -115,7 +124,7 @@ void Inventory::settle(const policy::Settings& settings) {
     policy::NodeView& node = view_.nodes[*id];
     node.pending = amounts.at_most(node.free());
   }
-  if (!pods_.unbound().empty()) expect_unbound_pods(*this, settings);
+  unbound_.expect(view_, ids_, settings);
 }
 
 void Inventory::update_doubt(Time now, Duration max_staleness) {
@@ -145,6 +154,7 @@ NodeId Inventory::id_of(const std::string& name) {
   spare_ids_.pop_back();
   view_.nodes[id] = {.name = name};
   ids_.emplace(name, id);
+  unbound_.name_node(id, name);
   return id;
 }
 
@@ -160,7 +170,13 @@ void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_h
 
 void Inventory::add_kept(const std::string& node, const Resources& amounts) {
   tally(kept_, node, amounts);
-  settled_ = false;
+  unsettle();
+}
+
+void Inventory::set_forecasts(std::vector<policy::GpuForecast> forecasts) {
+  if (forecasts == view_.forecasts) return;
+  view_.forecasts = std::move(forecasts);
+  unsettle();
 }
 
 std::vector<Card> Inventory::cards_of(const std::string& node) const {
@@ -232,6 +248,7 @@ void Inventory::load_node(NodeId id) {
   ++changes_;
   node.exclusion = own_[id].exclusion;
   if (node.eligible() && load.unreadable_pods > 0) node.exclusion = Exclusion::Unreadable;
+  gpus_.recount(id, node);
 }
 
 void Inventory::load_node(const std::string& name) {
@@ -262,8 +279,9 @@ void Inventory::release_if_unused(NodeId id) {
   node = {};
 }
 
-WithoutHolds::WithoutHolds(policy::ClusterView& view)
-    : view_(view), held_(std::exchange(view.held, {})) {
+WithoutHolds::WithoutHolds(Inventory& inventory)
+    : view_(inventory.view_), held_(std::exchange(view_.held, {})) {
+  policy::ClusterView& view = view_;
   // The provider's free storage has this taken off, so it must still be added back.
   view.held.storage_bytes = held_.storage_bytes;
   for (NodeId id = 0; id < view.nodes.size(); ++id) {

@@ -5,14 +5,13 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "bidgate/cluster/events.h"
+#include "gpu_tally.h"
+#include "unbound_pods.h"
 
 namespace bidgate::cluster {
-
-using policy::NodeId;
 
 // What Kubernetes says of the nodes, pods and leases, kept in step with the policy's view of them.
 class Inventory {
@@ -34,7 +33,7 @@ class Inventory {
 
   // Works out what follows from the pods: the demand, and where unbound ones will go.
   void settle(const policy::Settings& settings);
-  void unsettle() { settled_ = false; }
+  void unsettle() { ++revision_; }
   void update_doubt(Time now, Duration max_staleness);
 
   // A node that does not exist gets an id too, and keeps it for as long as room is held on it.
@@ -48,9 +47,18 @@ class Inventory {
   const std::vector<NodeId>& by_name();
   // Rises whenever a node's room may have changed.
   std::uint64_t changes() const { return changes_; }
+  // Rises with any change but a hold's.
+  std::uint64_t revision() const { return revision_; }
 
-  policy::ClusterView& view() { return view_; }
+  // The parts of the view that others keep.
+  void set_forecasts(std::vector<policy::GpuForecast> forecasts);
+  policy::Sources& sources() { return view_.sources; }
+  policy::Held& held() { return view_.held; }
+  std::vector<policy::ContractGpus>& under_contract() { return view_.under_contract; }
+  std::vector<policy::CountedNode>& provider_count() { return view_.provider_count; }
+
   const policy::ClusterView& view() const { return view_; }
+  GpuTally& gpus() { return gpus_; }
   const PodTable& pods() const { return pods_; }
   LeaseTable& leases() { return leases_; }
   const LeaseTable& leases() const { return leases_; }
@@ -61,6 +69,8 @@ class Inventory {
   std::optional<Time> fresh_as_of(Kind kind) const;
 
  private:
+  friend class WithoutHolds;
+
   struct Sync {
     bool listed = false;
     std::optional<Time> fresh_as_of;
@@ -82,25 +92,28 @@ class Inventory {
   void release_if_unused(NodeId id);
 
   policy::ClusterView view_;
-  std::unordered_map<std::string, NodeId> ids_;
+  NodeIds ids_;
   std::vector<NodeId> spare_ids_;
   std::vector<NodeId> by_name_;  // Empty until it is next needed.
   std::vector<Own> own_;         // By id.
   std::map<std::string, std::vector<Card>> former_cards_;
   std::map<std::string, Resources> kept_;
   PodTable pods_;
+  UnboundPods unbound_;
+  GpuTally gpus_;
   LeaseTable leases_;
   std::set<std::string> without_namespace_;
   std::array<Sync, 3> kinds_;
   std::uint64_t changes_ = 0;
-  bool settled_ = false;
+  std::uint64_t revision_ = 1;
+  std::uint64_t settled_at_ = 0;
   bool has_pending_ = false;
 };
 
 // Shows the view as if no room were held, for as long as it lives.
 class WithoutHolds {
  public:
-  explicit WithoutHolds(policy::ClusterView& view);
+  explicit WithoutHolds(Inventory& inventory);
   ~WithoutHolds();
   WithoutHolds(const WithoutHolds&) = delete;
   WithoutHolds& operator=(const WithoutHolds&) = delete;

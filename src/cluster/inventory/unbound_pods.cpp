@@ -1,58 +1,104 @@
 #include "unbound_pods.h"
 
 #include "bidgate/policy/placement.h"
+#include "pod_needs.h"
 
 namespace bidgate::cluster {
+namespace {
 
-Order order_like(const Resources& request, const Hardware& needs) {
-  Service service{.cpu_millis = request.cpu_millis,
-                  .memory_bytes = request.memory_bytes,
-                  .volumes = {{std::string(kEphemeralClass), request.ephemeral_storage_bytes}},
-                  .gpus = request.gpus};
-  for (const std::string& name : needs.storage_classes) service.volumes.push_back({name, 0});
-  for (const InstalledCards& cards : needs.cards) service.cards.push_back(cards.card);
-  return {.services = {std::move(service)}};
+// Pods times nodes. Any event can move every placement, and a bid may be waiting for them.
+constexpr std::int64_t kMostPlacementWork = 10'000;
+
+void expect_on(NodeId id, const Resources& request, std::int64_t pods, policy::ClusterView& view) {
+  view.nodes[id].pending += request * pods;
+  Resources& largest = view.demand.largest_cpu_replica;
+  if (request.gpus == 0) largest = std::max(largest, request);
 }
 
-bool could_run(const Pod& pod, const policy::NodeView& node, const policy::ClusterView& view) {
-  return node.eligible() && policy::suits(view.hardware[node.hardware],
-                                          order_like(pod.request, pod.needs).services.front());
+// Ids that no node has are not counted, since how many there are depends on the past.
+bool few_enough_to_place(std::int64_t pods, const policy::ClusterView& view) {
+  std::int64_t work = 0;
+  return std::ranges::none_of(view.nodes, [&](const policy::NodeView& node) {
+    return node.eligible() && (work += pods) > kMostPlacementWork;
+  });
 }
 
-bool needs_cards_kept_apart(const Pod& pod, const policy::ClusterView& view) {
-  return pod.passthrough_gpus > 0 &&
-         std::ranges::any_of(
-             view.nodes, [](const policy::NodeView& node) { return node.passthrough_gpus > 0; });
+}  // namespace
+
+void UnboundPods::add(const Pod& pod) {
+  if (!pod.lease || !pod.node.empty()) return;
+  Key key = key_of(pod);
+  const Spread::Guest guest{pod.request, Spread::hash_of(std::get<std::string>(key))};
+  pods_.try_emplace(std::move(key),
+                    Waiting{guest, pod.passthrough_gpus > 0, pod.preferred_node, pod.needs});
 }
 
-void expect_unbound_pods(Inventory& inventory, const policy::Settings& settings) {
-  policy::ClusterView& view = inventory.view();
-  // The scheduler knows nothing of holds. One that loses its room to a pod is moved afterwards.
-  policy::Trial trial = policy::Trial(view).without_holds();
-  std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> unsteered;
-  const auto expect = [&](NodeId id, const Resources& request, std::int64_t pods) {
-    view.nodes[id].pending = trial.change(id).pending += request * pods;
-    Resources& largest = view.demand.largest_cpu_replica;
-    if (request.gpus == 0) largest = std::max(largest, request);
+void UnboundPods::remove(const Pod& pod) {
+  if (!pod.lease || !pod.node.empty()) return;
+  spread_.forget(pods_.extract(key_of(pod)).mapped());
+}
+
+void UnboundPods::expect(policy::ClusterView& view, const NodeIds& ids,
+                         const policy::Settings& settings) {
+  const std::vector<Waiting*> unsteered = follow_steering(view, ids);
+  if (unsteered.empty()) return;
+  if (few_enough_to_place(std::ssize(unsteered), view)) {
+    place_as_leases(unsteered, view, settings);
+  } else {
+    spread(unsteered, view);
+  }
+}
+
+UnboundPods::Key UnboundPods::key_of(const Pod& pod) {
+  return {pod.request.gpus, pod.request, pod.namespace_name + '/' + pod.name};
+}
+
+std::vector<UnboundPods::Waiting*> UnboundPods::follow_steering(policy::ClusterView& view,
+                                                                const NodeIds& ids) {
+  std::optional<bool> cards_apart;
+  const auto dealt_with = [&](const Waiting& pod) {
+    if (pod.passthrough && !cards_apart) cards_apart = keeps_cards_apart(view);
+    if (pod.passthrough && *cards_apart) return true;
+    const auto id = pod.preferred_node.empty() ? ids.end() : ids.find(pod.preferred_node);
+    if (id == ids.end() || !pod.request.fits_in(room_for_pods(view.nodes[id->second]))) return false;
+    expect_on(id->second, pod.request, 1, view);
+    return true;
   };
-  for (const auto& [key, pod] : inventory.pods().unbound()) {
-    if (needs_cards_kept_apart(pod, view)) continue;
-    const std::optional<NodeId> id = inventory.find_node(pod.preferred_node);
-    if (id && trial.node(*id).eligible() && pod.request.fits_in(trial.node(*id).available())) {
-      expect(*id, pod.request, 1);
-    } else {
-      ++unsteered[{pod.request, pod.needs}];
-    }
+  std::vector<Waiting*> unsteered;
+  unsteered.reserve(pods_.size());
+  for (auto& [key, pod] : pods_) {
+    dealt_with(pod) ? spread_.forget(pod) : unsteered.push_back(&pod);
   }
+  return unsteered;
+}
 
-  for (const auto& [shape, pods] : unsteered) {
+void UnboundPods::place_as_leases(const std::vector<Waiting*>& pods, policy::ClusterView& view,
+                                  const policy::Settings& settings) {
+  std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> by_shape;
+  for (const Waiting* pod : pods) ++by_shape[{pod->request, pod->needs}];
+  policy::Trial unheld = policy::Trial(view).without_holds();
+  for (const auto& [shape, count] : by_shape) {
     const auto& [request, needs] = shape;
-    Service service = order_like(request, needs).services.front();
-    service.count = pods;
-    for (const policy::Assignment& assignment : policy::place_what_fits(service, trial, settings)) {
-      expect(assignment.node, request, assignment.replicas);
+    Service service = service_like(request, needs);
+    service.count = count;
+    for (const policy::Assignment& part : policy::place_what_fits(service, unheld, settings)) {
+      unheld.change(part.node).pending += request * part.replicas;
+      expect_on(part.node, request, part.replicas, view);
     }
   }
+}
+
+void UnboundPods::spread(const std::vector<Waiting*>& pods, policy::ClusterView& view) {
+  spread_.survey(view);
+  for (Waiting* pod : pods) {
+    if (pod->other_cards.size() < view.hardware.size()) {
+      pod->other_cards = policy::other_cards(service_like(pod->request, pod->needs), view);
+    }
+    if (const std::optional<NodeId> id = spread_.place(*pod, view)) {
+      expect_on(*id, pod->request, 1, view);
+    }
+  }
+  spread_.end_pass();
 }
 
 }  // namespace bidgate::cluster

@@ -1,7 +1,7 @@
 #include "steering.h"
 
 #include "bidgate/policy/placement.h"
-#include "inventory/unbound_pods.h"
+#include "inventory/pod_needs.h"
 
 namespace bidgate::cluster {
 namespace {
@@ -39,7 +39,7 @@ std::optional<policy::Placement> place_anyhow(const Order& order, const policy::
 
 Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
                                  Time now) {
-  if (needs_cards_kept_apart(pod, inventory_.view())) return go_back(pod, now);
+  if (pod.passthrough_gpus > 0 && keeps_cards_apart(inventory_.view())) return go_back(pod, now);
   const Asked asked{pod, dry_run, settings, now};
   if (Vacancy* vacancy = updates_.vacancy_for(pod, now - kWatchLag)) {
     return take_over(asked, *vacancy);
@@ -106,7 +106,7 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
 std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<Card>& cards,
                                           Keep keep) {
   const auto& [pod, dry_run, settings, now] = asked;
-  const Order any_card = order_like(pod.request, pod.needs);
+  const Order any_card{.services = {service_like(pod.request, pod.needs)}};
   Order same_card = any_card;
   std::vector<Card> wanted = cards;
   std::erase_if(

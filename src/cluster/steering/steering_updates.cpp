@@ -1,7 +1,7 @@
 // The part of Steering that places a pod which replaces another.
 
 #include "bidgate/policy/reserve.h"
-#include "inventory/unbound_pods.h"
+#include "inventory/pod_needs.h"
 #include "steering.h"
 
 namespace bidgate::cluster {

@@ -20,6 +20,12 @@ std::optional<Placement> place(const Problem& problem, Rules rules) {
   return solution.placed() ? std::optional(problem.by_service(solution)) : std::nullopt;
 }
 
+std::optional<Placement> place_anyhow(const Problem& problem) {
+  const Rules rules = problem.rules() & ~kSurgeRule;
+  std::optional<Placement> placement = place(problem, rules);
+  return placement || rules == 0 ? placement : place(problem, 0);
+}
+
 }  // namespace
 
 bool accepts(const Service& service, const Card& installed) {
@@ -39,6 +45,19 @@ bool suits(const Hardware& hardware, const Service& service) {
   return service.gpus == 0 || service.cards.empty() ||
          std::any_of(hardware.cards.begin(), hardware.cards.end(),
                      [&](const InstalledCards& cards) { return accepts(service, cards.card); });
+}
+
+std::vector<std::int64_t> other_cards(const Service& service, const ClusterView& view) {
+  std::vector<std::int64_t> by_hardware;
+  by_hardware.reserve(view.hardware.size());
+  for (const Hardware& hardware : view.hardware) {
+    std::int64_t others = 0;
+    for (const InstalledCards& cards : hardware.cards) {
+      if (service.gpus > 0 && !accepts(service, cards.card)) others += cards.count;
+    }
+    by_hardware.push_back(suits(hardware, service) ? others : kUnsuited);
+  }
+  return by_hardware;
 }
 
 Solution solve(const Problem& problem, Rules rules, Preference preference) {
@@ -64,17 +83,17 @@ std::optional<Placement> place_by_the_rules(const Order& order, const Trial& tri
 
 std::optional<Placement> place_won(const Order& order, const Trial& trial,
                                    const Settings& settings) {
-  const Problem problem(order, trial, settings);
-  const Rules rules = problem.rules() & ~kSurgeRule;
-  std::optional<Placement> placement = place(problem, rules);
-  return placement || rules == 0 ? placement : place(problem, 0);
+  return place_anyhow(Problem(order, trial, settings));
 }
 
 Placement place_what_fits(const Service& service, const Trial& trial, const Settings& settings) {
   Order order{.services = {service}};
-  order.services.front().count = replicas_that_fit(service, trial, settings);
-  if (order.services.front().count == 0) return {};
-  return place_won(order, trial, settings).value_or(Placement{});
+  const Problem whole(order, trial, settings);
+  const std::int64_t fitting = replicas_that_fit(whole, whole.pieces().front());
+  if (fitting == 0) return {};
+  order.services.front().count = fitting;
+  return (fitting == service.count ? place_anyhow(whole) : place_won(order, trial, settings))
+      .value_or(Placement{});
 }
 
 }  // namespace bidgate::policy

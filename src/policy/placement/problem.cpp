@@ -2,20 +2,10 @@
 
 #include <tuple>
 
-#include "bidgate/policy/placement.h"
 #include "bidgate/policy/price.h"
 
 namespace bidgate::policy {
 namespace {
-
-std::int64_t other_cards_of(const Hardware& hardware, const Service& service) {
-  if (!suits(hardware, service)) return Piece::kUnsuited;
-  std::int64_t others = 0;
-  for (const InstalledCards& cards : hardware.cards) {
-    if (service.gpus > 0 && !accepts(service, cards.card)) others += cards.count;
-  }
-  return others;
-}
 
 // Cards and classes break ties, since the numbering of hardware is an accident of history.
 bool goes_before(const Piece& a, const Piece& b, const Order& order) {
@@ -31,12 +21,7 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
   singles.reserve(order.services.size());
   for (std::uint32_t index = 0; index < order.services.size(); ++index) {
     const Service& service = order.services[index];
-    Piece piece{replica_request(service, overcommit), service.count, {}, {index}};
-    piece.other_cards.reserve(view.hardware.size());
-    for (const Hardware& hardware : view.hardware) {
-      piece.other_cards.push_back(other_cards_of(hardware, service));
-    }
-    singles.push_back(std::move(piece));
+    singles.push_back({replica_request(service, overcommit), service.count, other_cards(service, view), {index}});
   }
   if (singles.size() == 1) return singles;
 

@@ -7,8 +7,8 @@
 
 #include "bidgate/model/order.h"
 #include "bidgate/policy/decision.h"
+#include "bidgate/policy/placement.h"
 #include "bidgate/policy/reserve.h"
-#include "bidgate/policy/trial.h"
 
 namespace bidgate::policy {
 
@@ -21,12 +21,11 @@ inline constexpr Rules kSurgeRule = 8U;  // Room stays for one more of the large
 
 // Replicas that are interchangeable, from one service or several.
 struct Piece {
-  static constexpr std::int64_t kUnsuited = -1;
+  static constexpr std::int64_t kUnsuited = policy::kUnsuited;
 
   Resources request;
   std::int64_t count = 0;
-  // By hardware: how many of its cards this piece would not take, or kUnsuited.
-  std::vector<std::int64_t> other_cards;
+  std::vector<std::int64_t> other_cards;  // As other_cards() gives them.
   std::vector<std::uint32_t> services;  // None for the surge copy.
   // By hardware: how many others that suit the piece have a cheaper card. Empty if none has.
   std::vector<std::int64_t> dearness;

@@ -264,4 +264,27 @@ TEST_CASE("Relists and restarts count no lease twice, and miss none") {
   CHECK(after.first_seen == before.gpus.at(0).first_seen);
 }
 
+TEST_CASE("A node that an unreadable pod excludes leaves the forecast, as after a checkpoint") {
+  Provider live(fleet(2, 96), at_price(1000));
+  live.run_leases(4, 8);
+  const auto leased_percent = [](Provider& provider) {
+    return provider.cluster.view(provider.now).forecasts.at(0).leased_percent;
+  };
+  CHECK(leased_percent(live) == 25);
+  Pod agent{"kube-system", "agent", "g0", {.pods = 1}};
+  agent.unreadable = true;
+  live.apply(PodSeen{agent});
+  CHECK(leased_percent(live) == 50);
+
+  Provider rebuilt(live.cluster.nodes(), at_price(1000));
+  std::vector<Pod> pods;
+  live.cluster.pods().for_each([&](const Pod& pod) { pods.push_back(pod); });
+  rebuilt.list_pods(pods);
+  rebuilt.cluster.restore(live.cluster.saved_state());
+  CHECK(rebuilt.cluster.view(live.now).forecasts == live.cluster.view(live.now).forecasts);
+
+  live.apply(PodGone{"kube-system", "agent"});
+  CHECK(leased_percent(live) == 25);
+}
+
 }  // namespace bidgate::testing

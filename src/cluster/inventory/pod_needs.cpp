@@ -1,0 +1,27 @@
+#include "pod_needs.h"
+
+#include "bidgate/policy/placement.h"
+
+namespace bidgate::cluster {
+
+Service service_like(const Resources& request, const Hardware& needs) {
+  Service service{.cpu_millis = request.cpu_millis,
+                  .memory_bytes = request.memory_bytes,
+                  .volumes = {{std::string(kEphemeralClass), request.ephemeral_storage_bytes}},
+                  .gpus = request.gpus};
+  for (const std::string& name : needs.storage_classes) service.volumes.push_back({name, 0});
+  for (const InstalledCards& cards : needs.cards) service.cards.push_back(cards.card);
+  return service;
+}
+
+bool could_run(const Pod& pod, const policy::NodeView& node, const policy::ClusterView& view) {
+  return node.eligible() &&
+         policy::suits(view.hardware[node.hardware], service_like(pod.request, pod.needs));
+}
+
+bool keeps_cards_apart(const policy::ClusterView& view) {
+  return std::ranges::any_of(
+      view.nodes, [](const policy::NodeView& node) { return node.passthrough_gpus > 0; });
+}
+
+}  // namespace bidgate::cluster

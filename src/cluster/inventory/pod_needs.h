@@ -1,0 +1,25 @@
+#pragma once
+
+// A pod in the policy's terms.
+
+#include "bidgate/model/order.h"
+#include "bidgate/policy/cluster_view.h"
+
+namespace bidgate::cluster {
+
+// A service of one replica like the pod.
+Service service_like(const Resources& request, const Hardware& needs);
+
+// Holds do not count, since the scheduler knows nothing of them.
+inline Resources room_for_pods(const policy::NodeView& node) {
+  return node.eligible() ? (node.allocatable - node.used - node.pending).at_least_zero()
+                         : Resources{};
+}
+
+// Whether the node takes leases and has the pod's hardware, whatever its room.
+bool could_run(const Pod& pod, const policy::NodeView& node, const policy::ClusterView& view);
+
+// Whether passthrough cards are counted apart, and so get no bids.
+bool keeps_cards_apart(const policy::ClusterView& view);
+
+}  // namespace bidgate::cluster
