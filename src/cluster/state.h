@@ -18,8 +18,8 @@ namespace bidgate::cluster {
 struct Cluster::State {
   State(std::shared_ptr<const policy::Settings> first_settings, Timing first_timing)
       : settings(std::move(first_settings)), timing(first_timing) {
- holds.count_cpu_replicas(settings->reserve.update_headroom.largest_replica);
-}
+    holds.count_cpu_replicas(settings->reserve.update_headroom.largest_replica);
+  }
 
   // Each says whether anything changed.
   bool on(const NodeSeen& event, Time now);

@@ -66,13 +66,13 @@ std::optional<Pod> Inventory::erase_pod(const std::string& namespace_name,
 void Inventory::put_lease(const Lease& lease) {
   leases_.put(lease);
   check_namespace(lease.namespace_name);
-  unsettle();
+  ++revision_;
 }
 
 void Inventory::erase_lease(const std::string& name) {
   leases_.erase(name);
   check_namespace(name);
-  unsettle();
+  ++revision_;
 }
 
 bool Inventory::mark_fresh(Kind kind, Time as_of) {
@@ -97,7 +97,9 @@ void Inventory::swap_pods(PodTable& table) {
   for (const auto& [key, pod] : table.unbound()) {
     if (pods_.find(pod.namespace_name, pod.name) != pod) unbound_.remove(pod);
   }
-  for (const auto& [key, pod] : pods_.unbound()) unbound_.add(pod);
+  for (const auto& [key, pod] : pods_.unbound()) {
+    if (table.find(pod.namespace_name, pod.name) != pod) unbound_.add(pod);
+  }
   for (const auto& [name, id] : ids_) load_node(id);
   sync_of(Kind::Pods).listed = true;
   check_all_namespaces();
@@ -108,11 +110,11 @@ void Inventory::swap_leases(LeaseTable& table) {
   std::swap(leases_, table);
   sync_of(Kind::Namespaces).listed = true;
   check_all_namespaces();
-  unsettle();
+  ++revision_;
 }
 
 void Inventory::settle(const policy::Settings& settings) {
-  if (std::exchange(settled_at_, revision_) == revision_) return;
+  if (std::exchange(settled_, true)) return;
   view_.demand = pods_.demand().summary();
   if (has_pending_) {
     for (policy::NodeView& node : view_.nodes) node.pending = {};
@@ -125,6 +127,11 @@ void Inventory::settle(const policy::Settings& settings) {
     node.pending = amounts.at_most(node.free());
   }
   unbound_.expect(view_, ids_, settings);
+}
+
+void Inventory::unsettle() {
+  settled_ = false;
+  ++revision_;
 }
 
 void Inventory::update_doubt(Time now, Duration max_staleness) {

@@ -33,7 +33,7 @@ class Inventory {
 
   // Works out what follows from the pods: the demand, and where unbound ones will go.
   void settle(const policy::Settings& settings);
-  void unsettle() { ++revision_; }
+  void unsettle();
   void update_doubt(Time now, Duration max_staleness);
 
   // A node that does not exist gets an id too, and keeps it for as long as room is held on it.
@@ -106,7 +106,7 @@ class Inventory {
   std::array<Sync, 3> kinds_;
   std::uint64_t changes_ = 0;
   std::uint64_t revision_ = 1;
-  std::uint64_t settled_at_ = 0;
+  bool settled_ = false;
   bool has_pending_ = false;
 };
 

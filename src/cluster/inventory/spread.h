@@ -29,13 +29,12 @@ class Spread {
   struct Guest {
     Resources request;
     std::uint64_t hash = 0;
-    std::optional<Choice> last;  // Nothing if it was not in the last pass.
+    std::optional<Choice> last;             // Nothing if it was not in the last pass.
     std::vector<std::int64_t> other_cards;  // As policy::other_cards() gives them.
   };
 
   static std::uint64_t hash_of(std::string_view name);
 
-  // For each id that is new, or passes to another node.
   void name_node(NodeId id, std::string_view name);
   void survey(const policy::ClusterView& view);
   // The caller adds the pod to that node's `pending`.

@@ -1,5 +1,9 @@
 #include "unbound_pods.h"
 
+#include <map>
+#include <tuple>
+#include <utility>
+
 #include "bidgate/policy/placement.h"
 #include "pod_needs.h"
 
@@ -8,6 +12,14 @@ namespace {
 
 // Pods times nodes. Any event can move every placement, and a bid may be waiting for them.
 constexpr std::int64_t kMostPlacementWork = 10'000;
+
+bool waits(const Pod& pod) {
+  return pod.lease && pod.node.empty();
+}
+
+std::string full_name(const Pod& pod) {
+  return pod.namespace_name + '/' + pod.name;
+}
 
 void expect_on(NodeId id, const Resources& request, std::int64_t pods, policy::ClusterView& view) {
   view.nodes[id].pending += request * pods;
@@ -26,16 +38,26 @@ bool few_enough_to_place(std::int64_t pods, const policy::ClusterView& view) {
 }  // namespace
 
 void UnboundPods::add(const Pod& pod) {
-  if (!pod.lease || !pod.node.empty()) return;
-  Key key = key_of(pod);
-  const Spread::Guest guest{pod.request, Spread::hash_of(std::get<std::string>(key))};
-  pods_.try_emplace(std::move(key),
-                    Waiting{guest, pod.passthrough_gpus > 0, pod.preferred_node, pod.needs});
+  if (!waits(pod)) return;
+  const std::string name = full_name(pod);
+  const Waiting waiting{{pod.request, Spread::hash_of(name)},
+                        name,
+                        pod.needs,
+                        pod.preferred_node,
+                        pod.passthrough_gpus > 0};
+  pods_.insert(place_of(pod.request, name), std::make_unique<Waiting>(waiting));
 }
 
 void UnboundPods::remove(const Pod& pod) {
-  if (!pod.lease || !pod.node.empty()) return;
-  spread_.forget(pods_.extract(key_of(pod)).mapped());
+  if (!waits(pod)) return;
+  const auto known = place_of(pod.request, full_name(pod));
+  spread_.forget(**known);
+  pods_.erase(known);
+}
+
+void UnboundPods::name_node(NodeId id, const std::string& name) {
+  spread_.name_node(id, name);
+  ++namings_;
 }
 
 void UnboundPods::expect(policy::ClusterView& view, const NodeIds& ids,
@@ -49,25 +71,33 @@ void UnboundPods::expect(policy::ClusterView& view, const NodeIds& ids,
   }
 }
 
-UnboundPods::Key UnboundPods::key_of(const Pod& pod) {
-  return {pod.request.gpus, pod.request, pod.namespace_name + '/' + pod.name};
+UnboundPods::Queue::iterator UnboundPods::place_of(const Resources& request,
+                                                   const std::string& name) {
+  return std::ranges::partition_point(pods_, [&](const auto& pod) {
+    return std::tie(pod->request.gpus, pod->request, pod->name) >
+           std::tie(request.gpus, request, name);
+  });
 }
 
 std::vector<UnboundPods::Waiting*> UnboundPods::follow_steering(policy::ClusterView& view,
                                                                 const NodeIds& ids) {
   std::optional<bool> cards_apart;
-  const auto dealt_with = [&](const Waiting& pod) {
+  const auto dealt_with = [&](Waiting& pod) {
     if (pod.passthrough && !cards_apart) cards_apart = keeps_cards_apart(view);
     if (pod.passthrough && *cards_apart) return true;
-    const auto id = pod.preferred_node.empty() ? ids.end() : ids.find(pod.preferred_node);
-    if (id == ids.end() || !pod.request.fits_in(room_for_pods(view.nodes[id->second]))) return false;
-    expect_on(id->second, pod.request, 1, view);
+    if (std::exchange(pod.looked_up_at, namings_) != namings_) {
+      const auto found = ids.find(pod.preferred_node);
+      pod.preferred_id = found == ids.end() ? std::nullopt : std::optional(found->second);
+    }
+    const std::optional<NodeId> id = pod.preferred_id;
+    if (!id || !pod.request.fits_in(room_for_pods(view.nodes[*id]))) return false;
+    expect_on(*id, pod.request, 1, view);
     return true;
   };
   std::vector<Waiting*> unsteered;
   unsteered.reserve(pods_.size());
-  for (auto& [key, pod] : pods_) {
-    dealt_with(pod) ? spread_.forget(pod) : unsteered.push_back(&pod);
+  for (const auto& pod : pods_) {
+    dealt_with(*pod) ? spread_.forget(*pod) : unsteered.push_back(pod.get());
   }
   return unsteered;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
+#include <memory>
+#include <optional>
 #include <string>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -16,10 +16,11 @@ using NodeIds = std::unordered_map<std::string, NodeId>;
 // and pods as they are now, so a cluster that is rebuilt from them expects the same.
 class UnboundPods {
  public:
-  // Both pass over any other pod.
+  // Both pass over any other pod. One is removed as it was added.
   void add(const Pod& pod);
   void remove(const Pod& pod);
-  void name_node(NodeId id, const std::string& name) { spread_.name_node(id, name); }
+  // For each id that is new, or passes to another node.
+  void name_node(NodeId id, const std::string& name);
 
   // Adds each pod to the `pending` of the node that it will most likely get, and leaves out one
   // that fits nowhere. The scheduler knows nothing of holds, so they may have to move afterwards.
@@ -27,21 +28,27 @@ class UnboundPods {
 
  private:
   struct Waiting : Spread::Guest {
-    bool passthrough = false;
-    std::string preferred_node;
+    std::string name;
     Hardware needs;
+    std::string preferred_node;
+    bool passthrough = false;
+    std::optional<NodeId> preferred_id;
+    std::uint64_t looked_up_at = 0;  // The namings_ that preferred_id is from.
   };
-  using Key = std::tuple<std::int64_t, Resources, std::string>;
+  // Every event walks them all, which takes twice as long in a tree.
+  using Queue = std::vector<std::unique_ptr<Waiting>>;
 
-  static Key key_of(const Pod& pod);
+  // Where the pod is in the queue, or belongs.
+  Queue::iterator place_of(const Resources& request, const std::string& name);
   // Expects those that have room where they were steered, and returns the others.
   std::vector<Waiting*> follow_steering(policy::ClusterView& view, const NodeIds& ids);
   static void place_as_leases(const std::vector<Waiting*>& pods, policy::ClusterView& view,
                               const policy::Settings& settings);
   void spread(const std::vector<Waiting*>& pods, policy::ClusterView& view);
 
-  std::map<Key, Waiting, std::greater<>> pods_;  // The hardest to place come first.
+  Queue pods_;  // The hardest to place come first.
   Spread spread_;
+  std::uint64_t namings_ = 0;
 };
 
 }  // namespace bidgate::cluster

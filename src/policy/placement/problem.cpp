@@ -21,7 +21,8 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
   singles.reserve(order.services.size());
   for (std::uint32_t index = 0; index < order.services.size(); ++index) {
     const Service& service = order.services[index];
-    singles.push_back({replica_request(service, overcommit), service.count, other_cards(service, view), {index}});
+    singles.push_back(
+        {replica_request(service, overcommit), service.count, other_cards(service, view), {index}});
   }
   if (singles.size() == 1) return singles;
 

@@ -26,7 +26,7 @@ struct Piece {
   Resources request;
   std::int64_t count = 0;
   std::vector<std::int64_t> other_cards;  // As other_cards() gives them.
-  std::vector<std::uint32_t> services;  // None for the surge copy.
+  std::vector<std::uint32_t> services;    // None for the surge copy.
   // By hardware: how many others that suit the piece have a cheaper card. Empty if none has.
   std::vector<std::int64_t> dearness;
 

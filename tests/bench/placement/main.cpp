@@ -43,19 +43,30 @@ cluster::Cluster mixed_cluster() {
 }
 
 // CPU time, so that a busy machine changes little. Each bid's hold has expired by the next.
-double microseconds_to_decide(cluster::Cluster& cluster, const char* name, const Service& service) {
-  constexpr int kRuns = 300;
+double microseconds_to_decide(cluster::Cluster& cluster, const char* name,
+                              const std::vector<Service>& services) {
+  const int runs = services.size() == 1 ? 300 : 3;
   static Time now;
-  const Order order = order_of({service}, "akash1owner");
+  const Order order = order_of(services, "akash1owner");
   policy::Decision decision;
   const std::clock_t start = std::clock();
-  for (int run = 0; run < kRuns; ++run) {
+  for (int run = 0; run < runs; ++run) {
     decision = cluster.bid(order, now += std::chrono::hours(1)).decision;
   }
-  const double each = static_cast<double>(std::clock() - start) * 1e6 / CLOCKS_PER_SEC / kRuns;
-  fmt::print("  {:<38}{:>6.0f} us  {}, on {} nodes\n", name, each, verdict(decision),
+  const double each = static_cast<double>(std::clock() - start) * 1e6 / CLOCKS_PER_SEC / runs;
+  fmt::print("  {:<38}{:>7.0f} us  {}, on {} nodes\n", name, each, verdict(decision),
              decision.placement.size());
   return each;
+}
+
+std::vector<Service> different_services(int count, std::int64_t gpus) {
+  std::mt19937_64 random(2);
+  std::vector<Service> services(count, gpus == 0 ? cpu_service(1) : gpu_service(gpus, 1));
+  for (Service& service : services) {
+    service.cpu_millis = 100 + static_cast<std::int64_t>(random() % 8000);
+    service.memory_bytes = kGibibyte << random() % 5;
+  }
+  return services;
 }
 
 int run() {
@@ -64,14 +75,16 @@ int run() {
     return Service{100, 128 * kMebibyte, {}, 0, {}, count};
   };
   fmt::print("Deciding on {} nodes:\n", kNodes);
-  microseconds_to_decide(cluster, "1 replica of 1 GPU", gpu_service(1, 8));
-  microseconds_to_decide(cluster, "1,000 replicas of 1 GPU", gpu_service(1, 8, 1000));
-  microseconds_to_decide(cluster, "1 replica of 9 GPUs", gpu_service(9, 8));
-  microseconds_to_decide(cluster, "1 replica of 100 CPU", cpu_service(100));
-  microseconds_to_decide(cluster, "1,000,000 replicas of 0.1 CPU", small(1'000'000));
-  const double one = microseconds_to_decide(cluster, "1 replica of 0.1 CPU", small(1));
+  microseconds_to_decide(cluster, "1 replica of 1 GPU", {gpu_service(1, 8)});
+  microseconds_to_decide(cluster, "1,000 replicas of 1 GPU", {gpu_service(1, 8, 1000)});
+  microseconds_to_decide(cluster, "1 replica of 9 GPUs", {gpu_service(9, 8)});
+  microseconds_to_decide(cluster, "1 replica of 100 CPU", {cpu_service(100)});
+  microseconds_to_decide(cluster, "1,000,000 replicas of 0.1 CPU", {small(1'000'000)});
+  microseconds_to_decide(cluster, "1,000 different services", different_services(1000, 0));
+  microseconds_to_decide(cluster, "The same with 1 GPU each", different_services(1000, 1));
+  const double one = microseconds_to_decide(cluster, "1 replica of 0.1 CPU", {small(1)});
   const double many =
-      microseconds_to_decide(cluster, "100,000 replicas of 0.1 CPU", small(100'000));
+      microseconds_to_decide(cluster, "100,000 replicas of 0.1 CPU", {small(100'000)});
   const bool met = many / one <= kMostTimes;
   fmt::print("100,000 replicas against 1: {:.1f} times, against a target of at most {}: {}\n",
              many / one, kMostTimes, met ? "met" : "MISSED");
