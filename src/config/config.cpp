@@ -1,61 +1,20 @@
 #include "bidgate/config/config.h"
 
 #include "bidgate/text/file.h"
-#include "listen_address.h"
-#include "read_daemon.h"
-#include "read_settings.h"
+#include "table.h"
 
 namespace bidgate::config {
 namespace {
-
-policy::Settings read_settings(const Field& root) {
-  policy::Settings settings{
-      has_value(root["mode"]) ? static_cast<policy::Mode>(root["mode"].one_of(policy::kModeNames))
-                              : policy::Mode::Enforce,
-      read_overcommit(root["provider"]["overcommit_pct"]), read_reserves(root["reserve"]),
-      read_ratios(root["ratios"]), read_limits(root["limits"])};
-  settings.pricing = read_pricing(root["pricing"]);
-  settings.owners = read_owners(root["owners"], settings.pricing);
-  return settings;
-}
-
-void refuse_shared_ports(const Config& config, const Field& root) {
-  const auto& webhook = config.webhook;
-  if (webhook && collide(webhook->listen, config.server.listen)) {
-    root["webhook"]["listen"].fail("needs a port of its own, and server.listen has this one");
-  }
-  if (const auto& open = config.public_listener) {
-    if (collide(open->listen, config.server.listen) ||
-        (webhook && collide(open->listen, webhook->listen))) {
-      root["public"]["listen"].fail("needs a port of its own, and another listener has this one");
-    }
-  }
-}
 
 Config parse(std::string_view yaml, const Origin& origin) {
   const text::Value document = text::parse_yaml(yaml);
   // `command > bidgate.yaml` leaves this behind if it fails, and it would reset every price.
   if (document.is_null())
     throw InputError("the file is empty. For the defaults alone, write `mode: enforce`");
-  const Field root(document);
-  allow_keys(root, {"mode", "log_level", "server", "cluster", "provider", "holds", "webhook",
-                    "public", "journal", "reserve", "ratios", "limits", "owners", "pricing"});
-  Config config;
-  config.settings = std::make_shared<const policy::Settings>(read_settings(root));
-  if (const Field level = root["log_level"]; has_value(level)) {
-    config.log_level = static_cast<LogLevel>(level.one_of(kLogLevels));
-  }
-  config.cluster = read_cluster(root["cluster"], origin);
-  config.provider = read_provider(root["provider"]);
-  config.holds = read_holds(root["holds"]);
-  config.journal = read_journal(root["journal"], origin);
-  config.owner_lists = read_owner_lists(root["owners"]);
-  config.akt = read_akt_feeds(root["pricing"]["akt"]);
-  config.public_listener = read_public(root["public"]);
-  config.server = read_server(root["server"], origin);
-  config.webhook = read_webhook(root["webhook"], origin);
-  refuse_shared_ports(config, root);
-  return config;
+  Whole whole;
+  read_rows(Field(document), whole, origin);
+  whole.config.settings = std::make_shared<const policy::Settings>(std::move(whole.settings));
+  return std::move(whole.config);
 }
 
 Config load(const std::string& file, std::string_view yaml, bool read_secrets) {
@@ -67,6 +26,18 @@ Config load(const std::string& file, std::string_view yaml, bool read_secrets) {
     return config;
   } catch (const InputError& error) {
     throw InputError(file + ": " + error.what());
+  }
+}
+
+// These keys have values even while they have no effect.
+void leave_out_what_is_off(Outline& root, const Whole& whole) {
+  const policy::Reserves& reserve = whole.settings.reserve;
+  const OwnerLists& lists = whole.config.owner_lists;
+  if (!reserve.per_idle_gpu.on()) root.at("reserve.per_idle_gpu").clear();
+  if (reserve.per_idle_storage.each == Resources{}) root.at("reserve.per_idle_storage").clear();
+  for (const std::string_view key : {"refresh", "max_age"}) {
+    if (lists.allow_url.empty() && lists.deny_url.empty()) root["owners"][key].clear();
+    if (whole.config.akt.feeds.empty()) root.at("pricing.akt")[key].clear();
   }
 }
 
@@ -90,6 +61,36 @@ Config parse_config(std::string_view yaml, const std::string& folder) {
 
 policy::Settings parse_settings(std::string_view yaml) {
   return *parse_config(yaml, "/").settings;
+}
+
+Outline outline_of(const policy::Settings& settings) {
+  Whole whole{.settings = settings};
+  Outline root;
+  // Going by the member, and not by a trait, no new rule can be left out of the journal.
+  write_rows(root, whole, [&](const void* member, bool) {
+    return member >= &whole.settings && member < &whole.settings + 1;
+  });
+  leave_out_what_is_off(root, whole);
+  return root;
+}
+
+std::string config_yaml(const Config& config) {
+  Whole whole{config, *config.settings};
+  Outline root;
+  write_rows(root, whole);
+  leave_out_what_is_off(root, whole);
+  return root.yaml();
+}
+
+std::string settings_yaml(const policy::Settings& settings) {
+  return outline_of(settings).yaml();
+}
+
+std::string decision_yaml(const Config& config) {
+  Whole whole{config};
+  Outline root = outline_of(*config.settings);
+  write_rows(root, whole, [](const void*, bool decides) { return decides; });
+  return root.yaml();
 }
 
 }  // namespace bidgate::config

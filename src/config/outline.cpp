@@ -30,6 +30,12 @@ Outline& Outline::operator[](std::string_view key) {
   return found != children_.end() ? *found : add(key);
 }
 
+Outline& Outline::at(std::string_view path) {
+  Outline* found = this;
+  for (const std::string_view key : text::split(path, '.')) found = &(*found)[key];
+  return *found;
+}
+
 Outline& Outline::add(std::string_view key) {
   children_.emplace_back().key_ = as_scalar(key) + ':';
   return children_.back();
@@ -44,8 +50,12 @@ void Outline::set(std::string_view text) {
   scalar_ = as_scalar(text);
 }
 
-void Outline::set_if_any(std::string_view text) {
-  if (!text.empty()) set(text);
+void Outline::leave_out(const Outline& inherited) {
+  if (scalar_ == inherited.scalar_) scalar_.clear();
+  for (const Outline& other : inherited.children_) {
+    const auto own = std::ranges::find(children_, other.key_, &Outline::key_);
+    if (own != children_.end()) own->leave_out(other);
+  }
 }
 
 std::string Outline::yaml() const {

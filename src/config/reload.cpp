@@ -1,19 +1,31 @@
 #include "bidgate/config/reload.h"
 
-#include <tuple>
+#include <utility>
 
 #include "bidgate/text/file.h"
+#include "table.h"
 
 namespace bidgate::config {
 namespace {
 
+void add_secret_paths(auto& value, std::vector<std::string>& paths) {
+  rows(value, [&]<typename Kind>(Key, auto& member, Kind kind, auto...) {
+    if constexpr (std::same_as<Kind, Secret>) paths.push_back(kind.file);
+    if constexpr (std::same_as<Kind, Section>) {
+      if (member) add_secret_paths(*member, paths);
+    }
+  });
+}
+
 std::vector<std::string> secret_paths_in(const std::string& yaml, const std::string& file) {
+  std::vector<std::string> paths;
   try {
-    const Config config = parse_config(yaml, text::folder_of(file));
-    return {config.server.token_file, config.webhook ? config.webhook->secret_file : ""};
+    Whole whole{parse_config(yaml, text::folder_of(file))};
+    add_secret_paths(whole, paths);
   } catch (const InputError&) {
     return {};  // Loading it says why.
   }
+  return paths;
 }
 
 std::string text_or_error(const std::string& path) {
@@ -24,46 +36,41 @@ std::string text_or_error(const std::string& path) {
   }
 }
 
-// Puts back what the daemon opens once, at its start, and returns the keys.
+// Puts back the members that need a restart, and adds the keys of those that differed.
+template <typename Struct>
+void keep_rows(Struct& next, Struct running, std::string_view section,
+               std::vector<std::string>& keys) {
+  std::vector<const void*> kept;
+  rows(running, [&](Key, auto& member, auto...) { kept.push_back(&member); });
+  std::size_t index = 0;  // Both have the same rows, so the types match.
+  rows(next, [&]<typename Member>(Key key, Member& wanted, auto kind, auto... traits) {
+    const Member& old = *static_cast<const Member*>(kept[index++]);
+    const std::string path = join_keys(section, key.path());
+    if constexpr (std::same_as<decltype(kind), Section>) {
+      if (wanted && old) return keep_rows(*wanted, *old, path, keys);
+    }
+    if constexpr (has(kRestart, traits...)) {
+      if (std::exchange(wanted, old) != old) keys.push_back(path);
+    }
+  });
+}
+
 std::vector<std::string> keep_what_needs_restart(Config& next, const Config& running) {
   std::vector<std::string> keys;
-  const auto keep = [&](const char* key, auto& wanted, const auto& kept) {
-    if (wanted != kept) keys.emplace_back(key);
-    wanted = kept;
-  };
-  // Says whether there are keys inside the section to compare.
-  const auto keep_on_or_off = [&](const char* key, auto& wanted, const auto& kept) {
-    if (wanted && kept) return true;
-    keep(key, wanted, kept);
-    return false;
-  };
-
-  keep("server.listen", next.server.listen, running.server.listen);
+  Whole whole{next};
+  keep_rows(whole, {running}, "", keys);
+  next = whole.config;
   // The file may drop a secret along with the open address that is still in use.
   if (next.server.token.empty() && !next.server.listen.loopback()) next.server = running.server;
-  keep("cluster.kubeconfig", next.cluster.kubeconfig, running.cluster.kubeconfig);
-  keep("cluster.snapshot", next.cluster.snapshot, running.cluster.snapshot);
-  if (keep_on_or_off("webhook", next.webhook, running.webhook)) {
-    keep("webhook.listen", next.webhook->listen, running.webhook->listen);
-    if (next.webhook->secret.empty() && !next.webhook->listen.loopback()) {
-      next.webhook = running.webhook;
-    }
-  }
-  if (keep_on_or_off("public", next.public_listener, running.public_listener)) {
-    keep("public.listen", next.public_listener->listen, running.public_listener->listen);
-  }
-  if (keep_on_or_off("journal", next.journal, running.journal)) {
-    keep("journal.path", next.journal->path, running.journal->path);
+  if (next.webhook && next.webhook->secret.empty() && !next.webhook->listen.loopback()) {
+    next.webhook = running.webhook;
   }
   return keys;
 }
 
-bool same(const Config& a, const Config& b) {
-  const auto parts = [](const Config& c) {
-    return std::tie(c.server, c.cluster, c.provider, c.holds, c.webhook, c.public_listener,
-                    c.journal, c.owner_lists, c.akt, c.log_level);
-  };
-  return parts(a) == parts(b) && settings_yaml(*a.settings) == settings_yaml(*b.settings);
+bool same(Config a, const Config& b) {
+  const auto settings = std::exchange(a.settings, b.settings);
+  return a == b && settings_yaml(*settings) == settings_yaml(*b.settings);
 }
 
 }  // namespace

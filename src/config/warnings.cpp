@@ -6,7 +6,7 @@
 #include <array>
 
 #include "bidgate/policy/price.h"
-#include "gpu_key.h"
+#include "price_list.h"
 
 namespace bidgate::config {
 namespace {

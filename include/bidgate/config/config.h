@@ -145,6 +145,8 @@ struct Config {
   AktFeeds akt;
   LogLevel log_level = LogLevel::Info;
   std::shared_ptr<const policy::Settings> settings = std::make_shared<const policy::Settings>();
+
+  bool operator==(const Config&) const = default;  // The settings by their address.
 };
 
 // These throw InputError with the line, the key and the likely intent.

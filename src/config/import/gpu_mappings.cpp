@@ -6,8 +6,7 @@
 
 #include "bidgate/policy/price.h"
 #include "bidgate/text/strings.h"
-#include "gpu_key.h"
-#include "read_settings.h"
+#include "price_list.h"
 
 namespace bidgate::config {
 namespace {

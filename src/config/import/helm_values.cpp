@@ -11,7 +11,6 @@
 namespace bidgate::config {
 namespace {
 
-using text::Field;
 using Keys = std::span<const std::string_view>;
 
 constexpr std::size_t kMaxWarnings = 200;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bidgate/text/field.h"
+#include "fields.h"
 
 namespace bidgate::config {
 
@@ -17,20 +17,20 @@ class HelmValues {
   HelmValues(std::string_view yaml, std::span<const std::string_view> keys);
 
   // The last one of that name.
-  text::Field operator[](std::string_view key) const;
+  Field operator[](std::string_view key) const;
 
-  void warn(const text::Field& field, std::string_view problem);
+  void warn(const Field& field, std::string_view problem);
   std::vector<std::string> take_warnings() { return std::move(warnings_); }
 
  private:
-  void warn_if_lost(const text::Field& member, std::span<const std::string_view> keys);
+  void warn_if_lost(const Field& member, std::span<const std::string_view> keys);
 
   text::Value root_;
   std::vector<std::string> warnings_;
 };
 
 // Whether the chart's `if` passes the value on to the script. To Helm, a bare 0 is not set.
-bool reaches_script(const text::Field& field);
+bool reaches_script(const Field& field);
 
 // The text, or an InputError that does not quote it: YAML joins an indented line to the value
 // above, and that line may be the wallet's.

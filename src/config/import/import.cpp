@@ -6,10 +6,11 @@
 
 #include "bidgate/config/url.h"
 #include "bidgate/text/strings.h"
+#include "fields.h"
 #include "gpu_mappings.h"
+#include "outline.h"
+#include "price_list.h"
 #include "price_script.h"
-#include "read_settings.h"
-#include "write_settings.h"
 
 namespace bidgate::config {
 namespace {
@@ -122,8 +123,7 @@ Imported import_helm_values(std::string_view yaml) {
   HelmValues values(yaml, kKeys);
   const policy::Settings settings{.reserve = {.per_idle_gpu = {.adaptive = true}},
                                   .pricing = import_pricing(values)};
-  Outline root;
-  write_settings(root, settings);
+  Outline root = outline_of(settings);
 
   Outline& overcommit = root["provider"]["overcommit_pct"];
   import_overcommit(overcommit["cpu"], values["overcommit_pct_cpu"], values);

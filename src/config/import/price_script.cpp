@@ -9,7 +9,7 @@
 
 #include "bidgate/text/base64.h"
 #include "bidgate/text/strings.h"
-#include "read_settings.h"
+#include "price_list.h"
 
 namespace bidgate::config {
 namespace {

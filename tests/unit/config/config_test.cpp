@@ -113,6 +113,31 @@ TEST_CASE("what the journal stores has no path or URL") {
   CHECK(parse_config(yaml, "/").cluster.max_staleness == 90s);
 }
 
+TEST_CASE("keys are written in a fixed order, and a contract has only its own rates") {
+  const Config config = parse_config(R"(
+owners:
+  deny_url: http://a.invalid
+  contracts: {akash1a: {usd_per_month: {gpu: {t4: 9}, ip: 2, cpu: 3}}}
+pricing: {usd_per_month: {cpu: 3}}
+provider: {refresh_pod: a/b}
+)",
+                                     "/");
+  CHECK_THAT(config_yaml(config), ContainsSubstring("  refresh_pod: a/b\n  overcommit_pct:\n"));
+  CHECK_THAT(config_yaml(config), ContainsSubstring(R"(
+owners:
+  contracts:
+    akash1a:
+      usd_per_month:
+        ip: 2
+        gpu:
+          t4: 9
+  deny_url: http://a.invalid
+  refresh: 10m
+)"));
+  CHECK(decision_yaml(config) ==
+        settings_yaml(*config.settings) + "cluster:\n  max_staleness: 1m\nholds:\n  ttl: 10m\n");
+}
+
 TEST_CASE("a key that is left out is off") {
   const std::string yaml = GENERATE(as<std::string>(), "{}", "owners:\nwebhook: {}\nreserve:\n",
                                     "owners: {allow: [], allow_url: '', discounts: {}}");
@@ -140,6 +165,9 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"server: {token: abc}", R"(did you mean "token_file"?)"},
       {"reserve:\nper_idle_gpu: {cpu: 8}",
        "line 2: per_idle_gpu: unknown key here; it belongs under reserve"},
+      {"limits: {update_headroom: {cpu: 1}}", "belongs under reserve"},
+      {"holds: {zzz: 1}", "holds.zzz: unknown key; expected one of ttl"},
+      {"public: {listen: ':1', cors_origins: }", "cors_origins: has no value"},
       {"server:\n  mode: observe", "belongs at the top level"},
       {"pricing: {gpu: {a100: 1}}", "belongs under pricing.usd_per_month"},
       {"price_target_cpu: 2", "bidgate config import"},
@@ -169,7 +197,7 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"provider: {status_url: 'https://a:b@c.invalid/'}", "no credentials"},
       {"provider: {refresh_pod: ../secrets}", "a namespace and a pod"},
       {"journal: {retention: 1d}", "journal.path: is missing"},
-      {"ratios: [{resource: cpu, per: cpu, min: 1}]", "ratios[0].per: must differ"},
+      {"ratios: [{resource: cpu, per: cpu, min: 1Gi}]", "ratios[0].per: must differ"},
       {"ratios: [{resource: cpu, per: gpu}]", "needs a min"},
       {"ratios: [{resource: cpu, per: gpu, min: 2, max: 1}]", "above the max"},
       {"ratios: [{resource: storage, per: gpu, min: 1Gi}]", "ambiguous"},

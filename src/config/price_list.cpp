@@ -1,8 +1,11 @@
-#include "gpu_key.h"
+#include "price_list.h"
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "bidgate/model/input_error.h"
+#include "bidgate/model/order.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::config {
@@ -56,6 +59,40 @@ std::string parse_gpu_price_key(std::string_view text) {
     }
   }
   return model + ram + interface;
+}
+
+std::string parse_storage_class(std::string_view text) {
+  using Slip = std::pair<std::string_view, std::string_view>;
+  constexpr std::array<Slip, 5> kSlips{{{"hdd", "write beta1"},
+                                        {"ssd", "write beta2"},
+                                        {"nvme", "write beta3"},
+                                        {kEphemeralClass, "its price is ephemeral_storage"},
+                                        {kRamClass, "those volumes are priced as memory"}}};
+  std::string name = text::lower(text::trim(text));
+  for (const auto& [slip, advice] : kSlips) {
+    if (name == slip)
+      throw InputError(fmt::format("is no class of persistent storage: {}", advice));
+  }
+  if (name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != name.npos) {
+    throw InputError("is no class of storage: those are default, beta1, beta2 and beta3");
+  }
+  return name;
+}
+
+Decimal parse_rate(std::string_view text) {
+  constexpr Decimal kMaxRate{1'000'000};
+  text = text::trim(text);
+  if (text.starts_with('$')) text.remove_prefix(1);
+  if (text.find(',') != std::string_view::npos) {
+    throw InputError(text::in_quotes(text) +
+                     " has a comma: write decimals with a point, and no thousands separator");
+  }
+  const Decimal rate = Decimal::parse(text);
+  if (rate > kMaxRate) {
+    throw InputError(fmt::format("{} is too large: the most is {}", rate.str(), kMaxRate.str()));
+  }
+  return rate;
 }
 
 }  // namespace bidgate::config

@@ -1,0 +1,84 @@
+// Holds docs/config.md to the table of keys.
+
+#include "table.h"
+
+#include <set>
+
+#include "bidgate/text/file.h"
+#include "bidgate/text/strings.h"
+#include "support/catch.h"
+
+namespace bidgate::config {
+namespace {
+
+using Keys = std::set<std::string>;
+
+struct Listing {
+  Keys all;
+  Keys need_restart;
+};
+
+// As the page writes them, with [] for a list's item and * for an address.
+template <typename Struct>
+void list_rows(const std::string& section, Listing& listing) {
+  Struct value;
+  rows(value, [&]<typename Member, typename Kind>(Key key, Member&, Kind kind, auto... traits) {
+    const std::string path = join_keys(section, key.path());
+    if (has(kRestart, traits...)) listing.need_restart.insert(path);
+    if constexpr (std::same_as<Kind, Section>) {
+      list_rows<typename Member::value_type>(path, listing);
+    } else if constexpr (std::same_as<Kind, List<Table>>) {
+      list_rows<typename Member::value_type>(path + "[]", listing);
+    } else if constexpr (std::same_as<Kind, ByName<Agreement>>) {
+      list_rows<policy::Contract>(path + ".*", listing);
+    } else if constexpr (requires { kind.resources; }) {
+      for (const Resource one : kind.resources) listing.all.insert(join_keys(path, name_of(one)));
+    } else if (!key.name.empty()) {
+      listing.all.insert(path);
+    }
+  });
+}
+
+std::vector<std::string> in_backticks(std::string_view text) {
+  const std::vector<std::string_view> parts = text::split(text, '`');
+  std::vector<std::string> words;
+  for (std::size_t index = 1; index < parts.size(); index += 2) words.emplace_back(parts[index]);
+  return words;
+}
+
+// The first cells of the tables headed "Key", and the list after "These need a restart".
+Listing list_page(std::string_view page) {
+  Listing listing;
+  bool in_table = false;
+  for (const std::string_view line : text::split(page, '\n')) {
+    in_table = line.starts_with("| Key |") || (in_table && line.starts_with('|'));
+    if (!in_table) continue;
+    std::string section;
+    for (const std::string& key : in_backticks(text::split(line, '|').at(1))) {
+      listing.all.insert(section + key);
+      if (section.empty()) section = key.substr(0, key.rfind('.') + 1);
+    }
+  }
+  const std::string_view rest = page.substr(page.find("\n- ", page.find("These need a restart")));
+  for (const std::string& key : in_backticks(rest.substr(0, rest.find("\n\n")))) {
+    listing.need_restart.insert(key);
+  }
+  return listing;
+}
+
+Keys without(Keys keys, const Keys& others) {
+  std::erase_if(keys, [&](const std::string& key) { return others.contains(key); });
+  return keys;
+}
+
+TEST_CASE("the docs list the keys of the table, and no others") {
+  Listing table;
+  list_rows<Whole>("", table);
+  const Listing page = list_page(text::read_file("docs/config.md"));
+  CHECK(without(table.all, page.all) == Keys{});
+  CHECK(without(page.all, table.all) == Keys{});
+  CHECK(page.need_restart == table.need_restart);
+}
+
+}  // namespace
+}  // namespace bidgate::config
