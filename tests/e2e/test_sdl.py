@@ -12,6 +12,8 @@ from support.daemon import Daemon, run_bidgate
 from support.openapi import described
 from support.sdl import SECRET, sdl
 
+OWN_FILES = pathlib.Path(__file__).parents[1] / "data" / "sdl"
+
 SHARED_PROFILE = """
 version: "2.1"
 services:
@@ -76,7 +78,8 @@ def order_of_converted(group):
         vendors = {}
         for attribute in resource["gpu"].get("attributes") or []:
             _, vendor, *pairs = attribute["key"].split("/")
-            vendors[vendor] = dict(zip(pairs[::2], pairs[1::2]))
+            vendors.setdefault(vendor, []).append(dict(zip(pairs[::2], pairs[1::2])))
+        vendors = {name: cards if len(cards) > 1 else cards[0] for name, cards in vendors.items()}
         volumes = [({one["key"]: one["value"] for one in volume.get("attributes") or []}
                     .get("class", "ephemeral"), int(volume["size"]["val"]))
                    for volume in resource["storage"]]
@@ -100,15 +103,21 @@ def order_of_answer(group):
         for one in group["order"]["resources"]]
 
 
-def test_the_converters_own_examples(daemon):
-    if "BIDGATE_SDL_DATA" not in os.environ:
-        pytest.skip("BIDGATE_SDL_DATA names no folder of NAME.yaml and NAME.groups.json files")
-    files = sorted(pathlib.Path(os.environ["BIDGATE_SDL_DATA"]).glob("*.yaml"))
-    assert files
-    for file in files:
-        converted = json.loads(file.with_suffix(".groups.json").read_text())
-        groups = read(daemon, file.read_text())["groups"]
-        assert list(map(order_of_answer, groups)) == list(map(order_of_converted, converted)), file
+def converted_files():
+    """Those of tests/data/sdl, and of any other such folder that BIDGATE_SDL_DATA names."""
+    files = []
+    for folder in filter(None, [OWN_FILES, os.environ.get("BIDGATE_SDL_DATA")]):
+        found = sorted(pathlib.Path(folder).glob("*.yaml"))
+        assert found, f"{folder} has no NAME.yaml and NAME.groups.json files"
+        files += found
+    return files
+
+
+@pytest.mark.parametrize("file", converted_files(), ids=lambda file: file.stem)
+def test_the_orders_are_those_of_akashs_converter(daemon, file):
+    converted = json.loads(file.with_suffix(".groups.json").read_text())
+    groups = read(daemon, file.read_text())["groups"]
+    assert list(map(order_of_answer, groups)) == list(map(order_of_converted, converted))
 
 
 def test_version_2_1_merges_the_services_of_a_profile(daemon):
