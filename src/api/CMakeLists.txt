@@ -1,1 +1,1 @@
-bidgate_part(api USES model text policy advice planner akash net reports)
+bidgate_part(api USES model text policy advice planner akash net journal reports)

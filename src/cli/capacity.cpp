@@ -1,100 +1,68 @@
-#include "bidgate/cli/capacity.h"
+#include "bidgate/api/capacity.h"
 
 #include <fmt/core.h>
 
-#include "bidgate/cli/table.h"
+#include "bidgate/api/survey.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/text/field.h"
-#include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 #include "fleet/ask.h"
 #include "fleet/room_only.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
 
-using text::Field;
-
-// The largest replica of one GPU model, or with no GPUs.
-struct Row {
-  std::string model;  // Empty for no GPUs.
-  std::int64_t idle = 0;
-  Resources amounts;
-  std::optional<Decimal> usd_per_month;
-  std::string why_none;
-  std::optional<Resources> most_memory;  // If a replica with less CPU can have more.
-
-  bool leasable() const { return amounts != Resources{}; }
-};
-
-struct ProviderRows {
-  std::string url;
-  std::string error;
-  bool room_only = false;
-  std::vector<Row> rows;
-};
-
-Resources read_amounts(const Field& offer) {
-  const auto amount = [&](std::string_view key) { return offer[key] ? offer[key].integer() : 0; };
-  return {amount("cpu_millis"), amount("memory_bytes"), amount("ephemeral_storage_bytes")};
-}
-
-Row read_row(const Field& offer) {
-  Row row;
-  row.amounts = read_amounts(offer);
-  if (offer["most_memory"]) row.most_memory = read_amounts(offer["most_memory"]);
-  if (offer["usd_per_month"]) row.usd_per_month = offer["usd_per_month"].decimal();
-  const std::vector<Field> reasons = offer["reasons"].items();
-  if (!reasons.empty()) row.why_none = reasons.front()["code"].string();
-  return row;
-}
-
-std::vector<Row> read_rows(const Field& capacity) {
+api::Capacity read_capacity(const text::Field& answer) {
   constexpr std::size_t kMostModels = 256;
-  const std::vector<Field> models = capacity["gpus"].items();
-  if (models.size() > kMostModels) capacity["gpus"].fail("has too many models");
-  std::vector<Row> rows{read_row(capacity["cpu_only"])};
-  for (const Field& model : models) {
-    Row& row = rows.emplace_back(read_row(model));
-    row.model = model["model"].string();
-    row.idle = model["idle"].integer();
-    row.amounts.gpus = model["max_per_replica"].integer();
-  }
-  return rows;
+  if (answer["gpus"].value().items.size() > kMostModels) answer["gpus"].fail("has too many models");
+  return api::from_json<api::Capacity>(answer);
 }
 
-Row row_of(const advice::Offer& offer, const std::string& model, std::int64_t idle) {
-  Row row{model, idle};
-  if (offer.most_cpu) {
-    row.amounts = offer.most_cpu->amounts;
-  } else {
-    row.why_none = name_of(policy::ReasonCode::NoCapacity);
+api::OfferRow row_of(const api::Offer& offer, bool room_only) {
+  api::OfferRow row{.size = offer.most_cpu.size};
+  if (offer.most_memory) row.most_memory = offer.most_memory->size;
+  if (!room_only) {
+    row.usd_per_month = offer.most_cpu.usd_per_month;
+    if (!offer.reasons.empty()) row.reason = offer.reasons.front().code;
+  } else if (!offer.most_cpu.order) {
+    row.reason = name_of(policy::ReasonCode::NoCapacity);
   }
-  if (offer.most_memory) row.most_memory = offer.most_memory->amounts;
   return row;
 }
 
-std::vector<Row> rows_of(const advice::Capacity& capacity) {
-  std::vector<Row> rows{row_of(capacity.cpu_only, "", 0)};
-  for (const advice::ModelCapacity& model : capacity.gpus) {
-    rows.push_back(row_of(model.offer, model.model, model.idle));
+api::ProviderOffers offers_of(const std::string& url, const Reply& reply,
+                              const CapacityOptions& wanted) {
+  if (!reply.error.empty()) return {url, reply.error};
+  const bool room_only = reply.status.has_value();
+  api::Capacity capacity;
+  try {
+    capacity = room_only ? api::capacity_of(RoomOnly(*reply.status).capacity())
+                         : read_capacity(text::Field(*reply.answer));
+  } catch (const InputError& error) {
+    return {url, std::string("unreadable answer: ") + error.what()};
   }
+  api::ProviderOffers offers{.url = url, .room_only = room_only};
+  if (wanted.gpus == 0 && wanted.model.empty())
+    offers.cpu_only = row_of(capacity.cpu_only, room_only);
+  std::vector<api::OfferRow>& rows = offers.gpus.emplace();
+  for (const api::ModelOffer& gpus : capacity.gpus) {
+    if (gpus.max_per_replica < wanted.gpus) continue;
+    if (!wanted.model.empty() && gpus.model != text::lower(wanted.model)) continue;
+    rows.push_back(row_of(gpus.offer, room_only));
+    rows.back().gpus = api::OfferedGpus{gpus.model, gpus.idle, gpus.max_per_replica};
+  }
+  return offers;
+}
+
+std::vector<api::OfferRow> rows_of(const api::ProviderOffers& offers) {
+  std::vector<api::OfferRow> rows = offers.gpus.value_or(std::vector<api::OfferRow>());
+  if (offers.cpu_only) rows.insert(rows.begin(), *offers.cpu_only);
   return rows;
 }
 
-ProviderRows read_reply(const Provider& provider, const Reply& reply,
-                        const CapacityOptions& filter) {
-  ProviderRows result{provider.name(), reply.error, reply.status.has_value()};
-  try {
-    if (reply.answer) result.rows = read_rows(Field(*reply.answer));
-    if (reply.status) result.rows = rows_of(RoomOnly(*reply.status).capacity());
-  } catch (const InputError& error) {
-    return {provider.name(), std::string("unreadable answer: ") + error.what()};
-  }
-  std::erase_if(result.rows, [&](const Row& row) {
-    return row.amounts.gpus < filter.gpus ||
-           (!filter.model.empty() && row.model != text::lower(filter.model));
-  });
-  return result;
+bool is_leasable(const api::OfferRow& row) {
+  return row.size != api::Size{} || (row.gpus && row.gpus->max_per_replica > 0);
 }
 
 // Rounded down, so that what is shown can be asked for.
@@ -103,94 +71,46 @@ std::string at_most(std::int64_t bytes) {
                                                            : fmt::format("{}Mi", bytes / kMebibyte);
 }
 
-void print_table(const std::vector<ProviderRows>& providers) {
+std::vector<Cell> cells_of(const api::ProviderOffers& provider, const api::OfferRow& row) {
+  Cell note(provider.room_only == true ? "room only " : "", Colour::Yellow);
+  if (row.most_memory) {
+    note.append(fmt::format("(or {} CPU with {})", format_cpus(row.most_memory->cpu_millis),
+                            at_most(row.most_memory->memory_bytes)));
+  }
+  return {provider.url,
+          row.gpus ? row.gpus->model : "none",
+          row.gpus ? row.gpus->idle : Cell(),
+          row.gpus ? Cell(row.gpus->max_per_replica, Colour::Bold) : Cell(),
+          format_cpus(row.size.cpu_millis),
+          at_most(row.size.memory_bytes),
+          at_most(row.size.ephemeral_storage_bytes),
+          row.usd_per_month ? row.usd_per_month->str() : "",
+          note.append(row.reason.value_or(""), Colour::Red)};
+}
+
+void print_tables(const api::CapacitySurvey& survey) {
   Table table({{"PROVIDER"},
                {"GPU"},
-               {"IDLE", Align::Right},
-               {"PER REPLICA", Align::Right},
-               {"CPU", Align::Right},
-               {"MEMORY", Align::Right},
-               {"STORAGE", Align::Right},
-               {"USD/MONTH", Align::Right},
+               figures("IDLE"),
+               figures("PER REPLICA"),
+               figures("CPU"),
+               figures("MEMORY"),
+               figures("STORAGE"),
+               figures("USD/MONTH"),
                {"NOTE"}});
-  for (const ProviderRows& provider : providers) {
-    if (!provider.error.empty()) {
-      table.add({provider.url,
-                 {},
-                 {},
-                 {},
-                 {},
-                 {},
-                 {},
-                 {},
-                 {"no answer: " + provider.error, Colour::Dim}});
+  bool any_room_only = false;
+  for (const api::ProviderOffers& provider : survey.providers) {
+    if (provider.error) {
+      const Cell note("no answer: " + *provider.error, Colour::Dim);
+      table.add({provider.url, {}, {}, {}, {}, {}, {}, {}, note});
     }
-    for (const Row& row : provider.rows) {
-      const bool gpus = !row.model.empty();
-      Cell note(provider.room_only ? "room only " : "", Colour::Yellow);
-      if (row.most_memory) {
-        note.append(fmt::format("(or {} CPU with {})", format_cpus(row.most_memory->cpu_millis),
-                                at_most(row.most_memory->memory_bytes)));
-      }
-      table.add({provider.url,
-                 gpus ? row.model : "none",
-                 gpus ? std::to_string(row.idle) : "",
-                 {gpus ? std::to_string(row.amounts.gpus) : "", Colour::Bold},
-                 format_cpus(row.amounts.cpu_millis),
-                 at_most(row.amounts.memory_bytes),
-                 at_most(row.amounts.ephemeral_storage_bytes),
-                 row.usd_per_month ? row.usd_per_month->fixed(2) : "",
-                 note.append(row.why_none, Colour::Red)});
-    }
+    for (const api::OfferRow& row : rows_of(provider)) table.add(cells_of(provider, row));
+    any_room_only = any_room_only || provider.room_only == true;
   }
   table.print();
-  if (std::ranges::any_of(providers, &ProviderRows::room_only)) {
-    print_line();
-    print_line({std::string(RoomOnly::kCaveat), Colour::Dim});
-  }
-}
-
-void write_amounts(text::JsonWriter& json, const Resources& amounts) {
-  json.member("cpu_millis", amounts.cpu_millis)
-      .member("memory_bytes", amounts.memory_bytes)
-      .member("ephemeral_storage_bytes", amounts.ephemeral_storage_bytes);
-}
-
-void write_row(text::JsonWriter& json, const Row& row) {
-  if (!row.model.empty()) {
-    json.member("model", row.model)
-        .member("idle", row.idle)
-        .member("max_per_replica", row.amounts.gpus);
-  }
-  write_amounts(json, row.amounts);
-  if (row.most_memory) {
-    write_amounts(json.begin_object("most_memory"), *row.most_memory);
-    json.end_object();
-  }
-  if (row.usd_per_month) json.member("usd_per_month", row.usd_per_month->fixed(2));
-  if (!row.why_none.empty()) json.member("reason", row.why_none);
-  json.end_object();
-}
-
-void print_json(const std::vector<ProviderRows>& providers) {
-  text::JsonWriter json;
-  json.begin_object().begin_array("providers");
-  for (const ProviderRows& provider : providers) {
-    if (provider.error.empty() && provider.rows.empty()) continue;
-    json.begin_object().member("url", provider.url);
-    if (!provider.error.empty()) {
-      json.member("error", provider.error).end_object();
-      continue;
-    }
-    json.member("room_only", provider.room_only);
-    if (provider.rows[0].model.empty()) write_row(json.begin_object("cpu_only"), provider.rows[0]);
-    json.begin_array("gpus");
-    for (const Row& row : provider.rows) {
-      if (!row.model.empty()) write_row(json.begin_object(), row);
-    }
-    json.end_array().end_object();
-  }
-  fmt::print("{}\n", json.end_array().end_object().str());
+  if (!any_room_only) return;
+  print_line();
+  print_line({std::string(RoomOnly::kCaveat), Colour::Dim});
 }
 
 }  // namespace
@@ -200,16 +120,20 @@ int run_capacity(const CapacityOptions& options) {
       list_providers(options.providers, EnvironmentToken::ForOwnDaemon);
   const std::vector<Reply> replies =
       ask(providers, {"/v1/capacity", "", "gpus", timeout_of(options.providers), true});
-  std::vector<ProviderRows> found;
+  api::CapacitySurvey survey;
+  bool answered = false;
   bool leasable = false;
   for (std::size_t i = 0; i < providers.size(); ++i) {
-    found.push_back(read_reply(providers[i], replies[i], options));
-    leasable = leasable || std::ranges::any_of(found.back().rows, &Row::leasable);
+    const api::ProviderOffers offers = offers_of(providers[i].name(), replies[i], options);
+    const std::vector<api::OfferRow> rows = rows_of(offers);
+    answered = answered || !offers.error;
+    leasable = leasable || std::ranges::any_of(rows, is_leasable);
+    if (offers.error || !rows.empty() || !options.json) survey.providers.push_back(offers);
   }
-  options.json ? print_json(found) : print_table(found);
+  options.json ? print_json(survey) : print_tables(survey);
 
-  if (std::ranges::none_of(found, [](const ProviderRows& one) { return one.error.empty(); })) {
-    throw InputError("no provider answered: " + text::printable(found.front().error));
+  if (!answered) {
+    throw InputError("no provider answered: " + text::printable(*survey.providers.front().error));
   }
   if (!leasable && !options.json)
     print_line("No provider that answered has such a replica to lease.");

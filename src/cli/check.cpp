@@ -1,72 +1,53 @@
-#include "bidgate/cli/check.h"
-
 #include <fmt/core.h>
 
 #include <tuple>
 #include <utility>
 
-#include "bidgate/cli/table.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/text/file.h"
-#include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 #include "fleet/check_survey.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
 
-using text::JsonWriter;
-
-// One placement, across the providers.
-struct GroupReport {
-  const akash::SdlGroup& group;
-  std::size_t index;
-  const std::vector<ProviderAnswer>& answers;
-  const std::vector<RankedChange>& changes;
-
-  const GroupAnswer& of(const ProviderAnswer& answer) const { return answer.groups[index]; }
-  bool yes(const ProviderAnswer& answer) const { return answer.error.empty() && of(answer).yes; }
-
-  std::ptrdiff_t count_yes(bool room_only) const {
-    return std::ranges::count_if(answers, [&](const ProviderAnswer& answer) {
-      return yes(answer) && answer.room_only.has_value() == room_only;
-    });
+api::SurveyedGroup survey_group(const akash::SdlGroup& group, std::size_t index,
+                                const std::vector<ProviderAnswer>& answers) {
+  api::SurveyedGroup survey{group.name, group.draft.order.denom, group.draft.order.max_price};
+  for (const ProviderAnswer& answer : answers) {
+    if (!answer.error.empty()) {
+      survey.providers.push_back({answer.provider.name(), answer.error});
+      continue;
+    }
+    const api::SurveyAnswer& said = answer.groups[index].said;
+    survey.providers.push_back({.url = answer.provider.name(), .answer = said});
+    if (said.yes()) ++(said.room_only ? survey.with_room.value : survey.bids);
   }
-
   // Bids from the cheapest up, then room, then declines, then those that did not answer.
-  std::vector<const ProviderAnswer*> sorted() const {
-    std::vector<const ProviderAnswer*> rows;
-    rows.reserve(answers.size());
-    for (const ProviderAnswer& answer : answers) rows.push_back(&answer);
-    std::ranges::stable_sort(rows, {}, [&](const ProviderAnswer* row) {
-      const Decimal price = yes(*row) && of(*row).price ? of(*row).price->per_block : Decimal{};
-      return std::tuple(!row->error.empty(), !yes(*row), row->room_only.has_value(), price);
-    });
-    return rows;
-  }
-};
-
-std::string price_text(Decimal per_block) {
-  return per_block.fixed(Order{}.price_precision);
+  std::ranges::stable_sort(survey.providers, {}, [](const api::SurveyRow& row) {
+    if (!row.answer) return std::tuple(true, true, true, Decimal{});
+    const Decimal price = row.answer->quote ? row.answer->quote->price.amount : Decimal{};
+    return std::tuple(false, !row.answer->yes(), row.answer->room_only, price);
+  });
+  return survey;
 }
 
-void add_rows(Table& table, const std::string& name, const GroupAnswer& answer, bool room_only) {
-  const Cell verdict = room_only ? Cell(answer.yes ? "fits (room only)" : "no (room only)",
-                                        answer.yes ? Colour::Yellow : Colour::Red)
-                       : answer.yes ? Cell("bid", Colour::Green)
-                                    : Cell("no bid", Colour::Red);
-  std::vector<Cell> row{name, verdict, {}, {}};
-  if (answer.price) {
-    row[2].append(price_text(answer.price->per_block));
-    row[3].append(answer.price->usd_per_month.fixed(2));
-  }
-  if (answer.dearest) {
-    row[2].append(" to " + price_text(answer.dearest->per_block));
-    row[3].append(" to " + answer.dearest->usd_per_month.fixed(2));
-  }
+void add_rows(Table& table, const std::string& url, const api::SurveyAnswer& answer) {
+  const Cell no(answer.room_only ? "no (room only)" : "no bid", Colour::Red);
+  const Cell yes =
+      answer.room_only ? Cell("fits (room only)", Colour::Yellow) : Cell("bid", Colour::Green);
+  std::vector<Cell> row{url, answer.yes() ? yes : no, {}, {}};
+  const auto add_quote = [&](const char* before, const api::Quote& quote) {
+    row[2].append(before + quote.price.str());
+    row[3].append(before + quote.usd_per_month.str());
+  };
+  if (answer.quote) add_quote("", *answer.quote);
+  if (answer.price_range) add_quote(" to ", answer.price_range->max);
   std::vector<Cell> remarks;
   // A bid's reasons are rules that the provider only observes.
   for (const auto& [code, message] : answer.reasons) {
-    if (!answer.yes) remarks.push_back(Cell(code, Colour::Bold).append(": " + message));
+    if (!answer.yes()) remarks.push_back(Cell(code, Colour::Bold).append(": " + message));
   }
   for (const std::string& note : answer.notes) remarks.emplace_back(note, Colour::Dim);
   if (remarks.empty()) remarks.emplace_back();
@@ -76,34 +57,27 @@ void add_rows(Table& table, const std::string& name, const GroupAnswer& answer, 
   }
 }
 
-void print_group(const GroupReport& report) {
-  Table table(
-      {{"PROVIDER"}, {"ANSWER"}, {"PRICE", Align::Right}, {"USD/MONTH", Align::Right}, {"WHY"}});
-  for (const ProviderAnswer* answer : report.sorted()) {
-    const std::string name = answer->provider.name();
-    if (answer->error.empty()) {
-      add_rows(table, name, report.of(*answer), answer->room_only.has_value());
-    } else {
-      table.add({name, {"no answer", Colour::Dim}, {}, {}, answer->error});
-    }
+void print_group(const api::SurveyedGroup& group) {
+  Table table({{"PROVIDER"}, {"ANSWER"}, figures("PRICE"), figures("USD/MONTH"), {"WHY"}});
+  for (const auto& [url, error, answer] : group.providers) {
+    if (answer) add_rows(table, url, *answer);
+    if (error) table.add({url, {"no answer", Colour::Dim}, {}, {}, *error});
   }
-  const std::ptrdiff_t with_room = report.count_yes(true);
-  const Order& order = report.group.draft.order;
+  const std::int64_t with_room = group.with_room.value;
   print_line(
-      Cell(report.group.name, Colour::Bold)
-          .append(fmt::format(": {} of {} would bid{}. The maximum is {} {} a block.",
-                              report.count_yes(false), report.answers.size(),
+      Cell(group.name, Colour::Bold)
+          .append(fmt::format(": {} of {} would bid{}. The maximum is {} {} a block.", group.bids,
+                              group.providers.size(),
                               with_room > 0 ? fmt::format(", and room at {} more", with_room) : "",
-                              order.max_price.str(), order.denom)));
+                              group.max_price.str(), group.denom)));
   table.print();
   print_line();
-  if (report.changes.empty()) return;
+  if (group.changes.empty()) return;
 
-  Table changes({{"MORE BIDS", Align::Right}, {"CHANGE"}});
-  for (const RankedChange& change : report.changes) {
-    const auto room_only = std::ranges::count_if(
-        change.gained, [&](std::size_t i) { return report.answers[i].room_only.has_value(); });
-    Cell words(change.changes.message);
+  Table changes({figures("MORE BIDS"), {"CHANGE"}});
+  for (const api::RankedChange& change : group.changes) {
+    const std::int64_t room_only = change.gained_room_only.value;
+    Cell words(change.message);
     if (room_only > 0) words.append(fmt::format(" ({} room only)", room_only), Colour::Dim);
     if (!change.lost.empty()) {
       words.append(fmt::format(" (gains {}, loses {})", change.gained.size(), change.lost.size()),
@@ -115,68 +89,9 @@ void print_group(const GroupReport& report) {
   print_line();
 }
 
-void write_quote(JsonWriter& json, const Quote& quote) {
-  json.member("price", price_text(quote.per_block))
-      .member("usd_per_month", quote.usd_per_month.fixed(2));
-}
-
-void write_strings(JsonWriter& json, std::string_view key,
-                   const std::vector<std::string>& strings) {
-  json.begin_array(key);
-  for (const std::string& string : strings) json.value(string);
-  json.end_array();
-}
-
-void write_answer(JsonWriter& json, const GroupAnswer& answer, const Draft& draft, bool room_only) {
-  json.member("room_only", room_only).member(room_only ? "fits" : "bid", answer.yes);
-  if (answer.price) write_quote(json, *answer.price);
-  if (answer.dearest) {
-    write_quote(json.begin_object("price_range").begin_object("min"), *answer.price);
-    write_quote(json.end_object().begin_object("max"), *answer.dearest);
-    json.end_object().end_object();
-  }
-  json.begin_array("reasons");
-  for (const auto& [code, message] : answer.reasons) {
-    json.begin_object().member("code", code).member("message", message).end_object();
-  }
-  json.end_array().begin_array("suggestions");
-  for (const Draft& changed : answer.suggestions) {
-    json.begin_object()
-        .member("message", advice::changes_between(draft, changed).message)
-        .end_object();
-  }
-  write_strings(json.end_array(), "notes", answer.notes);
-}
-
-void write_group(JsonWriter& json, const GroupReport& report) {
-  const Draft& draft = report.group.draft;
-  json.begin_object()
-      .member("name", report.group.name)
-      .member("denom", draft.order.denom)
-      .member("max_price", draft.order.max_price.str())
-      .member("bids", report.count_yes(false))
-      .begin_array("providers");
-  for (const ProviderAnswer* answer : report.sorted()) {
-    json.begin_object().member("url", answer->provider.name());
-    if (answer->error.empty()) {
-      write_answer(json, report.of(*answer), draft, answer->room_only.has_value());
-    } else {
-      json.member("error", answer->error);
-    }
-    json.end_object();
-  }
-  json.end_array().begin_array("changes");
-  for (const RankedChange& change : report.changes) {
-    json.begin_object().member("message", change.changes.message);
-    json.member("more_bids", change.more_bids);
-    for (const auto& [key, indexes] : {std::pair{"gained", change.gained}, {"lost", change.lost}}) {
-      json.begin_array(key);
-      for (const std::size_t i : indexes) json.value(report.answers[i].provider.name());
-      json.end_array();
-    }
-    json.end_object();
-  }
-  json.end_array().end_object();
+void print_tables(const api::CheckSurvey& survey) {
+  for (const api::SurveyedGroup& group : survey.groups) print_group(group);
+  for (const std::string& note : survey.notes) print_line({note, Colour::Dim});
 }
 
 }  // namespace
@@ -200,20 +115,14 @@ int run_check(const CheckOptions& options) {
     sdl.notes.emplace_back(RoomOnly::kCaveat);
   }
 
-  JsonWriter json;
-  json.begin_object().begin_array("groups");
+  api::CheckSurvey survey{.notes = sdl.notes};
   bool all_placed = true;
   for (std::size_t i = 0; i < sdl.groups.size(); ++i) {
-    const GroupReport report{sdl.groups[i], i, answers, ranking.by_group[i]};
-    options.json ? write_group(json, report) : print_group(report);
-    all_placed = all_placed && report.count_yes(false) + report.count_yes(true) > 0;
+    api::SurveyedGroup& group = survey.groups.emplace_back(survey_group(sdl.groups[i], i, answers));
+    group.changes = ranking.by_group[i];
+    all_placed = all_placed && group.bids + group.with_room.value > 0;
   }
-  if (options.json) {
-    write_strings(json.end_array(), "notes", sdl.notes);
-    fmt::print("{}\n", json.end_object().str());
-  } else {
-    for (const std::string& note : sdl.notes) print_line({note, Colour::Dim});
-  }
+  options.json ? print_json(survey) : print_tables(survey);
 
   if (std::ranges::none_of(answers, [](const auto& one) { return one.error.empty(); })) {
     throw InputError("no provider answered: " + text::printable(answers.front().error));

@@ -1,17 +1,15 @@
-#include "bidgate/cli/config.h"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <utility>
 
+#include "bidgate/cli/commands.h"
 #include "bidgate/config/config.h"
 #include "bidgate/config/import.h"
 #include "bidgate/config/warnings.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/json_writer.h"
-#include "bidgate/text/strings.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
@@ -23,17 +21,9 @@ std::string as_json(const std::string& yaml) {
 
 // A heading and its bullets, as YAML comments.
 std::string comments(std::string_view heading, const std::vector<std::string>& bullets) {
-  constexpr std::size_t kColumns = 100;
   if (bullets.empty()) return {};
   std::string out = fmt::format("# {}\n", heading);
-  for (const std::string& bullet : bullets) {
-    std::string line = "# -";
-    for (const std::string_view word : text::split(bullet, ' ')) {
-      if (line.size() + word.size() >= kColumns) out += std::exchange(line, "#  ") + "\n";
-      line.append(" ").append(word);
-    }
-    out += line + "\n";
-  }
+  for (const std::string& line : bullet_lines(bullets, "# ")) out += line + "\n";
   return out + "\n";
 }
 

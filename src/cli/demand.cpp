@@ -1,26 +1,25 @@
+#include "bidgate/api/demand.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "bidgate/api/demand_json.h"
-#include "bidgate/cli/history.h"
-#include "bidgate/cli/table.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/field.h"
-#include "bidgate/text/json_writer.h"
-#include "report/support.h"
+#include "fleet/ask.h"
+#include "report/journal_input.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
 
-using text::Field;
-
 constexpr double kBarWidth = 24;
 constexpr std::size_t kTrendWidth = 48;
 
-double number_in(const Field& field) {
-  return static_cast<double>(field.decimal().attos()) / static_cast<double>(Decimal::kOne);
+double share(std::int64_t part, std::int64_t whole) {
+  return static_cast<double>(part) / std::max(static_cast<double>(whole), 1.0);
 }
 
 std::string percent(double part) {
@@ -32,21 +31,18 @@ std::size_t bar_length(double part) {
   return static_cast<std::size_t>(std::ceil(std::clamp(part, 0.0, 1.0) * kBarWidth));
 }
 
-void print_counts(const std::string& title, const std::vector<Field>& rows,
-                  std::string_view label) {
+template <typename Row>
+void print_counts(const std::string& title, const std::vector<Row>& rows,
+                  std::string Row::* label) {
   if (rows.empty()) return;
-  double most = 1;
-  for (const Field& row : rows) most = std::max(most, number_in(row["asked"]));
-  Table table({{title},
-               {"ASKED", Align::Right},
-               {"LEASED", Align::Right},
-               {"DECLINED CHECKS", Align::Right},
-               {}});
-  for (const Field& row : rows) {
-    const std::size_t asked = bar_length(number_in(row["asked"]) / most);
-    const std::size_t leased = std::min(asked, bar_length(number_in(row["leased"]) / most));
-    table.add({row[label].string(), row["asked"].string(), row["leased"].string(),
-               row["declined_checks"].string(),
+  std::int64_t most = 0;
+  for (const Row& row : rows) most = std::max(most, row.counts.asked);
+  Table table({{title}, figures("ASKED"), figures("LEASED"), figures("DECLINED CHECKS"), {}});
+  for (const Row& row : rows) {
+    const api::Counts& counts = row.counts;
+    const std::size_t asked = bar_length(share(counts.asked, most));
+    const std::size_t leased = std::min(asked, bar_length(share(counts.leased, most)));
+    table.add({row.*label, counts.asked, counts.leased, counts.declined_checks,
                Cell(std::string(leased, '#'), Colour::Green)
                    .append(std::string(asked - leased, '.'), Colour::Blue)});
   }
@@ -54,57 +50,50 @@ void print_counts(const std::string& title, const std::vector<Field>& rows,
   table.print();
 }
 
-void print_win_rates(const Field& group) {
-  const std::string unit =
-      group["gpu_model"] ? "GPU (" + group["gpu_model"].string() + ")" : "CPU, no GPU";
-  Table table({{"USD a month per " + unit},
-               {"BIDS", Align::Right},
-               {"WON", Align::Right},
-               {"RATE", Align::Right},
-               {}});
-  for (const Field& row : group["prices"].items()) {
-    const double rate = number_in(row["won"]) / std::max(number_in(row["bids"]), 1.0);
-    table.add({"<=" + row["up_to_usd_per_month"].string(),
-               row["bids"].string(),
-               row["won"].string(),
-               percent(rate),
-               {std::string(bar_length(rate), '#'), Colour::Green}});
+void print_win_rates(const api::WinRates& group) {
+  const std::string unit = group.gpu_model ? "GPU (" + *group.gpu_model + ")" : "CPU, no GPU";
+  Table table({{"USD a month per " + unit}, figures("BIDS"), figures("WON"), figures("RATE"), {}});
+  for (const auto& [up_to, bids, won] : group.prices) {
+    const Cell bar(std::string(bar_length(share(won, bids)), '#'), Colour::Green);
+    table.add({"<=" + up_to.str(), bids, won, percent(share(won, bids)), bar});
   }
   print_line();
   table.print();
 }
 
-void print_use(const std::vector<Field>& sizes) {
-  constexpr std::array<std::pair<const char*, const char*>, 3> kResources{
-      {{"cpu_millis", "CPU"}, {"memory_bytes", "memory"}, {"gpus", "GPUs"}}};
+void print_use(const std::vector<api::SizeUse>& sizes) {
+  constexpr std::array kNames{"CPU", "memory", "GPUs"};
+  const auto listed = [](const api::MeanAmounts& mean) {
+    return std::array{static_cast<double>(mean.cpu_millis), static_cast<double>(mean.memory_bytes),
+                      mean.gpus};
+  };
   if (sizes.empty()) return;
   Table table({{"Node size"},
-               {"NODES", Align::Right},
+               figures("NODES"),
                {"REQUESTED"},
-               {"MEAN", Align::Right},
-               {"PEAK", Align::Right},
-               {"LAST", Align::Right},
+               figures("MEAN"),
+               figures("PEAK"),
+               figures("LAST"),
                {"OVER TIME, IN TENTHS"}});
-  for (const Field& size : sizes) {
-    const std::vector<Field> points = size["points"].items();
+  for (const auto& [name, points] : sizes) {
     bool first = true;
-    for (const auto& [key, name] : kResources) {
+    for (std::size_t resource = 0; resource < kNames.size(); ++resource) {
       double sum = 0;
       double peak = 0;
       double last = 0;
       std::string trend;
-      for (const Field& point : points) {
-        const double whole = number_in(point["allocatable"][key]);
+      for (const api::UsePoint& point : points) {
+        const double whole = listed(point.allocatable)[resource];
         if (whole == 0) continue;
-        last = number_in(point["requested"][key]) / whole;
+        last = listed(point.requested)[resource] / whole;
         sum += last;
         peak = std::max(peak, last);
         trend += "0123456789#"[static_cast<std::size_t>(std::min(last, 1.0) * 10)];
       }
       if (trend.empty()) continue;
-      table.add({first ? size["name"].string() : "", first ? points.back()["nodes"].string() : "",
-                 name, percent(sum / static_cast<double>(trend.size())), percent(peak),
-                 percent(last), trend.substr(0, kTrendWidth)});
+      table.add({first ? name : "", first ? points.back().nodes : Cell(), kNames[resource],
+                 percent(sum / static_cast<double>(trend.size())), percent(peak), percent(last),
+                 trend.substr(0, kTrendWidth)});
       first = false;
     }
   }
@@ -112,28 +101,26 @@ void print_use(const std::vector<Field>& sizes) {
   table.print();
 }
 
-void print_report(const Field& report) {
-  print_line({fmt::format("From {} to {} UTC", short_time(report["from"].string()),
-                          short_time(report["to"].string())),
+void print_tables(const api::Demand& demand) {
+  print_line({fmt::format("From {} to {} UTC", short_time(demand.from), short_time(demand.to)),
               Colour::Bold});
   print_line(fmt::format(
-      "Orders: {}. Bids: {}. Declined: {}. Leases: {}. Declined quick checks: {}.",
-      report["orders"].integer(), report["bids"].integer(), report["declined"].integer(),
-      report["leases"].integer(), report["declined_checks"].integer()));
-  for (const Field& histogram : report["histograms"].items()) {
-    print_counts(histogram["title"].string(), histogram["buckets"].items(), "label");
+      "Orders: {}. Bids: {}. Declined: {}. Leases: {}. Declined quick checks: {}.", demand.orders,
+      demand.bids, demand.declined, demand.leases, demand.declined_checks));
+  for (const api::Histogram& histogram : demand.histograms) {
+    print_counts(histogram.title, histogram.buckets, &api::Bucket::label);
   }
-  print_counts("Declines by reason", report["declines"].items(), "code");
-  for (const Field& group : report["win_rates"].items()) print_win_rates(group);
-  print_use(report["node_sizes"].items());
-
-  std::vector<std::string> notes{"Histograms count replicas. In their bars, # is what was leased."};
-  for (const Field& note : report["notes"].items()) notes.push_back(note.string());
+  print_counts("Declines by reason", demand.declines, &api::Declines::code);
+  for (const api::WinRates& group : demand.win_rates) print_win_rates(group);
+  print_use(demand.node_sizes);
   print_line();
-  print_notes(notes);
+  print_notes({"Histograms count replicas. In their bars, # is what was leased."});
+  print_notes(demand.notes);
 }
 
-text::Value fetch_report(const DemandOptions& options) {
+}  // namespace
+
+int run_demand(const DemandOptions& options) {
   const Time since = start_of(options.since);
   std::string path = options.journal;
   if (!path.empty() && !options.daemon.urls.empty())
@@ -141,33 +128,27 @@ text::Value fetch_report(const DemandOptions& options) {
   if (path.empty() && options.daemon.urls.empty() && !options.daemon.config.empty()) {
     path = journal_of(options.daemon.config);
   }
+  text::Value answer;
+  api::Demand demand;
   if (path.empty()) {
     const std::string query =
         options.since.empty() ? "" : "?since=" + net::percent_encode(options.since);
-    return ask_daemon(options.daemon, "/v1/demand" + query, "histograms");
+    answer = ask_daemon(options.daemon, {"/v1/demand" + query, "histograms"});
+    demand = api::from_json<api::Demand>(text::Field(answer));
+  } else {
+    ProgressLine progress("Reading the journal");
+    demand =
+        api::demand_of(reports::report_demand(journal::Journal(path), since, progress.callback()));
   }
-  ProgressLine progress("Reading the journal");
-  return text::parse_json(
-      api::demand_json(reports::report_demand(journal::Journal(path), since, progress.callback())),
-      {.max_bytes = std::size_t{64} << 20,
-       .max_values = 4'000'000,
-       .max_expanded_bytes = std::size_t{64} << 20});
-}
-
-}  // namespace
-
-int run_demand(const DemandOptions& options) {
-  const text::Value answer = fetch_report(options);
-  const Field report(answer);
-  if (report["orders"].integer() == 0 && report["declined_checks"].integer() == 0) {
+  if (demand.orders == 0 && demand.declined_checks == 0) {
     throw InputError(options.since.empty()
                          ? "the journal is empty: no orders have been recorded yet"
                          : "the journal has no orders in the last " + options.since);
   }
   if (options.json) {
-    fmt::print("{}\n", text::JsonWriter().tree(answer).str());
+    path.empty() ? print_json(answer) : print_json(demand);
   } else {
-    print_report(report);
+    print_tables(demand);
   }
   return 0;
 }

@@ -1,9 +1,8 @@
-#include "bidgate/cli/hook.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "bidgate/cli/commands.h"
 #include "bidgate/config/config.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/base64.h"

@@ -3,55 +3,55 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <utility>
 
-#include "bidgate/cli/capacity.h"
-#include "bidgate/cli/check.h"
-#include "bidgate/cli/config.h"
-#include "bidgate/cli/history.h"
-#include "bidgate/cli/hook.h"
-#include "bidgate/cli/serve.h"
-#include "bidgate/cli/status.h"
+#include "bidgate/cli/commands.h"
 
 namespace bidgate::cli {
 namespace {
 
 constexpr int kCouldNotAnswer = 2;
 
-// The command that the arguments chose, with its options. It returns the exit code.
-using Chosen = std::function<int()>;
+// The program's commands, and the one that the arguments chose.
+struct Commands {
+  CLI::App app{"Decides and prices an Akash provider's bids, from the room in its cluster.",
+               "bidgate"};
+  std::function<int()> chosen;
 
-// Has `command` run `run`, and returns the options for its flags to fill in.
-template <typename Options>
-Options& options_for(CLI::App& command, int (*run)(const Options&), Chosen& chosen) {
-  const auto options = std::make_shared<Options>();
-  command.callback([&chosen, run, options] { chosen = [run, options] { return run(*options); }; });
-  return *options;
-}
+  // Returns the new command, and the options for its flags to fill in.
+  template <typename Options>
+  std::pair<CLI::App&, Options&> add(const char* name, const char* help, int (*run)(const Options&),
+                                     CLI::App* group = nullptr) {
+    CLI::App& command = *(group != nullptr ? group : &app)->add_subcommand(name, help);
+    const auto options = std::make_shared<Options>();
+    command.callback([this, run, options] { chosen = [run, options] { return run(*options); }; });
+    return {command, *options};
+  }
+};
 
-void add_serve(CLI::App& app, Chosen& chosen) {
-  CLI::App& command = *app.add_subcommand("serve", "Run the daemon");
-  ServeOptions& options = options_for(command, run_serve, chosen);
+void add_serve(Commands& commands) {
+  auto [command, options] = commands.add("serve", "Run the daemon", run_serve);
   command.add_option("-c,--config", options.config, "The config file")->required();
 }
 
-void add_config(CLI::App& app, Chosen& chosen) {
-  CLI::App& group = *app.add_subcommand("config", "Check a config, or make one from Helm values");
-  group.require_subcommand(1);
-  const auto add = [&](CLI::App* command, int (*run)(const ConfigOptions&), const char* file) {
-    ConfigOptions& options = options_for(*command, run, chosen);
-    command->add_option("file", options.file, file)->required();
-    command->add_flag("--json", options.json, "Print JSON instead of YAML");
+void add_config(Commands& commands) {
+  CLI::App* group =
+      commands.app.add_subcommand("config", "Check a config, or make one from Helm values");
+  group->require_subcommand(1);
+  const auto add = [&](const char* name, const char* help, auto run, const char* file) {
+    auto [command, options] = commands.add(name, help, run, group);
+    command.add_option("file", options.file, file)->required();
+    command.add_flag("--json", options.json, "Print JSON instead of YAML");
   };
-  add(group.add_subcommand("check", "Validate a config, and print its effective values"),
-      run_config_check, "The config file, or - for standard input");
-  add(group.add_subcommand("import", "Print the config that matches a provider's Helm values"),
-      run_config_import, "provider.yaml, or - for the output of `helm get values`");
+  add("check", "Validate a config, and print its effective values", run_config_check,
+      "The config file, or - for standard input");
+  add("import", "Print the config that matches a provider's Helm values", run_config_import,
+      "provider.yaml, or - for the output of `helm get values`");
 }
 
-void add_hook(CLI::App& app, Chosen& chosen) {
-  CLI::App& command =
-      *app.add_subcommand("hook", "Print the provider's hook, with an address and token filled in");
-  HookOptions& options = options_for(command, run_hook, chosen);
+void add_hook(Commands& commands) {
+  auto [command, options] = commands.add(
+      "hook", "Print the provider's hook, with an address and token filled in", run_hook);
   command.add_option("--url", options.url, "Where the provider finds the daemon")
       ->envname("BIDGATE_URL");
   command.add_option("--token-file", options.token_file, "A file with the daemon's token");
@@ -77,20 +77,18 @@ void add_provider_options(CLI::App& command, ProviderOptions& options) {
   add_access_options(command, options);
 }
 
-void add_check(CLI::App& app, Chosen& chosen) {
-  CLI::App& command =
-      *app.add_subcommand("check", "Which providers would bid on an SDL, and what to change");
-  CheckOptions& options = options_for(command, run_check, chosen);
+void add_check(Commands& commands) {
+  auto [command, options] =
+      commands.add("check", "Which providers would bid on an SDL, and what to change", run_check);
   command.add_option("sdl", options.sdl, "The deployment's file, or - for standard input")
       ->required();
   add_provider_options(command, options.providers);
   command.add_flag("--json", options.json, "Print JSON instead of tables");
 }
 
-void add_capacity(CLI::App& app, Chosen& chosen) {
-  CLI::App& command =
-      *app.add_subcommand("capacity", "The most that each provider could lease to one replica");
-  CapacityOptions& options = options_for(command, run_capacity, chosen);
+void add_capacity(Commands& commands) {
+  auto [command, options] = commands.add(
+      "capacity", "The most that each provider could lease to one replica", run_capacity);
   add_provider_options(command, options.providers);
   command.add_option("--gpus", options.gpus, "Only where one replica can get this many GPUs")
       ->check(CLI::Range(0, 1000));
@@ -98,32 +96,32 @@ void add_capacity(CLI::App& app, Chosen& chosen) {
   command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
-void add_status(CLI::App& app, Chosen& chosen) {
-  CLI::App& command = *app.add_subcommand("status", "The cluster's room, node by node");
-  StatusOptions& options = options_for(command, run_status, chosen);
+void add_report(Commands& commands, const char* name, const char* help,
+                int (*run)(const ReportOptions&)) {
+  auto [command, options] = commands.add(name, help, run);
   command.add_option("--url", options.daemon.urls, "The daemon");
   add_access_options(command, options.daemon);
   command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
-void add_report_options(CLI::App& command, std::string& since, bool& json) {
+void add_journal_options(CLI::App& command, std::string& since, bool& json) {
   command.add_option("--since", since, "Only this much of the journal, such as 7d");
   command.add_flag("--json", json, "Print JSON instead of tables");
 }
 
-void add_demand(CLI::App& app, Chosen& chosen) {
-  CLI::App& command = *app.add_subcommand("demand", "What tenants asked for, and what they leased");
-  DemandOptions& options = options_for(command, run_demand, chosen);
+void add_demand(Commands& commands) {
+  auto [command, options] =
+      commands.add("demand", "What tenants asked for, and what they leased", run_demand);
   command.add_option("journal,--journal", options.journal, "The journal's file");
   command.add_option("--url", options.daemon.urls, "Ask this daemon instead");
   add_access_options(command, options.daemon);
   command.get_option("--config")->description("Read the journal that this config names");
-  add_report_options(command, options.since, options.json);
+  add_journal_options(command, options.since, options.json);
 }
 
-void add_replay(CLI::App& app, Chosen& chosen) {
-  CLI::App& command = *app.add_subcommand("replay", "What another config would have done");
-  ReplayOptions& options = options_for(command, run_replay, chosen);
+void add_replay(Commands& commands) {
+  auto [command, options] =
+      commands.add("replay", "What another config would have done", run_replay);
   command.add_option("-c,--config", options.config, "The config to try");
   command.add_option("journal,--journal", options.journal, "The journal, if not the config's");
   command
@@ -134,12 +132,11 @@ void add_replay(CLI::App& app, Chosen& chosen) {
                    "Try other GPU reserves, and recommend one");
   command.add_option("--win-rate", options.win_rate,
                      "How often bids that were never made would win, such as 30%");
-  add_report_options(command, options.since, options.json);
+  add_journal_options(command, options.since, options.json);
 }
 
-void add_plan(CLI::App& app, Chosen& chosen) {
-  CLI::App& command = *app.add_subcommand("plan", "The cheapest nodes that hold a demand");
-  PlanOptions& options = options_for(command, run_plan, chosen);
+void add_plan(Commands& commands) {
+  auto [command, options] = commands.add("plan", "The cheapest nodes that hold a demand", run_plan);
   command.add_option("--catalog,--catalogue", options.catalog, "The node types for sale")
       ->required();
   command.add_option("demand,--journal", options.demand,
@@ -156,30 +153,29 @@ void add_plan(CLI::App& app, Chosen& chosen) {
       ->allow_extra_args(false);
   command.add_option("--best", options.best, "Find the best set of this many sizes")
       ->check(CLI::Range(1, 100));
-  add_report_options(command, options.since, options.json);
+  add_journal_options(command, options.since, options.json);
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Decides and prices an Akash provider's bids, from the room in its cluster.",
-               "bidgate");
+  Commands commands;
+  CLI::App& app = commands.app;
   app.set_version_flag("--version", "bidgate " BIDGATE_VERSION);
-  Chosen chosen;
-  add_serve(app, chosen);
-  add_config(app, chosen);
-  add_hook(app, chosen);
-  add_status(app, chosen);
-  add_check(app, chosen);
-  add_capacity(app, chosen);
-  add_demand(app, chosen);
-  add_replay(app, chosen);
-  add_plan(app, chosen);
+  add_serve(commands);
+  add_config(commands);
+  add_hook(commands);
+  add_report(commands, "status", "The cluster's room, node by node", run_status);
+  add_check(commands);
+  add_capacity(commands);
+  add_demand(commands);
+  add_replay(commands);
+  add_plan(commands);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kCouldNotAnswer;
   }
-  if (chosen) return chosen();
+  if (commands.chosen) return commands.chosen();
   std::fputs(app.help().c_str(), stderr);
   return kCouldNotAnswer;
 }

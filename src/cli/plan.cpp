@@ -1,22 +1,24 @@
-#include "bidgate/planner/plan.h"
-#include "bidgate/reports/workload.h"
+#include "bidgate/api/plan.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "bidgate/cli/history.h"
+#include "bidgate/api/inventory.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/kube/snapshot.h"
 #include "bidgate/reports/replay.h"
+#include "bidgate/reports/workload.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
-#include "report/plan_report.h"
-#include "report/support.h"
+#include "fleet/ask.h"
+#include "report/journal_input.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
-
-using text::Field;
 
 constexpr std::size_t kMaxDemandFileBytes = std::size_t{128} << 20;
 
@@ -24,48 +26,18 @@ constexpr std::size_t kMaxDemandFileBytes = std::size_t{128} << 20;
 planner::Sizes parse_sizes(std::string list) {
   std::ranges::replace(list, ',', '/');
   planner::Sizes sizes;
-  try {
-    for (const std::string_view size : text::split(list, '/')) sizes.insert(text::parse_cpus(size));
-  } catch (const InputError& error) {
-    throw InputError(std::string("--sizes takes CPU counts, such as 4/16/64: ") + error.what());
-  }
+  for (const std::string_view size : text::split(list, '/')) sizes.insert(text::parse_cpus(size));
   return sizes;
-}
-
-Resources amounts_in(const Field& field) {
-  const auto amount = [&](std::string_view key) { return field[key].integer(0, kMaxAmount); };
-  return {amount("cpu_millis"), amount("memory_bytes"), amount("ephemeral_storage_bytes"),
-          amount("gpus"), amount("pods")};
 }
 
 policy::ClusterView view_of_daemon(ProviderOptions daemon) {
   daemon.config.clear();
-  const text::Value answer = ask_daemon(daemon, "/v1/inventory", "nodes");
-  const Field inventory(answer);
-  if (const Field stale = inventory["stale"]) {
-    throw InputError("the daemon's view cannot be trusted: " + text::printable(stale.string()));
+  const text::Value answer = ask_daemon(daemon, {"/v1/inventory", "nodes"});
+  const auto inventory = api::from_json<api::Inventory>(text::Field(answer));
+  if (inventory.stale) {
+    throw InputError("the daemon's view cannot be trusted: " + text::printable(*inventory.stale));
   }
-  policy::ClusterView view;
-  for (const Field& reserve : inventory["reserves"].items()) {
-    const Resources each = amounts_in(reserve["per_gpu"]);
-    view.forecasts.push_back(
-        {.model = reserve["model"].string(), .ample = each, .worth_keeping = each});
-  }
-  for (const Field& field : inventory["nodes"].items()) {
-    if (!field["eligible"].boolean()) continue;
-    Node node{field["name"].string(), Exclusion::None, amounts_in(field["allocatable"])};
-    for (const Field& cards : field["cards"].items()) {
-      node.hardware.cards.push_back({{cards["vendor"].string(), cards["model"].string(),
-                                      cards["ram"].string(), cards["interface"].string()},
-                                     cards["count"].integer(0, kMaxReplicas)});
-    }
-    for (const Field& name : field["storage_classes"].items())
-      node.hardware.storage_classes.push_back(name.string());
-    view.nodes.push_back(
-        {.used = amounts_in(field["used"]), .pending = amounts_in(field["pending"])});
-    policy::describe_node(view, static_cast<policy::NodeId>(view.nodes.size() - 1), node);
-  }
-  return view;
+  return api::view_of(inventory);
 }
 
 policy::ClusterView view_of_file(const std::string& path, const config::Config& rules) {
@@ -123,6 +95,72 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, plann
   }
 }
 
+std::int64_t node_count(const api::Plan& plan) {
+  std::int64_t count = 0;
+  for (const api::Purchase& purchase : plan.nodes) count += purchase.count;
+  return count;
+}
+
+// If `best_of` is above 0, the last set of sizes is the best one of that many.
+void print_comparison(const api::PlanReport& report, std::size_t best_of) {
+  Table table(
+      {{"SIZES, IN CPU"}, figures("NODES"), figures("USD/HOUR"), figures("LOWER BOUND"), {}});
+  std::vector<std::string> problems;
+  for (const api::SizedPlan& one : *report.compared) {
+    std::string name;
+    for (const api::Json& size : one.sizes) name += (name.empty() ? "" : "/") + size.text;
+    if (best_of > 0 && &one == &report.compared->back())
+      name = fmt::format("best {}: {}", best_of, name);
+    if (!one.plan) {
+      table.add({name, "", "", "", {"does not fit", Colour::Red}});
+      problems.push_back(name + ": " + *one.problem);
+      continue;
+    }
+    const Decimal cost = one.plan->usd_per_hour;
+    const Cell remark(cost == report.plan->usd_per_hour ? "cheapest" : "", Colour::Green);
+    table.add({name, node_count(*one.plan), cost.str(), one.plan->lower_bound_usd_per_hour.str(),
+               remark});
+  }
+  table.print();
+  print_notes(problems);
+  print_line();
+}
+
+void print_plan(const api::Plan& plan) {
+  if (plan.nodes.empty())
+    return print_line("Nothing to buy: all the pods fit in today's free room.");
+  Table nodes({{"TYPE"}, figures("COUNT"), figures("USD/HOUR"), figures("USD/MONTH")});
+  const auto add = [&](const Cell& name, std::int64_t count, Decimal usd_per_hour) {
+    nodes.add({name, count, usd_per_hour.str(), (usd_per_hour * planner::kHoursPerMonth).fixed(2)});
+  };
+  for (const auto& [type, count, usd_per_hour] : plan.nodes) add(type, count, usd_per_hour.value);
+  add({"total", Colour::Bold}, node_count(plan), plan.usd_per_hour);
+  nodes.print();
+
+  Table table({{"ON THE NEW NODES"}, figures("REQUESTED"), figures("ALLOCATABLE"), figures("USE")});
+  for (const auto& [resource, use] : plan.use) {
+    table.add({std::string(name_of(resource)), format_amount(resource, use.requested),
+               format_amount(resource, use.allocatable),
+               fmt::format("{:.0f}%", use.percent.value)});
+  }
+  print_line();
+  table.print();
+  print_line();
+  if (plan.pods_in_free_room > 0) {
+    print_line(fmt::format("Pods that go in today's free room: {}.", plan.pods_in_free_room));
+  }
+  print_line(fmt::format("Lower bound: {} USD an hour, so {}.", plan.lower_bound_usd_per_hour.str(),
+                         plan.optimal
+                             ? "no plan is cheaper"
+                             : fmt::format("no plan saves more than {}%", plan.gap_percent)));
+}
+
+void print_tables(const api::PlanReport& report, std::size_t best_of) {
+  if (report.compared) print_comparison(report, best_of);
+  if (report.plan) print_plan(*report.plan);
+  print_notes(report.notes);
+}
+
 }  // namespace
 
 int run_plan(const PlanOptions& options) {
@@ -142,23 +180,21 @@ int run_plan(const PlanOptions& options) {
 
   const planner::Planner planner(std::move(catalog), needs, today, *rules.settings);
   for (const std::string& note : planner.notes()) needs.note(note);
-  PlanReport report{.notes = needs.notes};
-  for (const std::string& sizes : options.sizes)
-    report.compared.push_back(planner.with_sizes(parse_sizes(sizes)));
+  std::vector<planner::SizedPlan> compared;
+  for (const std::string& list : options.sizes) {
+    const planner::Sizes sizes =
+        parse_flag("--sizes takes CPU counts, such as 4/16/64", list, parse_sizes);
+    compared.push_back(planner.with_sizes(sizes));
+  }
   if (options.best > 0) {
     ProgressLine progress("Comparing sizes");
-    report.compared.push_back(planner.best_sizes(options.best, progress.callback()));
-    report.best_of = options.best;
+    compared.push_back(planner.best_sizes(options.best, progress.callback()));
   }
-  if (report.compared.empty()) report.chosen.plan = planner.cheapest();
-  for (const planner::SizedPlan& one : report.compared) {
-    if (one.plan &&
-        (!report.chosen.plan || one.plan->usd_per_hour < report.chosen.plan->usd_per_hour)) {
-      report.chosen = one;
-    }
-  }
-  options.json ? print_json(report) : print_tables(report);
-  return report.chosen.plan ? 0 : 1;
+  api::PlanReport report =
+      compared.empty() ? api::report_of(planner.cheapest()) : api::report_of(compared);
+  report.notes = needs.notes;
+  options.json ? print_json(report) : print_tables(report, options.best);
+  return report.plan ? 0 : 1;
 }
 
 }  // namespace bidgate::cli

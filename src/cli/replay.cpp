@@ -2,30 +2,52 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/cli/history.h"
-#include "bidgate/model/input_error.h"
+#include "bidgate/cli/commands.h"
+#include "bidgate/kube/snapshot.h"
+#include "bidgate/reports/order_file.h"
 #include "bidgate/text/amounts.h"
-#include "replay_orders.h"
-#include "report/replay_report.h"
-#include "report/support.h"
+#include "bidgate/text/strings.h"
+#include "report/journal_input.h"
+#include "report/output.h"
+#include "report/replay_tables.h"
 
 namespace bidgate::cli {
 namespace {
 
+using api::Replayed;
 using reports::part_of;
+
+double seconds(Duration time) {
+  return std::chrono::duration<double>(time).count();
+}
+
+void note_sweep(const policy::Settings& own, std::vector<std::string>& notes) {
+  if (own.mode != policy::Mode::Enforce) notes.emplace_back("The sweep runs in enforce mode.");
+  if (own.reserve.per_idle_gpu.adaptive) {
+    notes.emplace_back(
+        "The sweep chooses in hindsight. An adaptive reserve also keeps room for GPU orders that "
+        "come after this period, and gets no credit for that.");
+  }
+}
+
+void note_yardstick(const policy::GpuReserve& yardstick, std::vector<std::string>& notes) {
+  std::string needed;
+  for (const Resource resource : kAllResources) {
+    const std::int64_t amount = yardstick.each[resource];
+    if (amount > 0) needed += (needed.empty() ? "" : " or ") + describe(resource, amount);
+  }
+  notes.push_back("An idle GPU is stranded if its node lacks " + needed + " for it.");
+}
 
 std::optional<double> win_rate_in(const std::string& text) {
   if (text.empty()) return std::nullopt;
-  try {
-    return static_cast<double>(text::parse_percent(text)) / policy::kMillion;
-  } catch (const InputError& error) {
-    throw InputError(std::string("--win-rate: ") + error.what());
-  }
+  return static_cast<double>(parse_flag("--win-rate", text, text::parse_percent)) /
+         policy::kMillion;
 }
 
 std::string describe_odds(std::string_view kind, const reports::Odds& odds) {
   const std::string lasts =
-      odds.lease_lasts ? describe_time(*odds.lease_lasts) : "to the journal's end";
+      odds.lease_lasts ? describe_seconds(seconds(*odds.lease_lasts)) : "to the journal's end";
   return fmt::format("{} {:.0f}% (recorded bids: {}), lasting {}", kind, 100 * odds.win_rate,
                      odds.bids, lasts);
 }
@@ -77,7 +99,7 @@ std::vector<std::string> state_assumptions(const journal::Journal& journal,
   return notes;
 }
 
-ReplayReport replay(const ReplayOptions& options) {
+api::JournalReplay replay_journal(const ReplayOptions& options) {
   if (options.journal.empty() && options.config.empty()) {
     throw InputError("name the config to try with --config, and the journal with --journal");
   }
@@ -102,21 +124,123 @@ ReplayReport replay(const ReplayOptions& options) {
   }
 
   const std::size_t passes = options.sweep ? 9 : (other ? 2 : 1);
-  ReplayReport report{assumed.since, journal.end(), assumed.orders, options.config};
-  report.recorded = reports::what_happened(journal, assumed, part_of(progress, 0, passes));
+  api::JournalReplay report{assumed.since, journal.end(), assumed.orders};
+  const auto written = [](const reports::Results& run) {
+    return results_of(run, Replayed::Journal);
+  };
+  report.recorded = written(reports::what_happened(journal, assumed, part_of(progress, 0, passes)));
   if (options.sweep) {
     if (!other) other = config::parse_config(journal.rules(), "/");
-    report.sweep = reports::sweep_reserve(journal, assumed, *other,
-                                          [&](double part) { progress((1 + 8 * part) / 9); });
+    const reports::Sweep sweep = reports::sweep_reserve(
+        journal, assumed, *other, [&](double part) { progress((1 + 8 * part) / 9); });
+    report.sweep = steps_of(sweep, Replayed::Journal);
     if (!options.config.empty()) {
-      report.replayed = other->settings->mode == policy::Mode::Enforce
-                            ? report.sweep->steps[report.sweep->current].results
-                            : reports::what_if(journal, assumed, *other);
+      report.replayed = written(other->settings->mode == policy::Mode::Enforce
+                                    ? sweep.steps[sweep.current].results
+                                    : reports::what_if(journal, assumed, *other));
     }
   } else if (other) {
-    report.replayed = reports::what_if(journal, assumed, *other, part_of(progress, 1, passes));
+    report.replayed =
+        written(reports::what_if(journal, assumed, *other, part_of(progress, 1, passes)));
   }
   report.assumptions = state_assumptions(journal, assumed, other, options);
+  return report;
+}
+
+void check_flags(const ReplayOptions& options) {
+  if (options.config.empty()) {
+    throw InputError("--orders needs --config, for the rules and the cluster.snapshot");
+  }
+  if (options.config == "-" && options.orders == "-") {
+    throw InputError("only one of --config and --orders can be standard input");
+  }
+  if (!options.journal.empty()) throw InputError("give --orders or a journal, and not both");
+  if (!options.since.empty()) {
+    throw InputError("--since is for a journal: with --orders, the whole list runs");
+  }
+  if (!options.win_rate.empty()) {
+    throw InputError(R"(--win-rate is for a journal: with --orders, "lasts": 0 loses a bid)");
+  }
+}
+
+kube::Snapshot snapshot_of(const config::Config& config, const std::string& file) {
+  if (config.cluster.snapshot.empty()) {
+    throw InputError(text::printable(file) +
+                     " has no cluster.snapshot, which --orders runs on. Make one with "
+                     "`kubectl get nodes,namespaces,pods -A -o json`");
+  }
+  kube::Snapshot snapshot = kube::read_snapshot(config.cluster.snapshot);
+  for (const std::string& warning : snapshot.warnings) {
+    fmt::print(stderr, "bidgate: {}\n", text::printable(warning));
+  }
+  return snapshot;
+}
+
+std::vector<std::string> state_list_assumptions(const config::Config& config, bool unix_times) {
+  std::vector<std::string> notes{
+      R"(A bid wins at once and runs where it was planned, or loses at once if "lasts" is 0.)",
+      "The snapshot's pods keep their room throughout. Its leases count in the GPUs and CPU "
+      "leased, and not in the revenue, since their prices are unknown.",
+      "Persistent storage and IPs never run out, and nothing is reserved for them."};
+  if (unix_times) notes.emplace_back("The times are Unix seconds: the run starts at the first.");
+  if (config.settings->mode == policy::Mode::Observe) {
+    notes.emplace_back("In observe mode, a bid that breaks a rule runs too, if it fits.");
+  }
+  if (!config.owner_lists.allow_url.empty() || !config.owner_lists.deny_url.empty()) {
+    notes.emplace_back("Owner lists are not fetched. Only the addresses in the config count.");
+  }
+  if (!config.akt.feeds.empty()) {
+    notes.emplace_back(config.settings->pricing.akt_usd
+                           ? "AKT feeds are not fetched, so the config's fixed rate counts."
+                           : "AKT feeds are not fetched, so orders in uakt are declined.");
+  }
+  return notes;
+}
+
+// It reads the config, its snapshot and the list, and nothing else.
+api::OrdersReplay replay_orders(const ReplayOptions& options) {
+  check_flags(options);
+  const config::Config config = config::load_config_without_secrets(options.config);
+  const kube::Snapshot snapshot = snapshot_of(config, options.config);
+  const policy::GpuReserve yardstick =
+      reports::yardstick_for(config.settings->reserve.per_idle_gpu);
+  Duration from{};
+  Duration to{};
+  std::optional<reports::Sweep> sweep;
+  if (options.sweep) sweep.emplace(*config.settings);
+
+  // Side by side, since the list may be a pipe. The config's own run is a step, or else the last.
+  const bool own_is_a_step = sweep && config.settings->mode == policy::Mode::Enforce;
+  std::vector<reports::OrderRun> runs;
+  const auto start_runs = [&] {
+    const reports::OrderRun::Options how{from, yardstick};
+    for (std::size_t at = 0; sweep && at < sweep->steps.size(); ++at) {
+      runs.emplace_back(sweep->steps[at].settings, snapshot.events, how);
+    }
+    if (!own_is_a_step) runs.emplace_back(config.settings, snapshot.events, how);
+  };
+  const auto take = [&](const reports::ListedOrder& listed) {
+    if (runs.empty()) {
+      from = reports::start_of_list(listed.at);
+      start_runs();
+    }
+    to = listed.at;
+    if (listed.order.services.empty()) return;
+    for (reports::OrderRun& run : runs) run.take(listed);
+  };
+  ProgressLine line("Replaying");
+  reports::read_order_file(options.orders, take, line.callback());
+
+  for (std::size_t at = 0; sweep && at < sweep->steps.size(); ++at) {
+    sweep->steps[at].results = runs[at].finish(to);
+  }
+  const reports::Results own =
+      own_is_a_step ? sweep->steps[sweep->current].results : runs.back().finish(to);
+  api::OrdersReplay report{seconds(to - from), own.orders, results_of(own, Replayed::Orders)};
+  if (sweep) report.sweep = steps_of(*sweep, Replayed::Orders);
+  report.assumptions = state_list_assumptions(config, from > Duration{});
+  if (options.sweep) note_sweep(*config.settings, report.assumptions);
+  note_yardstick(yardstick, report.assumptions);
   return report;
 }
 
@@ -124,13 +248,14 @@ ReplayReport replay(const ReplayOptions& options) {
 
 int run_replay(const ReplayOptions& options) {
   if (!options.orders.empty()) {
-    const OrdersReport report = replay_orders(options);
-    options.json ? print_json(report) : print_tables(report);
+    const api::OrdersReplay report = replay_orders(options);
+    options.json ? print_json(report) : print_tables(report, options.config);
     return 0;
   }
-  const ReplayReport report = replay(options);
-  options.json ? print_json(report) : print_tables(report);
-  return !report.replayed && !report.sweep && report.recorded.differences() > 0 ? 1 : 0;
+  const api::JournalReplay report = replay_journal(options);
+  options.json ? print_json(report) : print_tables(report, options.config);
+  return !report.replayed && !report.sweep && report.recorded.of_journal->differences.total > 0 ? 1
+                                                                                                : 0;
 }
 
 }  // namespace bidgate::cli

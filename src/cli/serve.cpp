@@ -1,5 +1,4 @@
-#include "bidgate/cli/serve.h"
-
+#include "bidgate/cli/commands.h"
 #include "bidgate/daemon/daemon.h"
 
 namespace bidgate::cli {

@@ -1,21 +1,19 @@
-#include "bidgate/cli/status.h"
-
 #include <fmt/core.h>
 
 #include <cmath>
 #include <utility>
 
-#include "bidgate/cli/table.h"
-#include "bidgate/model/resources.h"
+#include "bidgate/api/inventory.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/text/field.h"
-#include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 #include "fleet/ask.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
 
-using text::Field;
+using api::Account;
 
 constexpr std::size_t kNodeBarWidth = 16;
 
@@ -23,111 +21,93 @@ struct Segment {
   char mark;
   Colour colour;
   std::string_view meaning;
-  std::array<std::string_view, 2> parts;  // The inventory's keys that add up to it.
+  std::array<Resources Account::*, 2> parts;  // Those that add up to it.
 };
 
-constexpr std::array kSegments{Segment{'#', Colour::Blue, "used", {"used", "pending"}},
-                               Segment{'+', Colour::Yellow, "held", {"held"}},
-                               Segment{'~', Colour::Green, "reserved", {"reserved", "headroom"}}};
+constexpr std::array kSegments{
+    Segment{'#', Colour::Blue, "used", {&Account::used, &Account::pending}},
+    Segment{'+', Colour::Yellow, "held", {&Account::held}},
+    Segment{'~', Colour::Green, "reserved", {&Account::reserved, &Account::headroom}}};
 
-double amount_of(const Field& room, std::string_view part, std::string_view resource) {
-  return part.empty() ? 0 : static_cast<double>(room[part][resource].integer());
-}
-
-Cell bar(const Field& room, std::string_view resource) {
-  const double whole = amount_of(room, "allocatable", resource);
+// "[####+~~~~.......] 16/64"
+Cell usage(const Account& account, Resource resource) {
+  const std::int64_t whole = account.allocatable[resource];
   if (whole == 0) return {};
   Cell cell("[");
   double sum = 0;
   std::size_t drawn = 0;
   for (const Segment& segment : kSegments) {
-    for (const std::string_view part : segment.parts) sum += amount_of(room, part, resource);
-    const auto end =
-        static_cast<std::size_t>(std::round(std::min(sum / whole, 1.0) * kNodeBarWidth));
+    for (const auto part : segment.parts) {
+      if (part != nullptr) sum += static_cast<double>((account.*part)[resource]);
+    }
+    const double filled = std::min(sum / static_cast<double>(whole), 1.0);
+    const auto end = static_cast<std::size_t>(std::round(filled * kNodeBarWidth));
     cell.append(std::string(end - drawn, segment.mark), segment.colour);
     drawn = end;
   }
-  return cell.append(std::string(kNodeBarWidth - drawn, '.'), Colour::Dim).append("] ");
+  return cell.append(std::string(kNodeBarWidth - drawn, '.'), Colour::Dim)
+      .append(fmt::format("] {}/{}", format_amount(resource, account.used[resource]),
+                          format_amount(resource, whole)));
 }
 
-// "[####+~~~~.......] 16/64"
-Cell usage(const Field& room, std::string_view resource, std::string (*format)(std::int64_t)) {
-  const std::int64_t whole = room["allocatable"][resource].integer();
-  if (whole == 0) return {};
-  return bar(room, resource).append(format(room["used"][resource].integer()) + "/" + format(whole));
-}
-
-std::string format_count(std::int64_t count) {
-  return std::to_string(count);
-}
-
-std::vector<Cell> node_row(const Cell& name, const Field& room) {
-  Cell gpus = usage(room, "gpus", format_count);
-  for (const Field& card : room["cards"].items()) gpus.append(" " + card["model"].string());
+std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node) {
+  const Account& account = node.account;
+  Cell gpus = usage(account, Resource::Gpu);
+  for (const api::Cards& cards : node.cards) gpus.append(" " + cards.model);
   Cell remarks;
   const auto remark = [&](const std::string& words, Colour colour) {
     remarks.append(remarks.width() > 0 ? ", " : "").append(words, colour);
   };
-  if (const Field why = room["excluded"]) remark("excluded: " + why.string(), Colour::Red);
-  if (room["idle_gpus"].integer() > 0) remark(room["idle_gpus"].string() + " idle", Colour::None);
-  if (const Decimal stranded = room["stranded_gpus"].decimal(); !stranded.is_zero()) {
-    remark(stranded.str() + " stranded", Colour::Red);
+  if (node.excluded) remark("excluded: " + *node.excluded, Colour::Red);
+  if (account.idle_gpus > 0) remark(fmt::format("{} idle", account.idle_gpus), Colour::None);
+  if (const double stranded = account.stranded_gpus.value; stranded > 0) {
+    remark(fmt::format("{} stranded", stranded), Colour::Red);
   }
-  return {name, usage(room, "cpu_millis", format_cpus), usage(room, "memory_bytes", format_bytes),
-          gpus, remarks};
+  return {name, usage(account, Resource::Cpu), usage(account, Resource::Memory), gpus, remarks};
 }
 
-void print_closed(const std::vector<Field>& nodes) {
+void print_closed(const std::vector<api::NodeAccount>& nodes) {
   constexpr std::size_t kLineWidth = 100;
   Cell line("Closed to CPU-only orders by the GPU reserve:", Colour::Yellow);
   bool any = false;
-  for (const Field& node : nodes) {
-    if (!node["closed_to_cpu_orders"].boolean()) continue;
-    const std::string name = node["name"].string();
-    if (any && line.width() + name.size() >= kLineWidth) print_line(std::exchange(line, " "));
-    line.append(" " + name);
+  for (const api::NodeAccount& node : nodes) {
+    if (!node.closed_to_cpu_orders) continue;
+    if (any && line.width() + node.name.size() >= kLineWidth) print_line(std::exchange(line, " "));
+    line.append(" " + node.name);
     any = true;
   }
   if (any) print_line(line);
 }
 
-void print_reserves(const Field& inventory) {
-  const std::vector<Field> reserves = inventory["reserves"].items();
-  for (const Field& reserve : reserves) {
-    const Field each = reserve["per_gpu"];
-    const std::string model = reserve["model"].string();
-    print_line(fmt::format(
-        "Each idle {}GPU keeps {}{} CPU, {} of memory and {} of disk:",
-        model.empty() ? "" : model + " ", reserve["some_keep_less"].boolean() ? "up to " : "",
-        format_cpus(each["cpu_millis"].integer()), format_bytes(each["memory_bytes"].integer()),
-        format_bytes(each["ephemeral_storage_bytes"].integer())));
-    print_line("  " + reserve["why"].string() + ".");
+void print_reserves(const api::Inventory& inventory) {
+  for (const api::ModelReserve& reserve : inventory.reserves) {
+    const Resources& each = reserve.per_gpu;
+    print_line(fmt::format("Each idle {}GPU keeps {}{} CPU, {} of memory and {} of disk:",
+                           reserve.model.empty() ? "" : reserve.model + " ",
+                           reserve.some_keep_less ? "up to " : "", format_cpus(each.cpu_millis),
+                           format_bytes(each.memory_bytes),
+                           format_bytes(each.ephemeral_storage_bytes)));
+    print_line("  " + reserve.why + ".");
   }
-  if (!reserves.empty() && inventory["forgets_at_restart"].boolean()) {
+  if (!inventory.reserves.empty() && inventory.forgets_at_restart) {
     print_line(
         {"There is no journal, so a restart forgets the leases that have ended.", Colour::Dim});
   }
-  for (const Field& contract : inventory["contracts"].items()) {
-    const std::int64_t gpus = contract["gpus"].integer();
-    const std::int64_t running = contract["running"].integer();
-    const std::int64_t kept = contract["kept"].integer();
-    const std::int64_t missing = gpus - running - kept;
-    print_line({fmt::format("Contract with {} for {} {}: {} running, {} kept idle{}",
-                            contract["owner"].string(), gpus, contract["model"].string(), running,
-                            kept, missing > 0 ? fmt::format(", {} not free.", missing) : "."),
-                missing > 0 ? Colour::Yellow : Colour::None});
+  for (const auto& [owner, model, gpus, running, kept] : inventory.contracts) {
+    const Int128 missing = Int128{gpus} - running - kept;
+    print_line(
+        {fmt::format("Contract with {} for {} {}: {} running, {} kept idle{}", owner, gpus, model,
+                     running, kept, missing > 0 ? fmt::format(", {} not free.", missing) : "."),
+         missing > 0 ? Colour::Yellow : Colour::None});
   }
 }
 
-void print_inventory(const Field& inventory) {
-  const std::vector<Field> nodes = inventory["nodes"].items();
-  const Field totals = inventory["totals"];
+void print_tables(const api::Inventory& inventory) {
   Table table({{"NODE"}, {"CPU"}, {"MEMORY"}, {"GPUS"}, {}});
-  table.add(node_row(
-      {fmt::format("* {} of {} eligible", totals["eligible_nodes"].integer(), nodes.size()),
-       Colour::Bold},
-      totals));
-  for (const Field& node : nodes) table.add(node_row(node["name"].string(), node));
+  const std::string all =
+      fmt::format("* {} of {} eligible", inventory.totals.eligible_nodes, inventory.nodes.size());
+  table.add(node_row({all, Colour::Bold}, {.account = inventory.totals.account}));
+  for (const api::NodeAccount& node : inventory.nodes) table.add(node_row(node.name, node));
   table.print();
 
   print_line();
@@ -137,34 +117,21 @@ void print_inventory(const Field& inventory) {
   }
   print_line(legend.append(".", Colour::Dim).append(" free"));
   print_reserves(inventory);
-  print_closed(nodes);
-  if (const std::string mode = inventory["mode"].string(); mode != "enforce") {
-    print_line({"The mode is " + mode + ".", Colour::Yellow});
+  print_closed(inventory.nodes);
+  if (inventory.mode != name_of(policy::Mode::Enforce)) {
+    print_line({"The mode is " + inventory.mode + ".", Colour::Yellow});
   }
 }
 
 }  // namespace
 
-int run_status(const StatusOptions& options) {
-  const std::vector<Provider> daemons = list_providers(options.daemon, EnvironmentToken::ForAnyUrl);
-  if (daemons.size() > 1) throw InputError("status is for one daemon: give --url or --config");
-  const Question question{"/v1/inventory",      "", "nodes", timeout_of(options.daemon), false,
-                          std::size_t{64} << 20};
-  const Reply reply = std::move(ask(daemons, question).front());
-  if (!reply.answer) {
-    const char* hint = reply.error.starts_with("HTTP 404")
-                           ? ". Only the daemon's main listener, `server.listen`, shows its nodes"
-                           : "";
-    throw InputError(text::printable(daemons[0].name() + ": " + reply.error) + hint);
-  }
-
-  const Field inventory(*reply.answer);
-  if (options.json) {
-    fmt::print("{}\n", text::JsonWriter().tree(*reply.answer).str());
-  } else {
-    print_inventory(inventory);
-  }
-  if (const Field stale = inventory["stale"]) {
+int run_status(const ReportOptions& options) {
+  const text::Value answer = ask_daemon(
+      options.daemon, {"/v1/inventory", "nodes", "status is for one daemon: give --url or --config",
+                       ". Only the daemon's main listener, `server.listen`, shows its nodes"});
+  const text::Field inventory(answer);
+  options.json ? print_json(answer) : print_tables(api::from_json<api::Inventory>(inventory));
+  if (const text::Field stale = inventory["stale"]) {
     throw InputError("these figures cannot be trusted: " + text::printable(stale.string()));
   }
   return 0;

@@ -40,7 +40,8 @@ void append_escaped(std::string& out, std::string_view text) {
 }  // namespace
 
 JsonWriter& JsonWriter::open(char bracket) {
-  raw({&bracket, 1});
+  if (needs_comma_) out_ += ',';
+  out_ += bracket;
   needs_comma_ = false;
   return *this;
 }
@@ -55,6 +56,14 @@ JsonWriter& JsonWriter::key(std::string_view name) {
   value(name);
   out_ += ':';
   needs_comma_ = false;
+  return *this;
+}
+
+JsonWriter& JsonWriter::plain_key(std::string_view name) {
+  open('"');
+  out_ += name;
+  out_ += '"';
+  out_ += ':';
   return *this;
 }
 

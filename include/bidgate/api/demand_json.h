@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "bidgate/reports/demand.h"
+#include "bidgate/api/demand.h"
 
 namespace bidgate::api {
 
-// The answer to GET /v1/demand, and what `bidgate demand` prints its tables from.
-std::string demand_json(const reports::DemandReport& report);
+inline std::string demand_json(const reports::DemandReport& report) {
+  return to_json(demand_of(report));
+}
 
 }  // namespace bidgate::api

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -25,6 +27,8 @@ class JsonWriter {
   JsonWriter& end_array() { return close(']'); }
 
   JsonWriter& key(std::string_view name);
+  // Quicker, for a name that needs no escapes.
+  JsonWriter& plain_key(std::string_view name);
 
   JsonWriter& value(std::string_view text);
   JsonWriter& value(const char* text) { return value(std::string_view(text)); }
@@ -32,7 +36,8 @@ class JsonWriter {
   JsonWriter& value(double number);  // null unless it is finite.
   template <std::integral Integer>
   JsonWriter& value(Integer number) {
-    return raw(std::to_string(number));
+    std::array<char, 20> digits{};
+    return raw({digits.begin(), std::to_chars(digits.begin(), digits.end(), number).ptr});
   }
   JsonWriter& null() { return raw("null"); }
 

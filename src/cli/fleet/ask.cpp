@@ -118,4 +118,16 @@ std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& q
   return Survey(providers, question).run();
 }
 
+text::Value ask_daemon(const ProviderOptions& options, const DaemonQuestion& question) {
+  const std::vector<Provider> daemons = list_providers(options, EnvironmentToken::ForAnyUrl);
+  if (daemons.size() > 1) throw InputError(question.if_several);
+  Reply reply = std::move(ask(daemons, {.path = question.path,
+                                        .expected_key = question.expected_key,
+                                        .timeout = timeout_of(options),
+                                        .max_bytes = std::size_t{64} << 20})[0]);
+  if (reply.answer) return std::move(*reply.answer);
+  throw InputError(text::printable(daemons[0].name() + ": " + reply.error) +
+                   (reply.error.starts_with("HTTP 404") ? question.if_not_found : ""));
+}
+
 }  // namespace bidgate::cli

@@ -28,4 +28,14 @@ struct Reply {
 // Asks them all at once, and gives a reply for each, in their order.
 std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& question);
 
+struct DaemonQuestion {
+  std::string path;
+  std::string expected_key;
+  std::string if_several = "this is for one daemon: give one --url";
+  std::string if_not_found;  // Follows the error of a 404.
+};
+
+// The answer of the one daemon that the options name. Throws InputError if there is none.
+text::Value ask_daemon(const ProviderOptions& options, const DaemonQuestion& question);
+
 }  // namespace bidgate::cli

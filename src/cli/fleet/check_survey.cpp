@@ -1,6 +1,7 @@
 #include "check_survey.h"
 
 #include "ask.h"
+#include "bidgate/advice/changes.h"
 #include "bidgate/text/field.h"
 
 namespace bidgate::cli {
@@ -10,19 +11,20 @@ using text::Field;
 
 constexpr std::size_t kMostOfAList = 16;
 
-std::vector<Field> first_items(const Field& list) {
-  std::vector<Field> items = list.items();
-  if (items.size() > kMostOfAList) items.erase(items.begin() + kMostOfAList, items.end());
-  return items;
+template <typename Item>
+std::vector<Item> shortened(std::vector<Item> list) {
+  list.resize(std::min(list.size(), kMostOfAList));
+  return list;
 }
 
-Quote read_quote(const Field& holder) {
-  return {holder["price"].decimal(), holder["usd_per_month"].decimal()};
+// With the usual places, however many the provider wrote.
+api::Quote as_shown(const api::Money& price, const api::Money& usd_per_month) {
+  return api::quote_of({price.amount, usd_per_month.amount}, Order{});
 }
 
 // The tenant's own draft with a suggestion's figures. Names and layout are never the provider's.
-std::optional<Draft> read_suggestion(const Field& sdl, Draft draft) {
-  const Draft theirs = akash::read_sdl(sdl.value()).groups.front().draft;
+std::optional<Draft> read_suggestion(const api::Json& sdl, Draft draft) {
+  const Draft theirs = akash::read_sdl(text::parse_json(sdl.text)).groups.front().draft;
   if (!advice::same_layout(draft, theirs)) return std::nullopt;
   for (std::size_t i = 0; i < draft.entries.size(); ++i) {
     SdlEntry& entry = draft.entries[i];
@@ -40,28 +42,40 @@ std::optional<Draft> read_suggestion(const Field& sdl, Draft draft) {
   return draft;
 }
 
+void add_suggestion(GroupAnswer& answer, const Draft& draft, Draft changed) {
+  answer.said.suggestions.push_back({advice::changes_between(draft, changed).message});
+  answer.suggested.push_back(std::move(changed));
+}
+
 GroupAnswer read_group(const Field& group, const Draft& draft) {
-  GroupAnswer answer{group["bid"].boolean()};
-  if (answer.yes) answer.price = read_quote(group);
-  if (answer.yes && group["price_range"]) answer.dearest = read_quote(group["price_range"]["max"]);
-  for (const Field& reason : first_items(group["reasons"])) {
-    answer.reasons.push_back({reason["code"].string(), reason["message"].string()});
+  const api::Verdict verdict = api::from_json<api::CheckedGroup>(group).verdict;
+  const api::Decision& decision = verdict.decision;
+  GroupAnswer answer{{.bid = decision.bid,
+                      .reasons = shortened(decision.reasons),
+                      .notes = shortened(verdict.notes)}};
+  if (decision.bid) {
+    if (!decision.price) group["price"].fail("is missing");
+    if (!decision.usd_per_month) group["usd_per_month"].fail("is missing");
+    const api::Quote quote = as_shown(*decision.price, *decision.usd_per_month);
+    answer.said.quote = quote;
+    if (const auto& range = verdict.price_range) {
+      answer.said.price_range = {quote, as_shown(range->max.price, range->max.usd_per_month)};
+    }
   }
-  for (const Field& note : first_items(group["notes"])) answer.notes.push_back(note.string());
-  for (const Field& suggestion : first_items(group["suggestions"])) {
-    auto changed = suggestion["sdl"] ? read_suggestion(suggestion["sdl"], draft) : std::nullopt;
-    if (changed && *changed != draft) answer.suggestions.push_back(std::move(*changed));
+  if (!verdict.suggestions) return answer;
+  for (const api::Suggestion& suggestion : shortened(*verdict.suggestions)) {
+    auto changed = suggestion.sdl ? read_suggestion(*suggestion.sdl, draft) : std::nullopt;
+    if (changed && *changed != draft) add_suggestion(answer, draft, std::move(*changed));
   }
   return answer;
 }
 
 GroupAnswer judge_room(const RoomOnly& room, const Draft& draft) {
-  GroupAnswer answer;
-  for (const auto& [code, message] : room.reasons(draft)) {
-    answer.reasons.push_back({std::string(name_of(code)), message});
-  }
-  answer.yes = answer.reasons.empty();
-  if (!answer.yes) answer.suggestions = room.changes_that_fit(draft);
+  const std::vector<api::Reason> reasons = api::reasons_of(room.reasons(draft));
+  GroupAnswer answer{{.room_only = true, .fits = reasons.empty(), .reasons = reasons}};
+  if (reasons.empty()) return answer;
+  for (Draft& changed : room.changes_that_fit(draft))
+    add_suggestion(answer, draft, std::move(changed));
   return answer;
 }
 

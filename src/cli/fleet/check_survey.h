@@ -4,31 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "bidgate/advice/changes.h"
 #include "bidgate/akash/sdl.h"
+#include "bidgate/api/survey.h"
 #include "provider_list.h"
 #include "room_only.h"
 
 namespace bidgate::cli {
 
-struct Quote {
-  Decimal per_block;
-  Decimal usd_per_month;
-};
-
 // What one provider says of one placement.
 struct GroupAnswer {
-  struct Reason {
-    std::string code;
-    std::string message;
-  };
-
-  bool yes = false;  // It would bid or, for room only, it has the room.
-  std::optional<Quote> price;
-  std::optional<Quote> dearest;
-  std::vector<Reason> reasons;
-  std::vector<std::string> notes;
-  std::vector<Draft> suggestions;
+  api::SurveyAnswer said;
+  std::vector<Draft> suggested;
 };
 
 struct ProviderAnswer {
@@ -44,15 +30,8 @@ std::vector<ProviderAnswer> check_everywhere(const std::vector<akash::SdlGroup>&
                                              const std::vector<Provider>& providers,
                                              Duration timeout, Suggest suggest);
 
-struct RankedChange {
-  advice::Changes changes;
-  std::vector<std::size_t> gained;  // Indexes of the providers that would start to bid.
-  std::vector<std::size_t> lost;
-  std::ptrdiff_t more_bids = 0;
-};
-
 struct Ranking {
-  std::vector<std::vector<RankedChange>> by_group;  // Those that bring more bids, the most first.
+  std::vector<std::vector<api::RankedChange>> by_group;  // Those that bring most bids first.
   std::size_t silent = 0;  // Providers that answered once, and not about the changes.
 };
 

@@ -105,13 +105,10 @@ std::vector<Provider> list_providers(const ProviderOptions& options, Environment
 
 Duration timeout_of(const ProviderOptions& options) {
   const bool bare = options.timeout.find_first_not_of("0123456789.") == std::string::npos;
-  try {
-    const Duration timeout = text::parse_duration(options.timeout + (bare ? "s" : ""));
-    if (timeout == Duration::zero()) throw InputError("must be more than 0");
-    return timeout;
-  } catch (const InputError& error) {
-    throw InputError(std::string("--timeout: ") + error.what());
-  }
+  const Duration timeout =
+      parse_flag("--timeout", options.timeout + (bare ? "s" : ""), text::parse_duration);
+  if (timeout == Duration::zero()) throw InputError("--timeout: must be more than 0");
+  return timeout;
 }
 
 }  // namespace bidgate::cli

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bidgate/cli/providers.h"
+#include "bidgate/cli/options.h"
 #include "bidgate/model/time.h"
 #include "bidgate/net/url.h"
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "bidgate/advice/changes.h"
 #include "check_survey.h"
 
 namespace bidgate::cli {
@@ -26,7 +27,7 @@ std::vector<Candidate> gather(const std::vector<akash::SdlGroup>& groups,
   std::map<std::tuple<std::size_t, std::string, double, std::string>, Candidate> distinct;
   for (std::size_t provider = 0; provider < answers.size(); ++provider) {
     for (std::size_t group = 0; group < answers[provider].groups.size(); ++group) {
-      for (const Draft& draft : answers[provider].groups[group].suggestions) {
+      for (const Draft& draft : answers[provider].groups[group].suggested) {
         const advice::Changes changes = advice::changes_between(groups[group].draft, draft);
         const auto found = distinct.try_emplace(
             {group, changes.kind, changes.size, changes.message}, Candidate{group, draft, changes});
@@ -91,7 +92,7 @@ std::size_t ask_about(const std::vector<Candidate*>& candidates,
   for (std::size_t i = 0; i < again.size(); ++i) {
     if (!again[i].error.empty()) ++silent;
     for (std::size_t j = 0; j < again[i].groups.size(); ++j) {
-      candidates[j]->yes[indexes[i]] = again[i].groups[j].yes;
+      candidates[j]->yes[indexes[i]] = again[i].groups[j].said.yes();
     }
   }
   return silent;
@@ -104,27 +105,29 @@ Ranking rank_changes(const std::vector<akash::SdlGroup>& groups,
   std::vector<Candidate> candidates = gather(groups, answers);
   const std::size_t silent = ask_about(sample(candidates), answers, timeout);
 
-  std::vector<std::vector<RankedChange>> ranked(groups.size());
-  std::map<std::pair<std::size_t, std::string>, std::ptrdiff_t> most_of_kind;
+  std::vector<std::vector<api::RankedChange>> ranked(groups.size());
+  std::map<std::pair<std::size_t, std::string>, std::int64_t> most_of_kind;
   for (const Candidate& candidate : candidates) {
-    RankedChange change{candidate.changes};
-    std::ptrdiff_t more_room = 0;
+    api::RankedChange change{.message = candidate.changes.message,
+                             .size = {candidate.changes.size}};
+    std::int64_t more_room = 0;
     for (const auto& [provider, yes] : candidate.yes) {
-      if (yes == answers[provider].groups[candidate.group].yes) continue;
-      (yes ? change.gained : change.lost).push_back(provider);
+      if (yes == answers[provider].groups[candidate.group].said.yes()) continue;
+      (yes ? change.gained : change.lost).push_back(answers[provider].provider.name());
+      if (yes && answers[provider].room_only) ++change.gained_room_only.value;
       (answers[provider].room_only ? more_room : change.more_bids) += yes ? 1 : -1;
     }
     // Room may never have been a bid, so losing it cancels no real one.
-    change.more_bids += std::max<std::ptrdiff_t>(more_room, 0);
+    change.more_bids += std::max<std::int64_t>(more_room, 0);
     // Going further is worth showing only if it brings more.
-    std::ptrdiff_t& most = most_of_kind[{candidate.group, candidate.changes.kind}];
+    std::int64_t& most = most_of_kind[{candidate.group, candidate.changes.kind}];
     if (change.more_bids <= most) continue;
     most = change.more_bids;
     ranked[candidate.group].push_back(std::move(change));
   }
-  for (std::vector<RankedChange>& changes : ranked) {
-    std::ranges::stable_sort(changes, {}, [](const RankedChange& change) {
-      return std::pair(-change.more_bids, change.changes.size);
+  for (std::vector<api::RankedChange>& changes : ranked) {
+    std::ranges::stable_sort(changes, {}, [](const api::RankedChange& change) {
+      return std::pair(-change.more_bids, change.size.value);
     });
     changes.resize(std::min(changes.size(), kMostShown));
   }

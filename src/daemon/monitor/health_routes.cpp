@@ -5,11 +5,10 @@
 #include <map>
 #include <utility>
 
-#include "bidgate/api/decision_json.h"
+#include "bidgate/api/health.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
-#include "bidgate/text/json_writer.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -70,28 +69,17 @@ class HealthRoutes final : public Feature, private Observer {
   policy::Mode mode() const { return context_.config().settings->mode; }
 
   net::Response report() const {
-    const std::vector<NamedFinding> findings = context_.health().run();
+    api::Health health{.mode = mode(),
+                       .cluster = context_.config().cluster.snapshot.empty() ? "live" : "snapshot",
+                       .last_order = {last_order_}};
     Level worst = Level::Ok;
-    for (const NamedFinding& named : findings) worst = std::max(worst, named.finding.level);
-
-    text::JsonWriter json;
-    json.begin_object()
-        .member("status", name_of(worst))
-        .member("mode", name_of(mode()))
-        .member("cluster", context_.config().cluster.snapshot.empty() ? "live" : "snapshot")
-        .key("last_order");
-    last_order_ ? json.value(api::format_time(*last_order_)) : json.null();
-    json.begin_array("checks");
-    for (const auto& [name, finding] : findings) {
-      json.begin_object()
-          .member("name", name)
-          .member("status", name_of(finding.level))
-          .member("ok", finding.level == Level::Ok)
-          .member("message", finding.message)
-          .end_object();
+    for (const auto& [name, finding] : context_.health().run()) {
+      worst = std::max(worst, finding.level);
+      health.checks.push_back(
+          {name, name_of(finding.level), finding.level == Level::Ok, finding.message});
     }
-    return net::json_response(json.end_array().end_object().take() + '\n',
-                              worst == Level::Fail ? 503 : 200);
+    health.status = name_of(worst);
+    return net::json_response(api::to_json(health) + '\n', worst == Level::Fail ? 503 : 200);
   }
 
   void log_changes() {

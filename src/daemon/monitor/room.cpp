@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "bidgate/policy/reserve.h"
+#include "bidgate/api/inventory.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -35,27 +35,20 @@ std::string label_of(const Hardware& hardware) {
 
 std::vector<Metric> room_metrics(const ViewCopy& copy) {
   const policy::Rooms rooms(copy.view, copy.settings->reserve);
-  Resources allocatable, used, leased, pending, held, reserved, headroom, free;
+  api::Account sum;
   Totals nodes{{"eligible", 0}}, idle, stranded, unhealthy;
   for (const policy::NodeView& node : copy.view.nodes) {
     if (node.exclusion == Exclusion::Absent) continue;
     ++nodes[node.eligible() ? "eligible" : std::string(name_of(node.exclusion))];
     if (!node.eligible()) continue;
 
-    const policy::Room room = rooms.of(node);
-    allocatable += node.allocatable;
-    used += node.used;
-    leased += node.leased;
-    pending += node.pending;
-    held += node.held;
-    reserved += room.reserved();
-    headroom += room.headroom;
-    free += node.free();
+    const api::Account account = api::account_of(node, rooms);
+    sum += account;
     if (node.installed_gpus == 0) continue;
 
     const std::string model = label_of(copy.view.hardware[node.hardware]);
-    idle[model] += static_cast<double>(node.idle_gpus());
-    stranded[model] += rooms.stranded_on(node).approximate();
+    idle[model] += static_cast<double>(account.idle_gpus);
+    stranded[model] += account.stranded_gpus.value;
     unhealthy[model] += static_cast<double>(node.installed_gpus - node.allocatable.gpus);
   }
 
@@ -64,14 +57,14 @@ std::vector<Metric> room_metrics(const ViewCopy& copy) {
       return static_cast<double>(all[resource]) / unit;
     };
     return gauge_by("state", std::move(name), std::string(what) + " on the eligible nodes.",
-                    {{"allocatable", in_units(allocatable)},
-                     {"used", in_units(used)},
-                     {"leased", in_units(leased)},
-                     {"pending", in_units(pending)},
-                     {"held", in_units(held)},
-                     {"reserved", in_units(reserved)},
-                     {"headroom", in_units(headroom)},
-                     {"free", in_units(free)}});
+                    {{"allocatable", in_units(sum.allocatable)},
+                     {"used", in_units(sum.used)},
+                     {"leased", in_units(sum.leased.value)},
+                     {"pending", in_units(sum.pending)},
+                     {"held", in_units(sum.held)},
+                     {"reserved", in_units(sum.reserved)},
+                     {"headroom", in_units(sum.headroom)},
+                     {"free", in_units(sum.free)}});
   };
   return {
       room_of(Resource::Cpu, "bidgate_room_cpus", "CPUs", kMillisPerCpu),

@@ -2,14 +2,9 @@
 
 // The answers to /v1/check and /v1/capacity, for both listeners. They run on a worker.
 
-#include <functional>
 #include <string>
 
 #include "bidgate/daemon/context.h"
-
-namespace bidgate::text {
-class JsonWriter;
-}
 
 namespace bidgate::daemon {
 
@@ -28,11 +23,5 @@ CheckRequest take_check_request(net::Request& request);
 net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Context& context);
 
 net::Response answer_capacity(const ViewCopy& copy);
-
-// True until the calling thread has used this much more CPU time. Time on the clock would make
-// answers depend on what else the machine is doing.
-std::function<bool()> cpu_allowance(Duration allowed);
-
-void write_price(text::JsonWriter& json, const policy::Price& price, const Order& order);
 
 }  // namespace bidgate::daemon

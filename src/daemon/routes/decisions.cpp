@@ -1,8 +1,10 @@
 // Each decision goes to the log, and the latest are kept for GET /v1/decisions.
 
 #include <array>
+#include <cmath>
 #include <deque>
 
+#include "bidgate/api/decision.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
@@ -11,12 +13,32 @@
 #include "bidgate/text/field.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
-#include "decision_record.h"
 
 namespace bidgate::daemon {
 namespace {
 
+using api::DecisionRecord;
+
 constexpr std::int64_t kMaxKept = 10'000;
+
+std::string log_line(const DecisionRecord& record) {
+  const api::Decision& decision = record.decision;
+  const api::OrderTotals& request = record.request;
+  std::string line =
+      decision.bid ? "bid " + decision.price->str() + ' ' + request.denom : "decline";
+  line += fmt::format(" owner={} replicas={} cpu={} memory={} gpus={}",
+                      record.owner.empty() ? std::string_view("-") : record.owner, request.replicas,
+                      format_cpus(request.size.cpu_millis), format_bytes(request.size.memory_bytes),
+                      request.gpus);
+  if (!request.card.empty()) line += fmt::format(" ({})", request.card);
+  const std::int64_t rows = std::ssize(record.placement) + record.placement_omitted;
+  if (rows > 0) line.append(" node=").append(record.placement.front().node);
+  if (rows > 1) line += fmt::format("+{}", rows - 1);
+  line += fmt::format(" took={}us", std::llround(record.took_ms * 1000));
+  if (record.would_decline) line += " would decline:";
+  if (!decision.reasons.empty()) line.append(" ").append(describe(decision.reasons));
+  return line;
+}
 
 struct Filter {
   std::optional<bool> bid;
@@ -28,10 +50,12 @@ struct Filter {
   std::int64_t limit = 100;
 
   bool matches(const DecisionRecord& record) const {
+    const auto has_code = [&](const api::Reason& reason) { return reason.code == name_of(*code); };
     return (!bid || *bid == record.decision.bid) &&
-           (!would_decline || *would_decline == record.would_decline()) &&
-           (!gpu || *gpu == (record.total.gpus > 0)) && (!owner || *owner == record.order.owner) &&
-           (!code || record.decision.has(*code)) && record.time >= since;
+           (!would_decline || *would_decline == record.would_decline) &&
+           (!gpu || *gpu == (record.request.gpus > 0)) && (!owner || *owner == record.owner) &&
+           (!code || std::ranges::any_of(record.decision.reasons, has_code)) &&
+           record.time >= since;
   }
 };
 
@@ -81,7 +105,8 @@ class Decisions final : public Feature, private Observer {
 
   void decided(const Decided& decided) override {
     const Shared& record = newest_first_.emplace_front(std::make_shared<const DecisionRecord>(
-        record_of(decided, context_.config().settings->overcommit)));
+        api::record_of(decided.order, decided.bid, decided.view,
+                       context_.config().settings->overcommit, decided.now, decided.took)));
     log::write(log::Level::Info, log_line(*record));
     if (std::ssize(newest_first_) > kMaxKept) newest_first_.pop_back();
   }
@@ -93,10 +118,10 @@ class Decisions final : public Feature, private Observer {
       if (filter.matches(*record)) found.push_back(record);
     }
     context_.answer_on_worker(respond, [found = std::move(found)] {
-      text::JsonWriter json;
-      json.begin_object().begin_array("decisions");
-      for (const Shared& record : found) write_record(json, *record);
-      return net::json_response(json.end_array().end_object().take() + '\n');
+      api::Decisions answer;
+      answer.decisions.reserve(found.size());
+      for (const Shared& record : found) answer.decisions.push_back(*record);
+      return net::json_response(api::to_json(answer) + '\n');
     });
   }
 

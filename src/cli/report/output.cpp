@@ -1,4 +1,4 @@
-#include "bidgate/cli/table.h"
+#include "output.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,9 +7,12 @@
 #include <array>
 #include <cstdlib>
 
+#include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
+#include "bidgate/text/timestamp.h"
 
 namespace bidgate::cli {
+namespace {
 
 bool stdout_takes_colour() {
   const auto variable = [](const char* name) {
@@ -18,6 +21,8 @@ bool stdout_takes_colour() {
   };
   return isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
+
+}  // namespace
 
 Cell& Cell::append(const std::string& words, Colour colour) {
   if (!words.empty()) spans_.emplace_back(text::printable(words), colour);
@@ -54,7 +59,7 @@ void Table::add(std::vector<Cell> row) {
   rows_.push_back(std::move(row));
 }
 
-std::string Table::render(bool coloured) const {
+void Table::print() const {
   // One long cell must not push every other row off the screen.
   constexpr std::size_t kWidestColumn = 64;
   constexpr std::size_t kGap = 2;
@@ -64,26 +69,58 @@ std::string Table::render(bool coloured) const {
       widths[i] = std::max(widths[i], std::min(row[i].width(), kWidestColumn));
     }
   }
-  std::string out;
+  const bool coloured = stdout_takes_colour();
   for (const std::vector<Cell>& row : rows_) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::size_t padding = widths[i] - std::min(row[i].width(), widths[i]);
-      const std::size_t before = columns_[i].align == Align::Right ? padding : 0;
+      const std::size_t before = columns_[i].aligned_right ? padding : 0;
       line.append(before, ' ').append(row[i].render(coloured)).append(padding - before + kGap, ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    out.append(line).append("\n");
+    fmt::print("{}\n", line);
   }
-  return out;
-}
-
-void Table::print() const {
-  fmt::print("{}", render(stdout_takes_colour()));
 }
 
 void print_line(const Cell& line) {
   fmt::print("{}\n", line.render(stdout_takes_colour()));
+}
+
+std::vector<std::string> bullet_lines(const std::vector<std::string>& notes,
+                                      const std::string& margin) {
+  constexpr std::size_t kWidth = 100;
+  std::vector<std::string> lines;
+  for (const std::string& note : notes) {
+    lines.push_back(margin + "-");
+    for (const std::string_view word : text::split(note, ' ')) {
+      if (lines.back().size() + word.size() >= kWidth) lines.push_back(margin + " ");
+      lines.back().append(" ").append(word);
+    }
+  }
+  return lines;
+}
+
+void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& line : bullet_lines(notes)) print_line(line);
+}
+
+std::string format_amount(Resource resource, std::int64_t amount) {
+  if (resource == Resource::Gpu || resource == Resource::Pods) return std::to_string(amount);
+  return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
+}
+
+std::string short_time(Time time) {
+  std::string words = text::format_time(time).substr(0, 19);
+  std::ranges::replace(words, 'T', ' ');
+  return words;
+}
+
+void print_json_line(const std::string& json) {
+  fmt::print("{}\n", json);
+}
+
+void print_json(const text::Value& answer) {
+  print_json_line(text::JsonWriter().tree(answer).take());
 }
 
 }  // namespace bidgate::cli

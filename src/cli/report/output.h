@@ -1,17 +1,19 @@
 #pragma once
 
+// What the commands print with.
+
 #include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "bidgate/api/json.h"
+#include "bidgate/model/time.h"
+#include "bidgate/text/value.h"
+
 namespace bidgate::cli {
 
 enum class Colour : std::uint8_t { None, Bold, Dim, Red, Green, Yellow, Blue };
-enum class Align : std::uint8_t { Left, Right };
-
-// Whether stdout is a terminal that takes colour, and NO_COLOR is not set.
-bool stdout_takes_colour();
 
 // Text for a terminal. Control characters in it are shown as escapes, so anyone may have written
 // it.
@@ -20,6 +22,7 @@ class Cell {
   Cell() = default;
   Cell(const std::string& words, Colour colour = Colour::None) { append(words, colour); }
   Cell(const char* words, Colour colour = Colour::None) { append(words, colour); }
+  Cell(std::int64_t count, Colour colour = Colour::None) { append(std::to_string(count), colour); }
 
   Cell& append(const std::string& words, Colour colour = Colour::None);
 
@@ -32,10 +35,14 @@ class Cell {
 
 struct Column {
   std::string title;
-  Align align = Align::Left;
+  bool aligned_right = false;
 };
 
-//   Table table({{"NODE"}, {"GPUS", Align::Right}});
+inline Column figures(std::string title) {
+  return {std::move(title), true};
+}
+
+//   Table table({{"NODE"}, figures("GPUS")});
 //   table.add({name, {"8", Colour::Green}});
 //   table.print();
 class Table {
@@ -45,7 +52,6 @@ class Table {
   // A row may leave out its last cells.
   void add(std::vector<Cell> row);
 
-  std::string render(bool coloured) const;
   void print() const;
 
  private:
@@ -55,5 +61,26 @@ class Table {
 
 // Prints one line to stdout, as safely as a table does.
 void print_line(const Cell& line = {});
+
+// Each note after a dash, wrapped for a terminal, with the margin before every line.
+std::vector<std::string> bullet_lines(const std::vector<std::string>& notes,
+                                      const std::string& margin = "");
+void print_notes(const std::vector<std::string>& notes);
+
+// "0.5" for CPU, "512Mi" for bytes, and else the number.
+std::string format_amount(Resource resource, std::int64_t amount);
+
+// "2026-03-01 12:00:00".
+std::string short_time(Time time);
+
+void print_json_line(const std::string& json);
+
+template <Described Document>
+void print_json(const Document& document) {
+  print_json_line(api::to_json(document));
+}
+
+// A daemon's answer as it came, with any keys that this version does not know.
+void print_json(const text::Value& answer);
 
 }  // namespace bidgate::cli

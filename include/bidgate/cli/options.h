@@ -1,7 +1,11 @@
 #pragma once
 
+// What the flags of several commands share.
+
 #include <string>
 #include <vector>
+
+#include "bidgate/model/input_error.h"
 
 namespace bidgate::cli {
 
@@ -14,5 +18,15 @@ struct ProviderOptions {
   std::string token_file;
   std::string timeout = "10s";  // For each provider. They are all asked at once.
 };
+
+// Calls `parser` on a flag's value, and puts `prefix` in front of its InputError.
+template <typename Parser>
+auto parse_flag(const std::string& prefix, const std::string& value, Parser parser) {
+  try {
+    return parser(value);
+  } catch (const InputError& error) {
+    throw InputError(prefix + ": " + error.what());
+  }
+}
 
 }  // namespace bidgate::cli

@@ -1,14 +1,11 @@
 #pragma once
 
-// What demand, replay and plan share.
+// What the commands that read a journal share.
 
 #include <chrono>
 #include <string>
-#include <vector>
 
-#include "bidgate/cli/providers.h"
 #include "bidgate/journal/journal.h"
-#include "bidgate/text/value.h"
 
 namespace bidgate::cli {
 
@@ -34,15 +31,5 @@ Time start_of(const std::string& since);
 
 // Throws InputError if that config keeps no journal.
 std::string journal_of(const std::string& config_file);
-
-// The JSON that the one daemon answers, which must have `expected_key`.
-text::Value ask_daemon(const ProviderOptions& options, const std::string& path,
-                       const std::string& expected_key);
-
-// Each after a dash, wrapped for a terminal.
-void print_notes(const std::vector<std::string>& notes);
-
-// "2026-03-01 12:00:00", from RFC 3339.
-std::string short_time(std::string_view time);
 
 }  // namespace bidgate::cli

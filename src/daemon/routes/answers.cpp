@@ -1,10 +1,10 @@
+#include "answers.h"
+
 #include <ctime>
 
-#include "answers.h"
-#include "bidgate/advice/suggest.h"
 #include "bidgate/akash/order_json.h"
-#include "bidgate/akash/sdl.h"
-#include "bidgate/api/decision_json.h"
+#include "bidgate/api/capacity.h"
+#include "bidgate/api/check.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/strings.h"
 
@@ -12,10 +12,10 @@ namespace bidgate::daemon {
 namespace {
 
 using namespace std::chrono_literals;
-using text::JsonWriter;
 
 constexpr Duration kAdminAllowance = 3s;
 constexpr Duration kPublicAllowance = 1s;
+constexpr Duration kCapacityAllowance = 20s;
 
 akash::Sdl read_yaml(std::string_view body) {
   try {
@@ -49,70 +49,20 @@ akash::Sdl read_body(std::string_view body) {
   return {{{"", {akash::read_order(text::Field(document))}}}};
 }
 
-void write_notes(JsonWriter& json, const std::vector<std::string>& notes) {
-  json.begin_array("notes");
-  for (const std::string& note : notes) json.value(note);
-  json.end_array();
-}
-
-void write_suggestions(JsonWriter& json, const std::string& group,
-                       const advice::Suggestions& suggestions) {
-  json.begin_array("suggestions");
-  for (const advice::Suggestion& suggestion : suggestions.found) {
-    json.begin_object().member("message", suggestion.message);
-    write_price(json, suggestion.price, suggestion.order);
-    akash::write_order(json.key("order"), suggestion.order);
-    if (suggestion.draft.from_sdl())
-      json.key("sdl").raw(akash::write_sdl({{group, suggestion.draft}}));
-    json.end_object();
-  }
-  json.end_array();
-}
-
-void write_verdict(JsonWriter& json, const akash::SdlGroup& group, const advice::Verdict& verdict,
-                   const CheckRequest& request, const advice::Inquiry& inquiry) {
-  const policy::Decision& decision = verdict.decision;
-  api::write_decision(json, verdict.order, decision, request.is_public ? nullptr : &inquiry.view);
-  if (verdict.dearest) {
-    write_price(json.begin_object("price_range").begin_object("min"), *decision.price,
-                verdict.order);
-    write_price(json.end_object().begin_object("max"), *verdict.dearest, verdict.order);
-    json.end_object().end_object();
-  }
-  std::vector<std::string> notes = verdict.notes;
-  if (!decision.bid) {
-    advice::Suggestions suggestions;
-    if (request.suggest) suggestions.complete = inquiry.may_go_on();
-    if (request.suggest && suggestions.complete)
-      suggestions = advice::suggest(group.draft, inquiry);
-    write_suggestions(json, group.name, suggestions);
-    if (!suggestions.complete) notes.emplace_back("the search for suggestions ran out of time");
-  }
-  write_notes(json, notes);
-}
-
 std::string answer_json(const akash::Sdl& sdl, const std::vector<advice::Verdict>& verdicts,
                         const CheckRequest& request, const advice::Inquiry& inquiry) {
-  JsonWriter json;
-  json.begin_object();
-  if (!sdl.groups[0].draft.from_sdl()) {
-    write_verdict(json, sdl.groups[0], verdicts[0], request, inquiry);
-    return json.end_object().take();
-  }
-  json.begin_array("groups");
-  for (std::size_t i = 0; i < sdl.groups.size(); ++i) {
-    const akash::SdlGroup& group = sdl.groups[i];
-    json.begin_object().member("name", group.name);
-    write_verdict(json, group, verdicts[i], request, inquiry);
-    json.begin_array("services");
-    for (std::size_t service = 0; service < group.draft.entries.size(); ++service) {
-      json.value(service_name(group.draft, service));
+  api::Check check{.notes = sdl.notes};
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    advice::Suggestions suggestions;
+    if (!verdicts[i].decision.bid && request.suggest) {
+      suggestions.complete = inquiry.may_go_on();
+      if (suggestions.complete) suggestions = advice::suggest(sdl.groups[i].draft, inquiry);
     }
-    akash::write_order(json.end_array().key("order"), verdicts[i].order);
-    json.end_object();
+    check.groups.push_back(api::checked_group(sdl.groups[i], verdicts[i], suggestions,
+                                              request.is_public ? nullptr : &inquiry.view));
   }
-  write_notes(json.end_array(), sdl.notes);
-  return json.end_object().take();
+  return sdl.groups[0].draft.from_sdl() ? api::to_json(check)
+                                        : api::to_json<api::Verdict>(check.groups[0].verdict);
 }
 
 Duration thread_cpu_time() {
@@ -121,16 +71,13 @@ Duration thread_cpu_time() {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec / 1000);
 }
 
-}  // namespace
-
+// True until the calling thread has used this much more CPU time. Time on the clock would make
+// answers depend on what else the machine is doing.
 std::function<bool()> cpu_allowance(Duration allowed) {
   return [end = thread_cpu_time() + allowed] { return thread_cpu_time() < end; };
 }
 
-void write_price(JsonWriter& json, const policy::Price& price, const Order& order) {
-  json.member("price", price.per_block.fixed(order.price_precision))
-      .member("usd_per_month", price.usd_per_month.fixed(2));
-}
+}  // namespace
 
 CheckRequest take_check_request(net::Request& request) {
   const net::Query query = net::parse_query(request.query);
@@ -163,6 +110,13 @@ net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Co
     });
   }
   return net::json_response(answer_json(sdl, verdicts, request, inquiry));
+}
+
+net::Response answer_capacity(const ViewCopy& copy) {
+  const advice::Capacity capacity =
+      advice::capacity({copy.view, *copy.settings, {}, cpu_allowance(kCapacityAllowance)});
+  if (!capacity.complete) return net::problem(503, "the capacity took too long to work out");
+  return net::json_response(api::to_json(api::capacity_of(capacity)));
 }
 
 }  // namespace bidgate::daemon

@@ -1,0 +1,67 @@
+#pragma once
+
+// POST /v1/check. An order gets a Verdict, and an SDL a Check.
+
+#include "bidgate/advice/suggest.h"
+#include "bidgate/akash/sdl.h"
+#include "bidgate/api/decision.h"
+
+namespace bidgate::api {
+
+struct Quote {
+  Money price;  // For a block, in the order's denomination.
+  Money usd_per_month;
+};
+BIDGATE_DESCRIBE(Quote, price, usd_per_month)
+
+inline Quote quote_of(const policy::Price& price, const Order& order) {
+  return {{price.per_block, order.price_precision}, {price.usd_per_month}};
+}
+
+struct PriceRange {
+  Quote min;
+  Quote max;
+
+  static constexpr std::array kMayLack{"min"};
+};
+BIDGATE_DESCRIBE(PriceRange, min, max)
+
+struct Suggestion {
+  std::string message;
+  Flat<Quote> quote;
+  Json order;
+  std::optional<Json> sdl;
+
+  static constexpr std::array kMayLack{"message", "quote", "order"};
+};
+BIDGATE_DESCRIBE(Suggestion, message, quote, order, sdl)
+
+struct Verdict {
+  Flat<Decision> decision;
+  std::optional<PriceRange> price_range;
+  std::optional<std::vector<Suggestion>> suggestions;  // For a decline.
+  std::vector<std::string> notes;
+};
+BIDGATE_DESCRIBE(Verdict, decision, price_range, suggestions, notes)
+
+struct CheckedGroup {
+  std::string name;
+  Flat<Verdict> verdict;
+  std::vector<std::string> services;
+  Json order;
+
+  static constexpr std::array kMayLack{"name", "order"};
+};
+BIDGATE_DESCRIBE(CheckedGroup, name, verdict, services, order)
+
+// Without a view, it names no node.
+CheckedGroup checked_group(const akash::SdlGroup& group, const advice::Verdict& verdict,
+                           const advice::Suggestions& suggestions, const policy::ClusterView* view);
+
+struct Check {
+  std::vector<CheckedGroup> groups;
+  std::vector<std::string> notes;
+};
+BIDGATE_DESCRIBE(Check, groups, notes)
+
+}  // namespace bidgate::api

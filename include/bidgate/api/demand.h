@@ -1,0 +1,90 @@
+#pragma once
+
+// GET /v1/demand and `bidgate demand`.
+
+#include "bidgate/api/json.h"
+#include "bidgate/reports/demand.h"
+
+namespace bidgate::api {
+
+struct Counts {
+  std::int64_t asked = 0, leased = 0, declined_checks = 0;
+};
+BIDGATE_DESCRIBE(Counts, asked, leased, declined_checks)
+
+struct Bucket {
+  std::string label;
+  Nullable<std::int64_t> up_to;
+  Flat<Counts> counts;
+};
+BIDGATE_DESCRIBE(Bucket, label, up_to, counts)
+
+struct Histogram {
+  std::string name, title;
+  std::vector<Bucket> buckets;  // Without the empty ones at either end.
+
+  static constexpr std::array kMayLack{"name"};
+};
+BIDGATE_DESCRIBE(Histogram, name, title, buckets)
+
+struct Declines {
+  std::string code;
+  Flat<Counts> counts;
+};
+BIDGATE_DESCRIBE(Declines, code, counts)
+
+struct WinRate {
+  Money up_to_usd_per_month;
+  std::int64_t bids = 0, won = 0;
+};
+BIDGATE_DESCRIBE(WinRate, up_to_usd_per_month, bids, won)
+
+struct WinRates {
+  std::string per;
+  std::optional<std::string> gpu_model;
+  std::vector<WinRate> prices;
+
+  static constexpr std::array kMayLack{"per"};
+};
+BIDGATE_DESCRIBE(WinRates, per, gpu_model, prices)
+
+struct MeanAmounts {
+  std::int64_t cpu_millis = 0, memory_bytes = 0;
+  double gpus = 0;
+};
+BIDGATE_DESCRIBE(MeanAmounts, cpu_millis, memory_bytes, gpus)
+
+struct UsePoint {
+  Time time;
+  std::int64_t nodes = 0;
+  MeanAmounts allocatable, requested;
+
+  static constexpr std::array kMayLack{"time"};
+};
+BIDGATE_DESCRIBE(UsePoint, time, nodes, allocatable, requested)
+
+struct SizeUse {
+  std::string name;
+  std::vector<UsePoint> points;
+};
+BIDGATE_DESCRIBE(SizeUse, name, points)
+
+struct Demand {
+  Time from, to;
+  std::int64_t orders = 0, bids = 0;
+  std::int64_t declined = 0, leases = 0;
+  std::int64_t declined_checks = 0, orders_not_recorded = 0;
+  std::vector<Histogram> histograms;
+  std::vector<Declines> declines;  // The commonest first.
+  std::vector<WinRates> win_rates;
+  std::vector<SizeUse> node_sizes;
+  std::vector<std::string> notes;
+
+  static constexpr std::array kMayLack{"orders_not_recorded"};
+};
+BIDGATE_DESCRIBE(Demand, from, to, orders, bids, declined, leases, declined_checks,
+                 orders_not_recorded, histograms, declines, win_rates, node_sizes, notes)
+
+Demand demand_of(const reports::DemandReport& report);
+
+}  // namespace bidgate::api
