@@ -5,30 +5,50 @@
 #include "bidgate/text/strings.h"
 
 namespace bidgate::journal {
+namespace {
 
-void encode_answer(Encoder& out, const Order& order, const policy::Decision& decision,
-                   cluster::HoldId hold, const policy::ClusterView* view) {
+void encode_columns(Encoder& out, const Order& order, const policy::Decision& decision,
+                    cluster::HoldId hold) {
   const Resources total = reservation_totals(order);
   out(order.owner, decision.bid, hold, total.cpu_millis, total.memory_bytes, total.gpus,
       decision.reasons.size());
-  for (const policy::Reason& reason : decision.reasons) out(reason.code, reason.message);
-
-  // The rest is the `detail` column.
-  out(decision.price, terms_of(order), view == nullptr ? 0 : decision.placement.size());
-  if (view == nullptr) return;
-  for (const policy::Assignment& part : decision.placement) {
-    out(part.service, view->nodes[part.node].name, part.replicas);
-  }
+  for (const policy::Reason& reason : decision.reasons) out(name_of(reason.code), reason.message);
 }
 
-void encode_cards(Encoder& out, const Order& order, const policy::Placement& placement,
-                  const policy::ClusterView& view, const policy::Pricing& pricing) {
-  if (!asks_for_gpus(order)) return;
-  for (const policy::Assignment& part : placement) {
-    const Service& service = order.services[part.service];
-    const Hardware& hardware = view.hardware[view.nodes[part.node].hardware];
-    out(service.gpus > 0 ? policy::priced_card(service, hardware, pricing) : Card{});
+// The owner is left empty, since it has a column, and would make the row a third larger.
+void encode_detail(Encoder& out, const Order& order, const std::optional<policy::Price>& price,
+                   const std::vector<Placed>& placement, const std::vector<Card>& cards) {
+  const auto encode_member = [&](const char* /*name*/, const auto& member) {
+    static_cast<const void*>(&member) == &order.owner ? out(std::string_view()) : out(member);
+  };
+  out.nest([&] {
+    out(price);
+    out.nest([&] { for_each_member(order, encode_member); });
+    out(placement, cards);
+  });
+}
+
+}  // namespace
+
+void encode_order(Encoder& out, const Order& order, const cluster::Bid& bid,
+                  const policy::ClusterView& view, const policy::Settings& settings) {
+  const policy::Placement& placement = bid.decision.placement;
+  std::vector<Card> cards;
+  if (asks_for_gpus(order)) {
+    const policy::Pricing& pricing = settings.pricing_for(order.owner);
+    for (const policy::Assignment& part : placement) {
+      const Service& service = order.services[part.service];
+      const Hardware& hardware = view.hardware[view.nodes[part.node].hardware];
+      cards.push_back(service.gpus > 0 ? policy::priced_card(service, hardware, pricing) : Card{});
+    }
   }
+  encode_columns(out, order, bid.decision, bid.hold);
+  encode_detail(out, order, bid.decision.price, by_name(placement, view), cards);
+}
+
+void encode_check(Encoder& out, const Order& order, const policy::Decision& decision) {
+  encode_columns(out, order, decision, 0);
+  encode_detail(out, order, decision.price, {}, {});
 }
 
 void insert_answer(Database& database, const char* sql, std::int64_t seq, Time time,
@@ -42,18 +62,24 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
   std::string reasons;
   std::string why;
   for (auto left = in.take<std::size_t>(); left > 0; --left) {
-    reasons.append(name_of(in.take<policy::ReasonCode>())).append(left > 1 ? "," : "");
+    reasons.append(in.take<std::string_view>()).append(left > 1 ? "," : "");
     why.append(in.take<std::string_view>()).append(left > 1 ? "; " : "");
   }
-  const Blob detail{in.rest()};
-  const auto price = in.take<std::optional<policy::Price>>();
+  const std::string detail = as_blob(in.rest());
+  const auto price = in.nested().take<std::optional<policy::Price>>();
   database.change(sql, seq, time, owner, bid, reasons, why,
                   price ? price->usd_per_month.fixed(2) : "", total.cpu_millis, total.memory_bytes,
-                  total.gpus, hold, detail);
+                  total.gpus, hold, Blob{detail});
 }
 
 Answered read_answer(const Query& row) {
   Answered answer;
+  Decoder detail = Decoder::of_blob(row.bytes(6));
+  if (detail.is_format1()) {
+    format1::read_detail(answer, detail);
+  } else {
+    detail.nested()(answer.price, answer.order, answer.placement, answer.cards);
+  }
   answer.order.owner = row.bytes(2);
   answer.bid = row.integer(3) != 0;
   if (const std::string_view reasons = row.bytes(4); !reasons.empty()) {
@@ -62,14 +88,13 @@ Answered read_answer(const Query& row) {
     }
   }
   answer.hold = static_cast<cluster::HoldId>(row.integer(5));
-  Decoder detail(row.bytes(6));
-  detail(answer.price, terms_of(answer.order), answer.placement);
-  if (!detail.rest().empty()) answer.cards.resize(answer.placement.size());
-  for (Card& card : answer.cards) detail(card);
   try {
     validate(answer.order);
   } catch (const InputError& error) {
     throw Trouble::damaged(error.what());
+  }
+  if (!answer.cards.empty() && answer.cards.size() != answer.placement.size()) {
+    throw Trouble::damaged("a bid's cards do not match its nodes");
   }
   if (answer.bid && !answer.price) throw Trouble::damaged("a bid has no price");
   if (answer.bid && !row.null(7)) {

@@ -7,13 +7,9 @@
 
 namespace bidgate::journal {
 
-// `view` names the placement's nodes. Without it, no placement is kept.
-void encode_answer(Encoder& out, const Order& order, const policy::Decision& decision,
-                   cluster::HoldId hold, const policy::ClusterView* view);
-
-// May follow an answer: the card that each part of its placement was priced on.
-void encode_cards(Encoder& out, const Order& order, const policy::Placement& placement,
-                  const policy::ClusterView& view, const policy::Pricing& pricing);
+void encode_order(Encoder& out, const Order& order, const cluster::Bid& bid,
+                  const policy::ClusterView& view, const policy::Settings& settings);
+void encode_check(Encoder& out, const Order& order, const policy::Decision& decision);
 
 // `sql` takes the table's columns in order.
 void insert_answer(Database& database, const char* sql, std::int64_t seq, Time time,

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "codec.h"
@@ -45,6 +45,23 @@ inline constexpr std::array<std::string_view, 19> kEventNames{
     "lease",      "lease_gone", "leases",        "pod",     "pod_gone", "some_pods", "pods",
     "fresh",      "status",     "status_failed", "sources", "tick"};
 
+// The events that are stored just as they are.
+template <typename Event>
+struct Plain {
+  Kind kind;
+};
+inline constexpr std::tuple kPlainEvents{Plain<cluster::NodeSeen>{Kind::Node},
+                                         Plain<cluster::NodeGone>{Kind::NodeGone},
+                                         Plain<cluster::LeaseSeen>{Kind::Lease},
+                                         Plain<cluster::LeaseGone>{Kind::LeaseGone},
+                                         Plain<cluster::PodSeen>{Kind::Pod},
+                                         Plain<cluster::PodGone>{Kind::PodGone},
+                                         Plain<cluster::StatusFetched>{Kind::Status},
+                                         Plain<cluster::StatusFailed>{Kind::StatusFailed},
+                                         Plain<cluster::NodesListed>{Kind::Nodes},
+                                         Plain<cluster::Fresh>{Kind::Fresh},
+                                         Plain<cluster::Tick>{Kind::Tick}};
+
 inline bool changes_pods(Kind kind) {
   return kind == Kind::Pod || kind == Kind::PodGone || kind == Kind::Pods;
 }
@@ -68,25 +85,16 @@ struct Batch {
   void add(Kind kind, Time now, Write write) {
     time = now;
     Encoder out(entries);
-    out(kind, now);
-    std::uint32_t size = 0;
-    const std::size_t at = entries.size();
-    entries.append(sizeof size, '\0');
-    write(out);
-    size = static_cast<std::uint32_t>(entries.size() - at - sizeof size);
-    std::memcpy(&entries[at], &size, sizeof size);
+    out(static_cast<int>(kind), now);
+    out.nest([&] { write(out); });
   }
 
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (std::string_view rest = entries; !rest.empty();) {
-      Decoder in(rest);
-      const auto kind = in.take<Kind>();
+    for (Decoder in(entries); in.goes_on();) {
+      const auto kind = static_cast<Kind>(in.take<int>());
       const auto when = in.take<Time>();
-      std::uint32_t size = 0;
-      std::memcpy(&size, in.rest().data(), sizeof size);
-      visit(kind, when, in.rest().substr(sizeof size, size));
-      rest = in.rest().substr(sizeof size + size);
+      visit(kind, when, in.take<std::string_view>());
     }
   }
 

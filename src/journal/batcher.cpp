@@ -25,7 +25,7 @@ void Batcher::add_checkpoint(const Checkpoint& point, const cluster::PodTable& p
   batch_.orders_lost_before = std::exchange(orders_lost_in_gap_, 0);
   batch_has_pods_ = std::exchange(mirror_is_behind_, false);
   batch_.pods.push_back(batch_has_pods_ ? encode_pods(pods, false) : nullptr);
-  batch_.add(Kind::Checkpoint, now, [&](Encoder& out) { out.record(point); });
+  batch_.add(Kind::Checkpoint, now, [&](Encoder& out) { out(point); });
   hand_over();
   segment_bytes_ = 0;
 }

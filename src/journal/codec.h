@@ -1,91 +1,133 @@
 #pragma once
 
-// Values as bytes. A number is a zigzag varint. A string or a list is its length and its contents,
-// and an optional is a list of at most one. A struct is its fields().
+// Values as bytes, as docs/journal-format.md has them. A number is a zigzag varint. A string or a
+// list is its length and its contents, and an optional is a list of at most one. A struct is a
+// string of its described members, so a reader can tell that some are missing, and skip any more.
 
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <ranges>
 #include <string>
 #include <string_view>
 
-#include "fields.h"
+#include "descriptions.h"
+#include "format1.h"
 #include "trouble.h"
 
 namespace bidgate::journal {
 
 __extension__ using Uint128 = unsigned __int128;
 
-template <typename Value>
-concept Whole = std::integral<Value> || std::is_enum_v<Value>;
+template <typename Enum>
+concept StoredEnum = requires(Enum value) { stored_number(value); };
 
-template <typename Value>
-concept List = requires(Value list) { list.clear(), list.begin(); } && !Is<Value, std::string>;
+// One with no members needs no description, until it gets one.
+template <typename Struct>
+concept StoredStruct = Described<Struct> || std::is_empty_v<Struct>;
 
+// Starts each blob in the file. It is the number -2, and no blob of format 1 starts below 0.
+inline constexpr char kFormatMark = '\x03';
+
+inline std::string as_blob(std::string_view encoded) {
+  return std::string(1, kFormatMark).append(encoded);
+}
+
+// Appends to a string, which has spare bytes at its end until the Encoder is gone. It is on every
+// bid's path, where growing the string for each byte would take most of its time.
 class Encoder {
  public:
-  explicit Encoder(std::string& out) : out_(out) {}
+  explicit Encoder(std::string& out) : out_(out), size_(out.size()) {}
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+  ~Encoder() { out_.resize(size_); }
 
   template <typename... Values>
-  Encoder& operator()(const Values&... values) {
+  void operator()(const Values&... values) {
     (put(values), ...);
-    return *this;
   }
-  // For a value that is all of a record.
-  template <typename Value>
-  void record(const Value& value) {
-    put(value);
-    extras(value, *this);
+
+  // Makes a string of whatever `write` encodes. Most are short, so one byte is kept for the length.
+  template <typename Write>
+  void nest(Write write) {
+    put(0);
+    const std::size_t start = size_;
+    write();
+    const std::size_t length = size_ - start;
+    const std::size_t more = std::bit_width(length) / 7;
+    if (more > 0) {
+      char* const contents = room_for(more) - length;
+      std::memmove(contents + more, contents, length);
+      size_ += more;
+    }
+    write_varint(&out_[start - 1], length << 1);
   }
-  // Whether the record has the extras that follow.
-  static bool goes_on() { return true; }
+
   // What another Encoder wrote.
-  void append(std::string_view encoded) { out_ += encoded; }
+  void append(std::string_view encoded) {
+    size_ += encoded.copy(room_for(encoded.size()), encoded.size());
+  }
 
  private:
-  template <typename Unsigned>
-  void varint(Unsigned bits) {
-    for (; bits >= 0x80; bits >>= 7) out_ += static_cast<char>(bits | 0x80);
-    out_ += static_cast<char>(bits);
-  }
+  static constexpr std::size_t kSpareBytes = 256;
+  static constexpr std::size_t kLongestVarint = 19;
 
-  void put(const Whole auto& value) {
+  char* room_for(std::size_t bytes) {
+    if (out_.size() - size_ < bytes) out_.resize(size_ + bytes + kSpareBytes);
+    return out_.data() + size_;
+  }
+  // Says how many bytes it took.
+  static std::size_t write_varint(char* to, auto bits) {
+    std::size_t count = 0;
+    for (; bits >= 0x80; bits >>= 7) to[count++] = static_cast<char>(bits | 0x80);
+    to[count] = static_cast<char>(bits);
+    return count + 1;
+  }
+  void varint(auto bits) { size_ += write_varint(room_for(kLongestVarint), bits); }
+
+  void put(std::integral auto value) {
     const auto number = static_cast<std::int64_t>(value);
     varint((static_cast<std::uint64_t>(number) << 1) ^ static_cast<std::uint64_t>(number >> 63));
   }
-  void put(const Decimal& value) { varint(static_cast<Uint128>(value.attos()) << 1); }
-  void put(const Time& time) { put(time.time_since_epoch().count()); }
-  void put(const std::string_view& text) {
+  void put(StoredEnum auto value) { put(stored_number(value)); }
+  void put(Decimal value) { varint(static_cast<Uint128>(value.attos()) << 1); }
+  void put(Duration time) { put(time.count()); }
+  void put(Time time) { put(time.time_since_epoch()); }
+  void put(std::string_view text) {
     put(text.size());
-    out_ += text;
+    append(text);
   }
   void put(const std::string& text) { put(std::string_view(text)); }
-  void put(const List auto& list) {
+  void put(const std::ranges::sized_range auto& list) {
     put(list.size());
     for (const auto& item : list) put(item);
+  }
+  template <typename Key, typename Value>
+  void put(const std::pair<const Key, Value>& entry) {
+    (*this)(entry.first, entry.second);
   }
   template <typename Value>
   void put(const std::optional<Value>& value) {
     put(value.has_value());
     if (value) put(*value);
   }
-  template <typename Value>
-  void put(const std::shared_ptr<Value>& value) {
-    put(value != nullptr);
-    if (value) put(*value);
+  void put(const std::shared_ptr<const policy::Addresses>& addresses) {
+    put(addresses != nullptr);
+    if (addresses) put(*addresses);
   }
-  template <typename First, typename Second>
-  void put(const std::pair<First, Second>& pair) {
-    (*this)(pair.first, pair.second);
-  }
-  template <typename... Values>
-  void put(const std::tuple<Values...>& values) {
-    std::apply([this](const auto&... each) { (*this)(each...); }, values);
-  }
-  template <typename Struct>
-    requires requires(const Struct value) { fields(value); }
+  // A checkpoint's pods have rows of their own.
+  void put(const std::shared_ptr<cluster::PodTable>& /*pods*/) {}
+  template <StoredStruct Struct>
   void put(const Struct& value) {
-    put(fields(value));
+    nest([&] {
+      if constexpr (Described<Struct>) {
+        for_each_member(value, [&](const char* /*name*/, const auto& member) { put(member); });
+      }
+    });
   }
 
   std::string& out_;
+  std::size_t size_;  // Without the spare bytes.
 };
 
 // Throws Trouble for bytes that no Encoder wrote.
@@ -93,10 +135,25 @@ class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : bytes_(bytes) {}
 
+  // Each blob says its own format, so a file can hold both.
+  static Decoder of_blob(std::string_view blob) {
+    Decoder in(blob);
+    in.format1_ = !blob.starts_with(kFormatMark);
+    if (!in.format1_) in.bytes_.remove_prefix(1);
+    return in;
+  }
+  // For other bytes of the same format.
+  Decoder over(std::string_view bytes) const {
+    Decoder other = *this;
+    other.bytes_ = bytes;
+    return other;
+  }
+  // For the string or struct that comes next.
+  Decoder nested() { return over(take<std::string_view>()); }
+
   template <typename... Values>
-  Decoder& operator()(Values&&... values) {
+  void operator()(Values&... values) {
     (get(values), ...);
-    return *this;
   }
   template <typename Value>
   Value take() {
@@ -104,54 +161,58 @@ class Decoder {
     get(value);
     return value;
   }
+  // For a value that is all of a record.
   template <typename Value>
   Value record() {
     auto value = take<Value>();
-    if (goes_on()) extras(value, *this);
+    if (format1_ && goes_on()) format1::read_extras(value, *this);
     return value;
   }
+
+  bool is_format1() const { return format1_; }
   bool goes_on() const { return !bytes_.empty(); }
   std::string_view rest() const { return bytes_; }
 
  private:
-  static void require(bool holds) {
-    if (!holds) throw Trouble::damaged("a record cannot be read");
-  }
+  [[noreturn]] static void fail() { throw Trouble::damaged("a record cannot be read"); }
 
   template <typename Unsigned>
   Unsigned varint() {
     Unsigned bits = 0;
-    for (std::size_t shift = 0;; shift += 7) {
-      require(!bytes_.empty() && shift < 8 * sizeof(Unsigned));
+    for (std::size_t shift = 0; goes_on() && shift < 8 * sizeof(Unsigned); shift += 7) {
       const auto byte = static_cast<unsigned char>(bytes_.front());
       bytes_.remove_prefix(1);
       bits |= static_cast<Unsigned>(byte & 0x7f) << shift;
       if (byte < 0x80) return bits;
     }
+    fail();
   }
   std::size_t length() {
     const auto count = take<std::size_t>();
-    require(count <= bytes_.size());
+    if (count > bytes_.size()) fail();
     return count;
   }
 
-  template <Whole Value>
-  void get(Value& value) {
+  template <std::integral Number>
+  void get(Number& value) {
     const auto bits = varint<std::uint64_t>();
-    const auto number = static_cast<std::int64_t>((bits >> 1) ^ -(bits & 1));
-    [[maybe_unused]] const auto up_to = [&](auto last) {
-      require(number >= 0 && number <= static_cast<int>(last));
-    };
-    if constexpr (Is<Value, Exclusion>) up_to(Exclusion::Unreadable);
-    if constexpr (Is<Value, cluster::Kind>) up_to(cluster::Kind::Pods);
-    if constexpr (Is<Value, cluster::Standing>) up_to(cluster::Standing::Settled);
-    value = static_cast<Value>(number);
+    value = static_cast<Number>((bits >> 1) ^ -(bits & 1));
+  }
+  template <StoredEnum Enum>
+  void get(Enum& value) {
+    const auto number = take<std::int64_t>();
+    for (int each = 0; number >= 0 && each <= std::numeric_limits<std::uint8_t>::max(); ++each) {
+      value = static_cast<Enum>(each);
+      if (stored_number(value) == number) return;
+    }
+    fail();
   }
   void get(Decimal& value) {
     value = Decimal::from_attos(static_cast<Int128>(varint<Uint128>() >> 1));
-    require(value.attos() <= Decimal::kMaxAttos);
+    if (value.attos() > Decimal::kMaxAttos) fail();
   }
-  void get(Time& time) { time = Time(Duration(take<std::int64_t>())); }
+  void get(Duration& time) { time = Duration(take<std::int64_t>()); }
+  void get(Time& time) { time = Time(take<Duration>()); }
   void get(std::string_view& text) {
     const std::size_t size = length();
     text = bytes_.substr(0, size);
@@ -163,29 +224,35 @@ class Decoder {
     list.clear();
     for (std::size_t left = length(); left > 0; --left) get(list.emplace_back());
   }
-  void get(policy::StorageByClass& sizes) {
-    for (std::size_t left = length(); left > 0; --left) get(sizes[take<std::string>()]);
+  template <typename Key, typename Value, typename Less>
+  void get(std::map<Key, Value, Less>& map) {
+    map.clear();
+    for (std::size_t left = length(); left > 0; --left) get(map[take<Key>()]);
+  }
+  template <typename Value>
+  void get(std::optional<Value>& value) {
+    value = take<bool>() ? std::optional(take<Value>()) : std::nullopt;
   }
   void get(std::shared_ptr<const policy::Addresses>& addresses) {
     if (const auto list = take<std::optional<std::vector<std::string>>>()) {
       addresses = std::make_shared<const policy::Addresses>(list->begin(), list->end());
     }
   }
-  template <typename Value>
-  void get(std::optional<Value>& value) {
-    value = take<bool>() ? std::optional(take<Value>()) : std::nullopt;
-  }
-  template <typename... Values>
-  void get(const std::tuple<Values&...>& values) {
-    std::apply([this](auto&... each) { (*this)(each...); }, values);
-  }
-  template <typename Struct>
-    requires requires(Struct value) { fields(value); }
+  void get(std::shared_ptr<cluster::PodTable>& /*pods*/) {}
+  template <StoredStruct Struct>
   void get(Struct& value) {
-    get(fields(value));
+    Decoder in = format1_ ? *this : nested();
+    if constexpr (Described<Struct>) {
+      std::size_t seen = 0;
+      for_each_member(value, [&](const char* /*name*/, auto& member) {
+        if (format1_ ? seen++ < format1::members_in_place<Struct>() : in.goes_on()) in.get(member);
+      });
+    }
+    if (format1_) *this = in;
   }
 
   std::string_view bytes_;
+  bool format1_ = false;
 };
 
 }  // namespace bidgate::journal

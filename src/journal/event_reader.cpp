@@ -1,18 +1,31 @@
 #include "event_reader.h"
 
 #include <algorithm>
+#include <boost/mp11/tuple.hpp>
 #include <utility>
 
 #include "bidgate/model/input_error.h"
 #include "pod_chunks.h"
 
 namespace bidgate::journal {
+namespace {
+
+std::optional<Record> read_plain_event(Kind kind, Decoder in) {
+  std::optional<Record> record;
+  boost::mp11::tuple_for_each(kPlainEvents, [&]<typename Event>(Plain<Event> plain) {
+    if (plain.kind == kind) record.emplace(cluster::Event(in.record<Event>()));
+  });
+  return record;
+}
+
+}  // namespace
 
 std::optional<Record> EventReader::read(std::string_view name, std::string_view body) {
   const auto index = std::ranges::find(kEventNames, name) - kEventNames.begin();
   if (index == std::ssize(kEventNames)) throw Trouble::damaged("an event is of no known kind");
-  Decoder in(body);
-  switch (static_cast<Kind>(index)) {
+  const auto kind = static_cast<Kind>(index);
+  Decoder in = Decoder::of_blob(body);
+  switch (kind) {
     case Kind::Checkpoint: {
       auto point = in.record<Checkpoint>();
       require_valid(point.memory);
@@ -21,45 +34,26 @@ std::optional<Record> EventReader::read(std::string_view name, std::string_view 
       return point;
     }
     case Kind::Rules:
-      return Configured{in.take<std::string>()};
+      return in.record<Configured>();
     case Kind::Steer:
-      return Steered{in.record<Pod>()};
-    case Kind::Node:
-      return in.record<cluster::NodeSeen>();
-    case Kind::NodeGone:
-      return in.take<cluster::NodeGone>();
-    case Kind::Nodes:
-      return cluster::NodesListed{in.record<std::vector<Node>>()};
-    case Kind::Lease:
-      return in.take<cluster::LeaseSeen>();
-    case Kind::LeaseGone:
-      return in.take<cluster::LeaseGone>();
+      return in.record<Steered>();
     case Kind::Leases: {
       const auto table = std::make_shared<cluster::LeaseTable>();
-      for (const Lease& lease : in.take<std::vector<Lease>>()) table->put(lease);
+      for (const Lease& lease : in.record<std::vector<Lease>>()) table->put(lease);
       return cluster::LeasesListed{table};
     }
-    case Kind::Pod:
-      return in.record<cluster::PodSeen>();
-    case Kind::PodGone:
-      return in.take<cluster::PodGone>();
     case Kind::SomePods:
-      decode_pods(body, *pods_);
+      decode_pods(in, *pods_);
       return std::nullopt;
     case Kind::Pods:
       return cluster::PodsListed{take_pods()};
-    case Kind::Fresh:
-      return in.take<cluster::Fresh>();
-    case Kind::Status:
-      return in.take<cluster::StatusFetched>();
-    case Kind::StatusFailed:
-      return cluster::StatusFailed{};
-    case Kind::Sources:
-      return cluster::SourcesChanged{completed(in.take<policy::Sources>())};
-    case Kind::Tick:
-      return cluster::Tick{};
+    case Kind::Sources: {
+      auto changed = in.record<cluster::SourcesChanged>();
+      changed.sources = completed(std::move(changed.sources));
+      return changed;
+    }
     default:
-      return std::nullopt;
+      return read_plain_event(kind, in);
   }
 }
 

@@ -5,13 +5,6 @@
 namespace bidgate::journal {
 namespace {
 
-template <typename... Handlers>
-struct Overloaded : Handlers... {
-  using Handlers::operator()...;
-};
-template <typename... Handlers>
-Overloaded(Handlers...) -> Overloaded<Handlers...>;
-
 std::size_t index_of(cluster::Kind kind) {
   return static_cast<std::size_t>(kind);
 }
@@ -35,7 +28,7 @@ void EventWriter::prepare(const cluster::Event& event) {
 void EventWriter::applying(const cluster::Event& event, Time now) {
   if (const auto* nodes = std::get_if<cluster::NodesListed>(&event)) {
     listed_[index_of(cluster::Kind::Nodes)] = true;
-    add_record(Kind::Nodes, now, nodes->nodes);
+    add(Kind::Nodes, now, *nodes);
   } else if (const auto* leases = std::get_if<cluster::LeasesListed>(&event)) {
     listed_[index_of(cluster::Kind::Namespaces)] = true;
     add_with(Kind::Leases, now, [&](Encoder& out) { encode_leases(out, *leases->table); });
@@ -46,44 +39,24 @@ void EventWriter::applying(const cluster::Event& event, Time now) {
 }
 
 void EventWriter::applied(const cluster::Event& event, bool changed, Time now) {
-  using namespace cluster;
   // The writer's copy may have a pod that the Cluster saw no need to keep.
-  if (!changed && !std::holds_alternative<PodGone>(event)) return;
-  std::visit(Overloaded{
-                 [&](const NodeSeen& seen) { add_record(Kind::Node, now, seen); },
-                 [&](const NodeGone& gone) { add(Kind::NodeGone, now, gone); },
-                 [&](const PodSeen& seen) { add_record(Kind::Pod, now, seen); },
-                 [&](const PodGone& gone) { add(Kind::PodGone, now, gone); },
-                 [&](const LeaseSeen& seen) { add(Kind::Lease, now, seen); },
-                 [&](const LeaseGone& gone) { add(Kind::LeaseGone, now, gone); },
-                 [&](const Fresh& fresh) {
-                   unsaid_fresh_.at(index_of(fresh.kind)) =
-                       Fresh{fresh.kind, cluster_.fresh_as_of(fresh.kind).value_or(fresh.as_of)};
-                 },
-                 [&](const StatusFetched& status) { add(Kind::Status, now, status); },
-                 [&](const StatusFailed&) { add(Kind::StatusFailed, now); },
-                 [&](const SourcesChanged& next) { add_sources(next.sources, now); },
-                 [&](const Tick&) { add(Kind::Tick, now); },
-                 [](const NodesListed&) {},
-                 [](const LeasesListed&) {},
-                 [](const PodsListed&) {},
-             },
-             event);
+  if (!changed && !std::holds_alternative<cluster::PodGone>(event)) return;
+  std::visit([&](const auto& which) { add_applied(which, now); }, event);
 }
 
 void EventWriter::add_checkpoint(bool continues, const std::string& rules, Time now) {
   Checkpoint point{.continues = continues,
                    .rules = rules,
+                   .has_pods = listed_[index_of(cluster::Kind::Pods)],
+                   .fresh = {cluster_.fresh_as_of(cluster::Kind::Nodes),
+                             cluster_.fresh_as_of(cluster::Kind::Namespaces),
+                             cluster_.fresh_as_of(cluster::Kind::Pods)},
                    .sources = sources_,
                    .memory = cluster_.saved_state()};
   if (listed_[index_of(cluster::Kind::Nodes)]) point.nodes = cluster_.nodes();
   if (listed_[index_of(cluster::Kind::Namespaces)]) {
     point.leases.emplace();
     for (const auto& [name, lease] : cluster_.leases().all()) point.leases->push_back(lease);
-  }
-  point.has_pods = listed_[index_of(cluster::Kind::Pods)];
-  for (std::size_t kind = 0; kind < point.fresh.size(); ++kind) {
-    point.fresh.at(kind) = cluster_.fresh_as_of(static_cast<cluster::Kind>(kind));
   }
   batcher_.add_checkpoint(point, cluster_.pods(), now);
 }
@@ -95,14 +68,19 @@ void EventWriter::add_freshness(Time now) {
   }
 }
 
-void EventWriter::add_sources(const policy::Sources& next, Time now) {
+void EventWriter::add_applied(const cluster::Fresh& fresh, Time /*now*/) {
+  unsaid_fresh_.at(index_of(fresh.kind)) =
+      cluster::Fresh{fresh.kind, cluster_.fresh_as_of(fresh.kind).value_or(fresh.as_of)};
+}
+
+void EventWriter::add_applied(const cluster::SourcesChanged& changed, Time now) {
   // A null list stands for the one before, as lists are long and seldom change.
-  policy::Sources brief = next;
+  cluster::SourcesChanged brief = changed;
   for (const auto list : {&policy::Sources::allow_list, &policy::Sources::deny_list}) {
-    auto& value = (brief.*list).value;
+    auto& value = (brief.sources.*list).value;
     if (value && value == (sources_.*list).value) value.emplace(nullptr);
   }
-  sources_ = next;
+  sources_ = changed.sources;
   add(Kind::Sources, now, brief);
 }
 

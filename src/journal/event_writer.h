@@ -28,15 +28,21 @@ class EventWriter {
   void add(Kind kind, Time now, const Values&... values) {
     add_with(kind, now, [&](Encoder& out) { out(values...); });
   }
-  template <typename Value>
-  void add_record(Kind kind, Time now, const Value& value) {
-    add_with(kind, now, [&](Encoder& out) { out.record(value); });
-  }
   void add_checkpoint(bool continues, const std::string& rules, Time now);
 
  private:
+  template <typename Event>
+  void add_applied(const Event& event, Time now) {
+    add(std::get<Plain<Event>>(kPlainEvents).kind, now, event);
+  }
+  void add_applied(const cluster::Fresh& fresh, Time now);
+  void add_applied(const cluster::SourcesChanged& changed, Time now);
+  // Lists are added before they are applied, which takes their contents.
+  void add_applied(const cluster::NodesListed& /*list*/, Time /*now*/) {}
+  void add_applied(const cluster::LeasesListed& /*list*/, Time /*now*/) {}
+  void add_applied(const cluster::PodsListed& /*list*/, Time /*now*/) {}
+
   void add_freshness(Time now);
-  void add_sources(const policy::Sources& next, Time now);
   std::shared_ptr<const PodChunks> take_prepared(const cluster::PodsListed& list);
 
   const cluster::Cluster& cluster_;

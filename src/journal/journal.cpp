@@ -91,8 +91,8 @@ std::string Journal::rules() const {
         state_->last_seq);
     if (!last.step())
       throw InputError(path() + " is an empty journal: nothing has been recorded yet");
-    Decoder in(last.bytes(1));
-    return last.bytes(0) == "rules" ? in.take<std::string>() : in.take<Checkpoint>().rules;
+    Decoder in = Decoder::of_blob(last.bytes(1));
+    return last.bytes(0) == "rules" ? in.record<Configured>().rules : in.record<Checkpoint>().rules;
   });
 }
 
@@ -113,7 +113,7 @@ void Journal::declined_checks(Time since, const VisitAnswer& visit) const {
 void Journal::use(Time since,
                   const std::function<void(Time, const std::vector<SizeUse>&)>& visit) const {
   const auto read = [](const Query& row) {
-    return Decoder(row.bytes(2)).take<std::vector<SizeUse>>();
+    return Decoder::of_blob(row.bytes(2)).record<std::vector<SizeUse>>();
   };
   naming(path(), [&] {
     state_->scan(kUse, 2, state_->seq_before(since), state_->last_seq, since, read, visit, {});

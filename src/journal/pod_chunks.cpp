@@ -52,8 +52,7 @@ class Chunker {
   PodChunks chunks_;
 };
 
-void for_each_pod(std::string_view chunk, const std::function<void(std::string_view)>& visit) {
-  Decoder in(chunk);
+void for_each_pod(Decoder in, const std::function<void(Decoder)>& visit) {
   uLongf size = in.take<std::size_t>();
   std::string plain(std::min<std::size_t>(size, kMaxChunkBytes), '\0');
   if (size > 0) {
@@ -62,17 +61,18 @@ void for_each_pod(std::string_view chunk, const std::function<void(std::string_v
                    reinterpret_cast<const Bytef*>(in.rest().data()), in.rest().size()) != Z_OK) {
       throw Trouble::damaged("a list of pods cannot be read");
     }
-    in = Decoder(plain);
+    in = in.over(plain);
   }
-  while (!in.rest().empty()) visit(in.take<std::string_view>());
+  while (in.goes_on()) visit(in.nested());
 }
 
 // Its namespace and name, with which both a pod and its PodGone start.
-std::string_view key_of(std::string_view pod) {
-  Decoder in(pod);
+std::string_view key_of(Decoder pod) {
+  Decoder in = pod.nested();
+  const std::string_view members = in.rest();
   in.take<std::string_view>();
   in.take<std::string_view>();
-  return pod.substr(0, pod.size() - in.rest().size());
+  return members.substr(0, members.size() - in.rest().size());
 }
 
 }  // namespace
@@ -82,21 +82,22 @@ std::shared_ptr<const PodChunks> encode_pods(const cluster::PodTable& table, boo
   std::string encoded;
   table.for_each([&](const Pod& pod) {
     encoded.clear();
-    Encoder{encoded}.record(pod);
+    Encoder{encoded}(pod);
     chunker.add(encoded);
   });
   return chunker.finish();
 }
 
-void decode_pods(std::string_view chunk, cluster::PodTable& table) {
-  for_each_pod(chunk, [&](std::string_view pod) { table.put(Decoder(pod).record<Pod>()); });
+void decode_pods(Decoder chunk, cluster::PodTable& table) {
+  for_each_pod(chunk, [&](Decoder pod) { table.put(pod.record<Pod>()); });
 }
 
 void PodMirror::follow(Batch& batch) {
   auto list = batch.pods.begin();
   batch.for_each([&](Kind kind, Time /*time*/, std::string_view body) {
     if (kind == Kind::Pod || kind == Kind::PodGone) {
-      changes_[std::string(key_of(body))] = kind == Kind::Pod ? body : "";
+      const Decoder pod = kind == Kind::Pod ? Decoder(body).nested() : Decoder(body);
+      changes_[std::string(key_of(pod))] = kind == Kind::Pod ? pod.rest() : "";
       if (changes_.size() >= kMaxChanges) fold();
     } else if (kind == Kind::Pods || kind == Kind::Checkpoint) {
       if (*list) {
@@ -113,8 +114,8 @@ void PodMirror::fold() {
   if (changes_.empty()) return;
   Chunker chunker(true);
   for (const std::string& chunk : *base_) {
-    for_each_pod(chunk, [&](std::string_view pod) {
-      if (!changes_.contains(key_of(pod))) chunker.add(pod);
+    for_each_pod(Decoder(chunk), [&](Decoder pod) {
+      if (!changes_.contains(key_of(pod))) chunker.add(pod.rest());
     });
   }
   for (const auto& [key, pod] : changes_) {

@@ -10,7 +10,7 @@ namespace bidgate::journal {
 // Without `compress` it is several times quicker, and about twice the size.
 std::shared_ptr<const PodChunks> encode_pods(const cluster::PodTable& table, bool compress);
 
-void decode_pods(std::string_view chunk, cluster::PodTable& table);
+void decode_pods(Decoder chunk, cluster::PodTable& table);
 
 // The writer's own copy of the pods, from which it makes checkpoints without troubling the state
 // thread. It is the last list, compressed, and the changes since.

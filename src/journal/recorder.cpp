@@ -51,7 +51,7 @@ struct Recorder::State {
     const cluster::SavedState memory = cluster.saved_state();
     next_holds_save = now + kSavePausePerHold * std::ssize(memory.holds);
     std::string encoded;
-    Encoder{encoded}.record(memory);
+    Encoder{encoded}(memory);
     if (encoded == saved_holds) return;
     batcher.add(Kind::Holds, now, [&](Encoder& out) { out.append(encoded); });
     saved_holds = std::move(encoded);
@@ -98,22 +98,20 @@ void Recorder::applied(const cluster::Event& event, bool changed, Time now) {
 void Recorder::decided(const Order& order, const cluster::Bid& bid, const policy::ClusterView& view,
                        Time now) {
   state_->events.add_with(Kind::Order, now, [&](Encoder& out) {
-    encode_answer(out, order, bid.decision, bid.hold, &view);
-    encode_cards(out, order, bid.decision.placement, view,
-                 state_->cluster.settings()->pricing_for(order.owner));
+    encode_order(out, order, bid, view, *state_->cluster.settings());
   });
   state_->pass_on_if_due(now);
 }
 
 void Recorder::steered(const Pod& pod, Time now) {
-  state_->events.add_record(Kind::Steer, now, pod);
+  state_->events.add(Kind::Steer, now, Steered{pod});
   state_->pass_on_if_due(now);
 }
 
 void Recorder::configured(std::string rules, JournalLimits limits, Time now) {
   state_->batcher.set_limits(limits);
   state_->rules = std::move(rules);
-  state_->events.add(Kind::Rules, now, state_->rules);
+  state_->events.add(Kind::Rules, now, Configured{state_->rules});
 }
 
 void Recorder::outcome(const cluster::Outcome& outcome, Time now) {
@@ -128,8 +126,7 @@ void Recorder::check_declined(const Order& order, const policy::Decision& decisi
   Batcher& batcher = state_->batcher;
   // Anyone may send checks, so they get no room in the queue that orders may need.
   if (batcher.writer().backed_up()) return;
-  batcher.add(Kind::Check, now,
-              [&](Encoder& out) { encode_answer(out, order, decision, 0, nullptr); });
+  batcher.add(Kind::Check, now, [&](Encoder& out) { encode_check(out, order, decision); });
   batcher.hand_over_if_full();
 }
 

@@ -16,7 +16,7 @@ cluster::SavedState Journal::saved_state() const {
     std::int64_t after = 0;
     if (Query saved = state_->database.query("SELECT after_seq, body FROM holds"); saved.step()) {
       after = saved.integer(0);
-      memory = Decoder(saved.bytes(1)).record<cluster::SavedState>();
+      memory = Decoder::of_blob(saved.bytes(1)).record<cluster::SavedState>();
     }
     // Many holds are saved less often than orders are, so the newest come from their bids.
     const auto add_hold = [&](Time time, const Answered& answer) {

@@ -55,6 +55,9 @@ void Store::write(const Batch& batch) {
   try {
     database_.transaction("BEGIN IMMEDIATE", [&] {
       if (batch.is_checkpoint) {
+        // This is all of the migration, since older rows are read as they are. A daemon's first
+        // batch is a checkpoint, so the file changes its format with its first new row, or not.
+        database_.execute(fmt::format("PRAGMA user_version = {}", kJournalFormat));
         database_.change("INSERT INTO segments VALUES (?, ?, ?)", last_seq_ + 1, batch.time,
                          batch.orders_lost_before);
       }
@@ -103,7 +106,7 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
       return;
     case Kind::Holds:
       database_.change("DELETE FROM holds");
-      database_.change("INSERT INTO holds VALUES (?, ?)", last_seq_, Blob{body});
+      database_.change("INSERT INTO holds VALUES (?, ?)", last_seq_, Blob{as_blob(body)});
       return;
     case Kind::Leases:
       end_leases_not_in(in.take<std::vector<Lease>>(), time);
@@ -121,7 +124,7 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
 
 void Store::add_event(Kind kind, Time time, std::string_view body) {
   database_.change("INSERT INTO events VALUES (?, ?, ?, ?)", ++last_seq_, time,
-                   kEventNames.at(static_cast<std::size_t>(kind)), Blob{body});
+                   kEventNames.at(static_cast<std::size_t>(kind)), Blob{as_blob(body)});
 }
 
 // They ended while nobody was writing the journal.

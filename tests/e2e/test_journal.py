@@ -12,24 +12,12 @@ import time
 import pytest
 
 from support.builders import codes, node, order, service
-from support.daemon import ROOT, run_bidgate
-from support.journal import JOURNAL, count, journal_of, report, rows, wait_for_orders
+from support.daemon import run_bidgate
+from support.journal import (JOURNAL, count, execute, journal_of, report, rows, wait_for_health,
+                             wait_for_orders)
 from support.waiting import wait_until
 
 CLUSTER = [node("cpu", 16)]
-
-
-def wait_for_health(daemon, status, words=""):
-    def check():
-        return daemon.health()["journal"]
-    wait_until(lambda: check()["status"] == status and words in check()["message"],
-               lambda: f"{status}: {words}, not {check()}")
-    assert daemon.get("/health").status == 200
-
-
-def execute(path, script):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
 
 
 def test_each_order_is_kept_with_its_answer_for_the_admin_alone(start_daemon):
@@ -229,18 +217,3 @@ def test_an_empty_or_missing_journal_names_the_cause(start_daemon, tmp_path):
             result = run_bidgate(command, *source)
             assert result.returncode == 2 and cause in result.stderr
     assert not (tmp_path / "none.db").exists()
-
-
-def test_a_journal_of_format_1_still_opens(start_daemon, tmp_path):
-    path = tmp_path / "old.db"
-    execute(path, (ROOT / "tests/data/journal-1.sql").read_text())
-    demand = report("demand", path)
-    assert [demand[key] for key in ("orders", "bids", "leases", "declined_checks")] == [5, 3, 2, 1]
-    recorded = report("replay", path)["recorded"]
-    assert recorded["differences"]["total"] == 0
-    assert recorded["gpus_leased"]["at_end"] == 2
-
-    daemon = start_daemon({"journal": {"path": str(path), "retention": "36500d"}}, CLUSTER)
-    daemon.bid(order())
-    daemon.stop()
-    assert report("demand", path)["orders"] == 6

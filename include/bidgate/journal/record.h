@@ -1,8 +1,7 @@
 #pragma once
 
-// What the journal holds. docs/history.md has its format.
+// What the journal holds. docs/journal-format.md has its format.
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,7 +13,7 @@
 
 namespace bidgate::journal {
 
-inline constexpr int kJournalFormat = 1;
+inline constexpr int kJournalFormat = 2;
 
 struct Placed {
   std::uint32_t service = 0;
@@ -52,6 +51,13 @@ struct Configured {
   std::string rules;  // As config::decision_yaml writes them.
 };
 
+// As of when each kind of object was known to be current.
+struct Freshness {
+  std::optional<Time> nodes;
+  std::optional<Time> namespaces;
+  std::optional<Time> pods;
+};
+
 // A whole Cluster. The journal is cut only at these.
 struct Checkpoint {
   // False after a start or a gap, when the records before it do not lead here.
@@ -61,7 +67,7 @@ struct Checkpoint {
   std::optional<std::vector<Node>> nodes;
   std::optional<std::vector<Lease>> leases;
   bool has_pods = false;
-  std::array<std::optional<Time>, 3> fresh;  // By cluster::Kind.
+  Freshness fresh;
   policy::Sources sources;
   cluster::SavedState memory;
   std::shared_ptr<cluster::PodTable> pods;  // Stored apart from the rest.

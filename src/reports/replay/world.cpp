@@ -45,10 +45,9 @@ void World::start_from(journal::Checkpoint& point, const config::Config& rules, 
     edit(*point.pods);
     give(PodsListed{point.pods});
   }
-  for (const Kind kind : {Kind::Nodes, Kind::Namespaces, Kind::Pods}) {
-    if (const auto as_of = point.fresh.at(static_cast<std::size_t>(kind)))
-      give(Fresh{kind, *as_of});
-  }
+  if (point.fresh.nodes) give(Fresh{Kind::Nodes, *point.fresh.nodes});
+  if (point.fresh.namespaces) give(Fresh{Kind::Namespaces, *point.fresh.namespaces});
+  if (point.fresh.pods) give(Fresh{Kind::Pods, *point.fresh.pods});
   sources_ = point.sources;
   give(SourcesChanged{kept_sources()});
   cluster_->restore(point.memory);

@@ -28,6 +28,19 @@ def wait_for_orders(daemon, number):
     wait_until(lambda: count(journal_of(daemon)) == number, f"{number} orders in the journal")
 
 
+def wait_for_health(daemon, status, words=""):
+    def check():
+        return daemon.health()["journal"]
+    wait_until(lambda: check()["status"] == status and words in check()["message"],
+               lambda: f"{status}: {words}, not {check()}")
+    assert daemon.get("/health").status == 200
+
+
+def execute(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
 def report(*arguments):
     result = run_bidgate(*arguments, "--json")
     assert result.returncode == 0, result.stdout + result.stderr
