@@ -21,30 +21,16 @@ std::size_t owner_and_size(const Order& order) {
   return std::hash<std::string>{}(akash::order_json({order.services}) + order.owner);
 }
 
-// What the GPU leases took for each GPU, if there are enough to tell.
-class GpuNeeds {
- public:
-  void count(const Resources& total) {
-    if (total.gpus == 0) return;
-    cpus_.push_back(total.cpu_millis / total.gpus);
-    memory_.push_back(total.memory_bytes / total.gpus);
-  }
-
-  Resources median_or_none() {
-    constexpr std::size_t kFewest = 5;
-    return cpus_.size() < kFewest ? Resources{} : Resources{median(cpus_), median(memory_)};
-  }
-
- private:
-  static std::int64_t median(std::vector<std::int64_t>& amounts) {
-    const auto middle = amounts.begin() + std::ssize(amounts) / 2;
-    std::ranges::nth_element(amounts, middle);
-    return *middle;
-  }
-
-  std::vector<std::int64_t> cpus_;
-  std::vector<std::int64_t> memory_;
-};
+// Of what the leases took for each GPU. Nothing if they are too few to tell.
+Resources median_of(std::vector<Resources> per_gpu) {
+  if (!policy::Demand{.gpu_leases = std::ssize(per_gpu)}.telling()) return {};
+  const auto median = [&](std::int64_t Resources::* amount) {
+    const auto middle = per_gpu.begin() + std::ssize(per_gpu) / 2;
+    std::ranges::nth_element(per_gpu, middle, {}, amount);
+    return (*middle).*amount;
+  };
+  return {median(&Resources::cpu_millis), median(&Resources::memory_bytes)};
+}
 
 // Its price was agreed before the period, so every config earns the same from it.
 void count_earlier(const journal::Answered& won, Time end, Assumptions& assumptions) {
@@ -82,12 +68,14 @@ Assumptions assume(const journal::Journal& journal, Time since, std::optional<do
   constexpr auto kProbe = static_cast<std::size_t>(OrderKind::Probe);
   std::array<Tally, 3> by_kind;
   Tally real;  // All but the probes.
-  GpuNeeds needs;
+  std::vector<Resources> per_gpu;
   const auto visit = [&](Time time, const journal::Answered& answer) {
     assumptions.orders += time >= since ? 1 : 0;
     if (answer.lease) {
       ++assumptions.leases;
-      needs.count(reservation_totals(answer.order));
+      if (const Resources total = reservation_totals(answer.order); total.gpus > 0) {
+        per_gpu.push_back({total.cpu_millis / total.gpus, total.memory_bytes / total.gpus});
+      }
       Decimal& most = assumptions.most_paid[owner_and_size(answer.order)];
       most = std::max(most, answer.price->usd_per_month);
       if (time < since) count_earlier(answer, journal.end(), assumptions);
@@ -114,7 +102,7 @@ Assumptions assume(const journal::Journal& journal, Time since, std::optional<do
   }
 
   policy::GpuReserve reserve = config::parse_settings(journal.rules()).reserve.per_idle_gpu;
-  if (reserve.adaptive && reserve.each == Resources{}) reserve.each = needs.median_or_none();
+  if (reserve.adaptive && reserve.each == Resources{}) reserve.each = median_of(std::move(per_gpu));
   assumptions.yardstick = yardstick_for(reserve);
   return assumptions;
 }

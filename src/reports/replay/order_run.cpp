@@ -1,4 +1,3 @@
-#include <map>
 #include <utility>
 
 #include "bidgate/reports/order_list.h"
@@ -50,13 +49,10 @@ struct OrderRun::State {
   }
 
   void advance(Time time) {
-    while (!running.empty() && running.begin()->first <= time) {
-      const auto ended = running.extract(running.begin());
-      measure_until(ended.key());
-      world.advance(ended.key());
-      earn(results, ended.mapped(), ended.key());
-    }
-    world.advance(time);
+    world.advance(time, [this](const PaidLease& ending) {
+      measure_until(*ending.to);
+      earn(results, ending, *ending.to);
+    });
   }
 
   void take(const Order& order, Time time, Duration lasts) {
@@ -67,10 +63,9 @@ struct OrderRun::State {
     count(results, order, answer);
     if (!answer.bid || !wins) return;
     if (const std::vector<journal::Placed> nodes = world.nodes_for(order, answer); !nodes.empty()) {
-      const Time end = time + lasts;
       measure_until(time);
-      world.add_lease(order, nodes, end);
-      running.emplace(end, PaidLease{answer.price->usd_per_month, asks_for_gpus(order), time, end});
+      world.add_lease(order, nodes,
+                      {answer.price->usd_per_month, asks_for_gpus(order), time, time + lasts});
     }
     // The next order may have the same time, and must not meet this one's hold.
     world.skip(kHoldTtl);
@@ -80,7 +75,6 @@ struct OrderRun::State {
   Meter meter;
   Time measured = kFirstSeen;
   World world;
-  std::multimap<Time, PaidLease> running;  // By their end.
   Results results;
 };
 
@@ -116,7 +110,7 @@ Results OrderRun::finish(Duration end) {
   const Time time = state_->time_of(end);
   state_->advance(time);
   state_->measure_until(time);
-  for (const auto& [to, lease] : state_->running) earn(state_->results, lease, time);
+  for (const auto& [to, lease] : state_->world.assumed()) earn(state_->results, lease.paid, time);
   return state_->results;
 }
 

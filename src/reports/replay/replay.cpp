@@ -107,7 +107,7 @@ class Run {
     const journal::Answered& answer = other_ == nullptr ? recorded : again;
     // Observe mode bids even where the leases that we assumed have taken the room.
     const bool crowded_out = results_.assumed_leases > 0 && again.bid && again.placement.empty() &&
-                             !fits_beside_leases(order, world_.view());
+                             !fits_beside_leases(order);
     if (!answer.bid || crowded_out) return world_.drop_lease(lease.namespace_name);
 
     const Decimal price = answer.price->usd_per_month;
@@ -127,15 +127,16 @@ class Run {
     if (nodes.empty()) return;
     const std::optional<Duration> lasts = odds_for(order, assumptions_).lease_lasts;
     const auto end = lasts ? std::optional(time + *lasts) : std::nullopt;
-    earn(results_, {bid.price->usd_per_month, asks_for_gpus(order), time, end}, end_);
+    const PaidLease paid{bid.price->usd_per_month, asks_for_gpus(order), time, end};
+    earn(results_, paid, end_);
     ++results_.assumed_leases;
     diverged_ = true;
-    world_.add_lease(order, nodes, end);
+    world_.add_lease(order, nodes, paid);
   }
 
-  bool fits_beside_leases(const Order& order, policy::ClusterView view) const {
-    for (policy::NodeView& node : view.nodes) node.forget_holds();
-    return policy::place_won(order, view, *rules_.settings).has_value();
+  bool fits_beside_leases(const Order& order) {
+    const policy::Trial unheld = policy::Trial(world_.view()).without_holds();
+    return policy::place_won(order, unheld, *rules_.settings).has_value();
   }
 
   void begin_counting() {

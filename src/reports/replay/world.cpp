@@ -17,9 +17,10 @@ Timing timing_of(const config::Config& rules) {
 
 }  // namespace
 
-void World::advance(Time time) {
+void World::advance(Time time, const std::function<void(const PaidLease&)>& ending) {
   while (!assumed_.empty() && assumed_.begin()->first <= time) {
     const auto ended = assumed_.extract(assumed_.begin());
+    if (ending) ending(ended.mapped().paid);
     now_ = std::max(now_, ended.key());
     for (const Pod& pod : ended.mapped().pods) give(PodGone{pod.namespace_name, pod.name});
     give(LeaseGone{ended.mapped().lease.namespace_name});
@@ -108,10 +109,10 @@ std::vector<journal::Placed> World::nodes_for(const Order& order, const journal:
 }
 
 void World::add_lease(const Order& order, const std::vector<journal::Placed>& placement,
-                      std::optional<Time> end) {
+                      const PaidLease& paid) {
   // A lease claims only a hold that is older. No real namespace has a space in its name.
   now_ += Duration(1);
-  Assumed assumed{{fmt::format("assumed {}", ++assumed_count_), order.owner, now_}};
+  Assumed assumed{paid, {fmt::format("assumed {}", ++assumed_count_), order.owner, now_}};
   give(LeaseSeen{assumed.lease});
   for (const journal::Placed& part : placement) {
     const Service& service = order.services[part.service];
@@ -125,7 +126,7 @@ void World::add_lease(const Order& order, const std::vector<journal::Placed>& pl
       give(PodSeen{assumed.pods.emplace_back(pod)});
     }
   }
-  assumed_.emplace(end.value_or(Time::max()), std::move(assumed));
+  assumed_.emplace(paid.to.value_or(Time::max()), std::move(assumed));
 }
 
 void World::give(const Event& event) {

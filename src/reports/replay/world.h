@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -7,6 +8,7 @@
 
 #include "bidgate/config/config.h"
 #include "bidgate/journal/record.h"
+#include "tally.h"
 
 namespace bidgate::reports {
 
@@ -14,11 +16,18 @@ namespace bidgate::reports {
 // the first such edit, it gets exactly the calls that the daemon's Cluster got.
 class World {
  public:
+  // A lease from a bid that was never made.
+  struct Assumed {
+    PaidLease paid;
+    Lease lease;
+    std::vector<Pod> pods;
+  };
+
   cluster::Cluster& cluster() { return *cluster_; }
   bool started() const { return cluster_.has_value(); }
   Time now() const { return now_; }
-  // Ends the assumed leases that are due.
-  void advance(Time time);
+  // Ends the assumed leases that are due. `ending` is told of each while it still runs.
+  void advance(Time time, const std::function<void(const PaidLease&)>& ending = {});
   // Moves the Cluster's clock alone, so no lease ends.
   void skip(Duration time) { now_ += time; }
   const policy::ClusterView& view() { return cluster_->view(now_); }
@@ -42,16 +51,12 @@ class World {
   void drop_lease(const std::string& name) { dropped_.insert(name); }
   // Its pods go where they went if there is room and not `replanned`, and else where we steer them.
   void keep_lease(const std::string& name, bool replanned) { kept_[name] = replanned; }
-  // A lease from a bid that was never made. It starts at once, on the planned nodes.
+  // It starts at once, on the planned nodes.
   void add_lease(const Order& order, const std::vector<journal::Placed>& placement,
-                 std::optional<Time> end);
+                 const PaidLease& paid);
+  const std::multimap<Time, Assumed>& assumed() const { return assumed_; }
 
  private:
-  struct Assumed {
-    Lease lease;
-    std::vector<Pod> pods;
-  };
-
   void give(const cluster::Event& event);
   bool edit(cluster::PodSeen& seen);
   void edit(cluster::LeaseTable& leases) const;
