@@ -239,11 +239,23 @@ void Connection::send(const Answer& answer) {
     large_body_ = answer.large_body;
   }
   unsent_ = std::move(bytes);
-  if (!large_body_) return write(unsent_, &Connection::after_answer);
+  if (!large_body_) return write_with_others();
   rest_of_body_ = *large_body_;
   last_taken_ = since_;
   socket_->limit_unsent(kSliceBytes);
   write(unsent_, &Connection::write_large_body);
+}
+
+// Waking a client costs as much as deciding an order. So the first answer of a turn of the loop
+// goes at once, and any others go together at its end.
+void Connection::write_with_others() {
+  if (const auto gathered = host_.gathered.lock()) return gathered->push_back(shared_from_this());
+  const auto gathered = std::make_shared<Group>();
+  host_.gathered = gathered;
+  host_.mailbox.post([gathered] {
+    for (const auto& each : *gathered) each->write(each->unsent_, &Connection::after_answer);
+  });
+  write(unsent_, &Connection::after_answer);
 }
 
 void Connection::write_large_body() {

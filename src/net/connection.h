@@ -41,6 +41,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::shared_ptr<LargeBodies> large_bodies;
     // For each question that is being answered, those who have asked it since.
     std::map<std::string, Group> asked_again;
+    std::weak_ptr<Group> gathered;  // Their answers go out at the end of this turn of the loop.
     bool draining = false;
   };
 
@@ -72,6 +73,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void refuse(Response response);
   void send(const Answer& answer);
   void write(std::string_view bytes, void (Connection::*then)());
+  void write_with_others();
   void write_large_body();
   void after_answer();
 
