@@ -13,7 +13,7 @@ import threading
 import pytest
 
 from support.authority import Authority
-from support.builders import OWNER, node, order
+from support.builders import OWNER, node, order, service
 from support.raw_http import connect, head, read_answer
 from support.waiting import free_port, wait_until
 
@@ -86,6 +86,16 @@ def test_a_client_that_never_reads_delays_nobody(start_daemon, clients):
         for _ in range(10_000):
             deaf.sendall(head("GET", "/health") * 1000)
     assert_serving(daemon)
+
+
+def test_the_inventory_does_not_wait_behind_checks(start_daemon, clients):
+    daemon = start_daemon({}, CLUSTER)
+    body = json.dumps(order(*[service(cpu=1 + size) for size in range(1000)])).encode()
+    check = head("POST", "/v1/check", Content_Length=len(body)) + body
+    checkers = [clients.enter_context(connect(daemon.port, check)) for _ in range(60)]
+    read_answer(checkers[0])
+    assert daemon.get("/v1/inventory").status == 200
+    assert sum(not readable(checker) for checker in checkers[1:]) > 30
 
 
 def test_thousands_of_clients_at_once(start_daemon, clients):
