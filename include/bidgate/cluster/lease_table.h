@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include "bidgate/model/objects.h"
 
@@ -27,10 +29,29 @@ class LeaseTable {
     const auto [first, last] = by_owner_.equal_range(owner);
     return std::ranges::subrange(first, last);
   }
-  const std::unordered_map<std::string, Lease>& all() const { return by_name_; }
+  // Pairs of a name and its lease.
+  auto all() const {
+    return std::views::transform(by_name_, [](const Entry& entry) {
+      return std::pair<const std::string&, const Lease&>(entry.lease.namespace_name, entry.lease);
+    });
+  }
   const std::set<std::string>& closing() const { return closing_; }
 
  private:
+  // A map would keep each name twice.
+  struct Entry {
+    mutable Lease lease;  // All but its name.
+
+    operator std::string_view() const { return lease.namespace_name; }
+  };
+
+  struct ByName : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  struct SameName : std::equal_to<std::string_view> {
+    using is_transparent = void;
+  };
+
   struct ByOwner {
     using is_transparent = void;
 
@@ -45,7 +66,7 @@ class LeaseTable {
     }
   };
 
-  std::unordered_map<std::string, Lease> by_name_;
+  std::unordered_set<Entry, ByName, SameName> by_name_;
   std::set<const Lease*, ByOwner> by_owner_;  // Into by_name_: copies would double its size.
   std::set<std::string> closing_;
 };

@@ -39,8 +39,13 @@ class PodTable {
   };
 
   struct Replicas {
-    std::int64_t bound = 0;
-    std::int64_t unbound = 0;
+    std::int32_t bound = 0;
+    std::int32_t unbound = 0;
+  };
+
+  struct OfOneSize {
+    std::reference_wrapper<const Resources> request;  // The table keeps each size once.
+    Replicas replicas;
   };
 
   // Where a pod is that is not being deleted.
@@ -56,7 +61,7 @@ class PodTable {
   // The amounts are as ordered.
   struct LeaseLoad {
     // Sorted by request. Most leases have one or two, for which a map takes much more memory.
-    std::vector<std::pair<Resources, Replicas>> by_request;
+    std::vector<OfOneSize> by_request;
     std::vector<Seat> seats;  // Sorted.
     std::int64_t ram_volume_bytes = 0;
     std::int64_t starting_pods = 0;
@@ -67,6 +72,10 @@ class PodTable {
     // In the form of reservation_totals().
     Resources reservation() const;
   };
+
+  // With a hash of our own that cannot throw, libstdc++ keeps no copy of it in each entry.
+  struct NameHash : std::hash<std::string> {};
+  using LeaseLoads = std::unordered_map<std::string, LeaseLoad, NameHash>;
 
   struct LeaseCount {
     std::int64_t leases = 0;
@@ -83,7 +92,7 @@ class PodTable {
   std::size_t size() const { return bound_.size() + unbound_.size(); }
 
   const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }
-  const std::unordered_map<std::string, LeaseLoad>& by_lease() const { return by_lease_; }
+  const LeaseLoads& by_lease() const { return by_lease_; }
   const std::map<Resources, LeaseCount>& by_reservation() const { return by_reservation_; }
   // Lease pods with no node yet, by "namespace/name".
   const std::map<std::string, Pod>& unbound() const { return unbound_; }
@@ -93,17 +102,20 @@ class PodTable {
   const DemandTally& demand() const { return demand_; }
 
  private:
+  void remove(const Pod& pod);
   void count(const Pod& pod, std::int64_t sign);
   void count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign);
   void count_seat(const Pod& pod, const std::string* node, LeaseLoad& load, std::int64_t sign);
+  void count_size(const Pod& pod, LeaseLoad& load, std::int64_t sign);
   void count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign);
 
   BoundPods bound_;
   std::map<std::string, Pod> unbound_;
   std::set<std::pair<std::string, std::string>> stopping_;
   std::unordered_map<std::string, NodeLoad> by_node_;
-  std::unordered_map<std::string, LeaseLoad> by_lease_;
+  LeaseLoads by_lease_;
   std::map<Resources, LeaseCount> by_reservation_;
+  std::map<Resources, std::int64_t> lease_pods_by_size_;
   DemandTally demand_;
 };
 

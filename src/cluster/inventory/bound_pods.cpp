@@ -1,13 +1,14 @@
 #include "bidgate/cluster/bound_pods.h"
 
-#include <bit>
-#include <cstdint>
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace bidgate::cluster {
 namespace {
 
-constexpr std::size_t kPodsPerBucket = 4;
+// Every look-up reads a part of one block, and every change writes one again.
+constexpr std::size_t kMaxBlockBytes = 2500;
 
 // Seven bits to a byte, with the top bit set on all but the last.
 void put_number(std::string& out, std::uint64_t number) {
@@ -15,19 +16,33 @@ void put_number(std::string& out, std::uint64_t number) {
   out += static_cast<char>(number);
 }
 
-void put_text(std::string& out, std::string_view text) {
-  put_number(out, text.size());
-  out += text;
-}
-
+// Past the end there are zeros.
 std::uint64_t take_number(std::string_view& in) {
   std::uint64_t number = 0;
-  for (int shift = 0;; shift += 7) {
+  for (int shift = 0; !in.empty(); shift += 7) {
     const auto byte = static_cast<unsigned char>(in.front());
     in.remove_prefix(1);
     number |= std::uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return number;
+    if (byte < 0x80) break;
   }
+  return number;
+}
+
+// The part below a mebibyte, and then any mebibytes: most amounts have only one of the two.
+void put_amount(std::string& out, std::uint64_t amount) {
+  const std::uint64_t mebibytes = amount / kMebibyte;
+  put_number(out, amount % kMebibyte * 2 + (mebibytes > 0 ? 1 : 0));
+  if (mebibytes > 0) put_number(out, mebibytes);
+}
+
+std::uint64_t take_amount(std::string_view& in) {
+  const std::uint64_t low = take_number(in);
+  return low / 2 + (low % 2 == 1 ? take_number(in) * kMebibyte : 0);
+}
+
+void put_text(std::string& out, std::string_view text) {
+  put_number(out, text.size());
+  out += text;
 }
 
 std::string_view take_text(std::string_view& in) {
@@ -37,127 +52,170 @@ std::string_view take_text(std::string_view& in) {
   return text;
 }
 
-std::string pack(const Pod& pod) {
-  std::string details;
-  put_text(details, pod.node);
-  for (const Resource resource : kAllResources) put_number(details, pod.request[resource]);
-  put_number(details, pod.ram_volume_bytes);
-  put_number(details, (pod.lease ? 1 : 0) | (pod.starting ? 2 : 0) | (pod.unreadable ? 4 : 0));
-  put_number(details, pod.passthrough_gpus);
-  if (pod.lease) {
-    put_number(details, pod.service);
-    put_number(details, pod.revision);
-    put_number(details, pod.unordered.cpu_millis);
-    put_number(details, pod.unordered.memory_bytes);
-    put_number(details, pod.unordered.ephemeral_storage_bytes);
-    if (pod.grace_seconds) put_number(details, *pod.grace_seconds);
-  }
-
-  std::string packed;
-  put_text(packed, pod.namespace_name);
-  put_text(packed, pod.name);
-  put_text(packed, details);
-  return packed;
+std::string packed_key(std::string_view namespace_name, std::string_view name) {
+  std::string key;
+  key.reserve(namespace_name.size() + name.size() + 2);
+  put_text(key, namespace_name);
+  return key += name;
 }
 
-// A pod as it lies in its bucket.
-struct Packed {
-  std::string_view namespace_name;
-  std::string_view name;
-  std::string_view details;
-  std::string_view whole;
+// Those that are usually 0 come last, where they take no room.
+void for_each_number(auto& pod, auto visit) {
+  for (const Resource resource : kAllResources) visit(pod.request[resource]);
+  visit(pod.lease);
+  visit(pod.service);
+  visit(pod.revision);
+  visit(pod.starting);
+  visit(pod.unreadable);
+  visit(pod.ram_volume_bytes);
+  visit(pod.passthrough_gpus);
+  for (const Resource resource : kAllResources) visit(pod.unordered[resource]);
+}
 
-  Pod unpack() const {
-    std::string_view in = details;
-    Pod pod{std::string(namespace_name), std::string(name), std::string(take_text(in))};
-    for (const Resource resource : kAllResources) {
-      pod.request[resource] = static_cast<std::int64_t>(take_number(in));
-    }
-    pod.ram_volume_bytes = static_cast<std::int64_t>(take_number(in));
-    const std::uint64_t flags = take_number(in);
-    pod.lease = (flags & 1) != 0;
-    pod.starting = (flags & 2) != 0;
-    pod.unreadable = (flags & 4) != 0;
-    pod.passthrough_gpus = static_cast<std::int64_t>(take_number(in));
-    if (!pod.lease) return pod;
-    pod.service = static_cast<std::uint32_t>(take_number(in));
-    pod.revision = static_cast<std::uint32_t>(take_number(in));
-    pod.unordered.cpu_millis = static_cast<std::int64_t>(take_number(in));
-    pod.unordered.memory_bytes = static_cast<std::int64_t>(take_number(in));
-    pod.unordered.ephemeral_storage_bytes = static_cast<std::int64_t>(take_number(in));
-    if (!in.empty()) pod.grace_seconds = static_cast<std::int64_t>(take_number(in));
-    return pod;
+std::string packed_details(const Pod& pod, std::uint64_t node) {
+  std::string details;
+  put_number(details, node);
+  for_each_number(pod, [&](std::uint64_t number) { put_amount(details, number); });
+  put_number(details, pod.stopping() ? 1 : 0);
+  put_number(details, pod.grace_seconds.value_or(0));
+  details.erase(details.find_last_not_of('\0') + 1);
+  return details;
+}
+
+// Each pod is how much of the last key it shares, the rest of its key, and its details.
+class BlockReader {
+ public:
+  explicit BlockReader(std::string_view block) : rest_(block) {}
+
+  bool next() {
+    if (rest_.empty()) return false;
+    key_.erase(take_number(rest_));
+    key_ += take_text(rest_);
+    details_ = take_text(rest_);
+    return true;
   }
+
+  const std::string& key() const { return key_; }
+  std::string_view details() const { return details_; }
+
+ private:
+  std::string_view rest_;
+  std::string key_;
+  std::string_view details_;
 };
 
-Packed take_pod(std::string_view& in) {
-  const std::string_view before = in;
-  Packed pod{take_text(in), take_text(in), take_text(in)};
-  pod.whole = before.substr(0, before.size() - in.size());
-  return pod;
-}
+class BlockWriter {
+ public:
+  BlockWriter() { block_.reserve(2 * kMaxBlockBytes); }
 
-std::optional<Packed> find_in(std::string_view bucket, std::string_view namespace_name,
-                              std::string_view name) {
-  while (!bucket.empty()) {
-    const Packed pod = take_pod(bucket);
-    if (pod.name == name && pod.namespace_name == namespace_name) return pod;
+  void add(std::string_view key, std::string_view details) {
+    const std::size_t shared = std::ranges::mismatch(key, last_key_).in1 - key.begin();
+    put_number(block_, shared);
+    put_text(block_, key.substr(shared));
+    put_text(block_, details);
+    last_key_ = key;
   }
-  return std::nullopt;
+
+  std::size_t size() const { return block_.size(); }
+  // A copy has no room to spare.
+  void save_as(std::string& block) const { std::string(block_).swap(block); }
+
+ private:
+  std::string block_;
+  std::string last_key_;
+};
+
+auto block_for(auto& blocks, const std::string& key) {
+  return std::prev(blocks.upper_bound(key));
 }
 
-// Appending in place would leave a bucket with up to twice the memory that it needs.
-void append_exactly(std::string& bucket, std::string_view packed) {
-  std::string longer;
-  longer.reserve(bucket.size() + packed.size());
-  longer.append(bucket).append(packed);
-  bucket.swap(longer);
+void split_if_large(std::map<std::string, std::string>& blocks, std::string& block) {
+  if (block.size() <= kMaxBlockBytes) return;
+  BlockReader pod(block);
+  BlockWriter lower;
+  while (lower.size() < block.size() / 2 && pod.next()) lower.add(pod.key(), pod.details());
+  if (!pod.next()) return;
+  std::string& second = blocks[pod.key()];
+  BlockWriter upper;
+  for (bool more = true; more; more = pod.next()) upper.add(pod.key(), pod.details());
+  upper.save_as(second);
+  lower.save_as(block);
 }
 
 }  // namespace
 
 void BoundPods::add(const Pod& pod) {
-  append_exactly(buckets_[bucket_of(pod.namespace_name, pod.name)], pack(pod));
-  if (++size_ > buckets_.size() * kPodsPerBucket) split_a_bucket();
+  const std::string key = packed_key(pod.namespace_name, pod.name);
+  std::string& block = block_for(blocks_, key)->second;
+  BlockReader old(block);
+  BlockWriter longer;
+  bool more = old.next();
+  for (; more && old.key() < key; more = old.next()) longer.add(old.key(), old.details());
+  longer.add(key, packed_details(pod, nodes_.take(pod.node)));
+  for (; more; more = old.next()) longer.add(old.key(), old.details());
+  longer.save_as(block);
+  split_if_large(blocks_, block);
+  ++size_;
 }
 
 void BoundPods::erase(std::string_view namespace_name, std::string_view name) {
-  std::string& bucket = buckets_[bucket_of(namespace_name, name)];
-  const std::optional<Packed> pod = find_in(bucket, namespace_name, name);
-  if (!pod) return;
-  bucket.erase(pod->whole.data() - bucket.data(), pod->whole.size());
-  bucket.shrink_to_fit();
-  --size_;
+  const std::string key = packed_key(namespace_name, name);
+  const auto block = block_for(blocks_, key);
+  BlockWriter shorter;
+  for (BlockReader pod(block->second); pod.next();) {
+    std::string_view details = pod.details();
+    if (pod.key() == key) {
+      nodes_.give_back(take_number(details));
+      --size_;
+    } else {
+      shorter.add(pod.key(), details);
+    }
+  }
+  shorter.save_as(block->second);
+  if (block->second.empty() && block != blocks_.begin()) blocks_.erase(block);
 }
 
 std::optional<Pod> BoundPods::find(std::string_view namespace_name, std::string_view name) const {
-  const auto pod = find_in(buckets_[bucket_of(namespace_name, name)], namespace_name, name);
-  if (!pod) return std::nullopt;
-  return pod->unpack();
+  const std::string key = packed_key(namespace_name, name);
+  for (BlockReader pod(block_for(blocks_, key)->second); pod.next();) {
+    if (pod.key() == key) return unpack(key, pod.details());
+  }
+  return std::nullopt;
 }
 
 void BoundPods::for_each(const std::function<void(const Pod&)>& visit) const {
-  for (std::string_view bucket : buckets_) {
-    while (!bucket.empty()) visit(take_pod(bucket).unpack());
+  for (const auto& [least_key, block] : blocks_) {
+    for (BlockReader pod(block); pod.next();) visit(unpack(pod.key(), pod.details()));
   }
 }
 
-// Linear hashing: the table grows by one bucket at a time, so no event waits for a whole rehash.
-std::size_t BoundPods::bucket_of(std::string_view namespace_name, std::string_view name) const {
-  const std::hash<std::string_view> hash;
-  const std::size_t span = std::bit_ceil(buckets_.size());
-  const std::size_t index = (hash(namespace_name) * 31 + hash(name)) & (span - 1);
-  return index < buckets_.size() ? index : index - span / 2;
+Pod BoundPods::unpack(std::string_view key, std::string_view details) const {
+  Pod pod{std::string(take_text(key)), std::string(key), nodes_.name_of(take_number(details))};
+  for_each_number(pod, [&]<typename Number>(Number& number) {
+    number = static_cast<Number>(take_amount(details));
+  });
+  if (take_number(details) != 0) pod.grace_seconds = take_number(details);
+  return pod;
 }
 
-void BoundPods::split_a_bucket() {
-  std::string old;
-  old.swap(buckets_[buckets_.size() - std::bit_floor(buckets_.size())]);
-  buckets_.emplace_back();
-  for (std::string_view rest = old; !rest.empty();) {
-    const Packed pod = take_pod(rest);
-    append_exactly(buckets_[bucket_of(pod.namespace_name, pod.name)], pod.whole);
+std::uint64_t BoundPods::NodeNumbers::take(const std::string& name) {
+  if (spare_.empty()) {
+    spare_.push_back(nodes_.size());
+    nodes_.emplace_back();
   }
+  const auto [entry, is_new] = numbers_.try_emplace(name, spare_.back());
+  if (is_new) {
+    spare_.pop_back();
+    nodes_[entry->second].name = &entry->first;
+  }
+  ++nodes_[entry->second].pods;
+  return entry->second;
+}
+
+void BoundPods::NodeNumbers::give_back(std::uint64_t number) {
+  if (--nodes_[number].pods > 0) return;
+  numbers_.erase(numbers_.find(name_of(number)));
+  spare_.push_back(number);
 }
 
 }  // namespace bidgate::cluster

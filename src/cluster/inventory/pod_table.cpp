@@ -9,6 +9,14 @@ std::string key_of(const std::string& namespace_name, const std::string& name) {
   return namespace_name + '/' + name;
 }
 
+// A cluster has tens of thousands of these lists, most of them short, so they do not double.
+template <typename Item>
+auto insert_tightly(std::vector<Item>& items, typename std::vector<Item>::iterator at, Item item) {
+  const auto index = at - items.begin();
+  if (items.size() == items.capacity()) items.reserve(items.size() + items.size() / 8 + 1);
+  return items.insert(items.begin() + index, item);
+}
+
 }  // namespace
 
 ReplicaGroup group_of(const Pod& pod) {
@@ -25,7 +33,7 @@ Resources PodTable::LeaseLoad::reservation() const {
 bool PodTable::put(const Pod& pod) {
   const std::optional<Pod> known = find(pod.namespace_name, pod.name);
   if (pod.node.empty() && !pod.lease) {
-    erase(pod.namespace_name, pod.name);
+    if (known) remove(*known);
     return known.has_value();
   }
 
@@ -38,7 +46,7 @@ bool PodTable::put(const Pod& pod) {
   }
   if (known) {
     if (*known == kept) return false;
-    erase(pod.namespace_name, pod.name);
+    remove(*known);
   }
   count(kept, 1);
   if (pod.node.empty()) {
@@ -50,11 +58,16 @@ bool PodTable::put(const Pod& pod) {
 }
 
 void PodTable::erase(const std::string& namespace_name, const std::string& name) {
-  const std::optional<Pod> known = find(namespace_name, name);
-  if (!known) return;
-  count(*known, -1);
-  bound_.erase(namespace_name, name);
-  unbound_.erase(key_of(namespace_name, name));
+  if (const std::optional<Pod> known = find(namespace_name, name)) remove(*known);
+}
+
+void PodTable::remove(const Pod& pod) {
+  count(pod, -1);
+  if (pod.node.empty()) {
+    unbound_.erase(key_of(pod.namespace_name, pod.name));
+  } else {
+    bound_.erase(pod.namespace_name, pod.name);
+  }
 }
 
 std::optional<Pod> PodTable::find(const std::string& namespace_name,
@@ -101,10 +114,25 @@ void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& lo
   } else if (pod.stopping()) {
     stopping_.erase({pod.namespace_name, pod.name});
   } else if (sign > 0) {
-    load.seats.insert(std::ranges::upper_bound(load.seats, seat), seat);
+    insert_tightly(load.seats, std::ranges::upper_bound(load.seats, seat), seat);
   } else {
     load.seats.erase(std::ranges::lower_bound(load.seats, seat));
   }
+}
+
+void PodTable::count_size(const Pod& pod, LeaseLoad& load, std::int64_t sign) {
+  const auto size = lease_pods_by_size_.try_emplace(pod.as_ordered()).first;
+  const Resources& request = size->first;
+  auto entry = std::ranges::lower_bound(load.by_request, request, std::less<Resources>(),
+                                        &OfOneSize::request);
+  if (entry == load.by_request.end() || entry->request.get() != request) {
+    entry = insert_tightly(load.by_request, entry, {request});
+  }
+  Replicas& replicas = entry->replicas;
+  (pod.node.empty() ? replicas.unbound : replicas.bound) += static_cast<std::int32_t>(sign);
+  if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(entry);
+  size->second += sign;
+  if (size->second == 0) lease_pods_by_size_.erase(size);
 }
 
 void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign) {
@@ -112,17 +140,9 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
   count_lease(pod.namespace_name, load, -1);
 
   count_seat(pod, node, load, sign);
+  count_size(pod, load, sign);
   const bool bound = node != nullptr;
-  const Resources ordered = pod.as_ordered();
-  auto entry = std::ranges::lower_bound(load.by_request, ordered, {},
-                                        &std::pair<Resources, Replicas>::first);
-  if (entry == load.by_request.end() || entry->first != ordered) {
-    entry = load.by_request.emplace(entry, ordered, Replicas{});
-  }
-  Replicas& replicas = entry->second;
-  (bound ? replicas.bound : replicas.unbound) += sign;
-  if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(entry);
-  load.total += ordered * sign;
+  load.total += pod.as_ordered() * sign;
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;
   if (bound) demand_.count_replica(pod.request, sign);

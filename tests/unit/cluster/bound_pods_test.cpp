@@ -1,5 +1,6 @@
 #include "bidgate/cluster/bound_pods.h"
 
+#include <algorithm>
 #include <map>
 #include <random>
 
@@ -28,20 +29,48 @@ TEST_CASE("packed pods agree with a map, after any adds and erasures") {
     }
     pods.erase(name_space, name);
     if (step % 3 == 0) continue;
-    const Pod pod{name_space,
-                  name,
-                  std::string(random() % 254, '\xff'),
-                  {amount(), amount(), amount(), amount(), 1},
-                  amount(),
-                  random() % 2 == 0,
-                  random() % 2 == 0,
-                  random() % 2 == 0};
+    Pod pod{name_space,
+            name,
+            std::string(random() % 254, '\xff'),
+            {amount(), amount(), amount(), amount(), 1},
+            amount(),
+            random() % 2 == 0,
+            random() % 2 == 0,
+            random() % 2 == 0};
+    if (pod.lease) {
+      pod.service = static_cast<std::uint32_t>(amount());
+      pod.revision = static_cast<std::uint32_t>(amount());
+      pod.unordered = {-amount(), amount(), amount()};
+      if (random() % 2 == 0) pod.grace_seconds = amount();
+    }
     pods.add(pod);
     expected[{name_space, name}] = pod;
   }
   CHECK(pods.size() == expected.size());
-  pods.for_each([&](const Pod& pod) { REQUIRE(expected.erase({pod.namespace_name, pod.name})); });
+  pods.for_each([&](const Pod& pod) {
+    REQUIRE(pod == expected.at({pod.namespace_name, pod.name}));
+    expected.erase({pod.namespace_name, pod.name});
+  });
   CHECK(expected.empty());
+}
+
+TEST_CASE("packed pods can be emptied and filled again, whatever their names") {
+  std::vector<Pod> all{{"", "", "n"}, {"a", "bc", "n"}, {"ab", "c", "m"}};
+  for (std::size_t length = 1; length < 5000; length += 97) {
+    all.push_back({"x", std::string(length, 'y'), std::to_string(length)});
+    all.push_back({std::string(length, '\0'), "z", "n"});
+  }
+  BoundPods pods;
+  for (int round = 0; round < 2; ++round) {
+    for (const Pod& pod : all) pods.add(pod);
+    for (const Pod& pod : all) {
+      REQUIRE(pods.find(pod.namespace_name, pod.name) == pod);
+      pods.erase(pod.namespace_name, pod.name);
+      REQUIRE_FALSE(pods.find(pod.namespace_name, pod.name));
+    }
+    CHECK(pods.size() == 0);
+    std::ranges::reverse(all);
+  }
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ from support.large_cluster import large_cluster
 from support.mock_api_server import KINDS, MockApiServer
 from support.waiting import wait_until
 
-TARGET_MB = 150
+TARGET_MB = 100
 RELISTS = 3
 
 
