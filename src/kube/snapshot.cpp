@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
+#include <utility>
 
 #include "bidgate/kube/listing.h"
 #include "bidgate/kube/object_stream.h"
 #include "bidgate/text/field.h"
+#include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::kube {
@@ -114,17 +112,10 @@ class SnapshotReader {
 };
 
 void feed_file(const std::string& path, ObjectStream& stream) {
-  const auto fail = [] { throw InputError(std::generic_category().message(errno)); };
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
-  if (!file) fail();
-
-  std::string buffer(std::size_t{64} << 10, '\0');
   std::ptrdiff_t line = 1;
-  for (bool first = true; std::feof(file.get()) == 0; first = false) {
-    std::string_view bytes(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (std::ferror(file.get()) != 0) fail();
-    if (first) bytes = text::without_byte_order_mark(bytes);
+  bool first = true;
+  text::read_pieces(path, [&](std::string_view bytes) {
+    if (std::exchange(first, false)) bytes = text::without_byte_order_mark(bytes);
     const std::size_t before = stream.offset();
     try {
       stream.feed(bytes);
@@ -134,7 +125,7 @@ void feed_file(const std::string& path, ObjectStream& stream) {
                                    error.what(), kHowToMake));
     }
     line += std::ranges::count(bytes, '\n');
-  }
+  });
   if (!stream.between_documents()) throw InputError("the file ends in the middle of its JSON");
 }
 
