@@ -1,6 +1,7 @@
 // A pod's request, worked out as kube-scheduler does, and what its affinity asks for.
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
@@ -136,6 +137,19 @@ std::string preferred_node_of(const Field& affinity) {
 }
 
 }  // namespace
+
+bool read_pod_looks_into(std::string_view key) {
+  // clang-format off
+  static constexpr auto kKeys = std::to_array<std::string_view>({
+      "metadata", "labels", "annotations",
+      "spec", "containers", "initContainers", "resources", "requests", "limits", "overhead",
+      "volumes", "emptyDir", "nodeSelector", "affinity", "nodeAffinity",
+      "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms", "matchExpressions",
+      "preferredDuringSchedulingIgnoredDuringExecution", "preference", "matchFields", "values",
+      "status", "conditions", "containerStatuses", "initContainerStatuses", "allocatedResources"});
+  // clang-format on
+  return std::ranges::find(kKeys, key) != kKeys.end();
+}
 
 Pod read_pod(const text::Value& object) {
   const Field root(object);

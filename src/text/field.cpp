@@ -1,6 +1,6 @@
 #include "bidgate/text/field.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -22,21 +22,26 @@ std::string_view describe(Value::Kind kind) {
   return kind == Value::Kind::List ? "a list" : "a single value";
 }
 
+// A path is made for every value that is read, so it takes one allocation at the most.
+std::string joined(std::string_view a, std::string_view b, std::string_view c, std::string_view d) {
+  std::string path(a.size() + b.size() + c.size() + d.size(), '\0');
+  char* end = path.data();
+  for (const std::string_view part : {a, b, c, d}) end = std::copy(part.begin(), part.end(), end);
+  return path;
+}
+
 }  // namespace
 
 Field::Field(const Value& root, std::string path)
     : Field(root, std::move(path), {}, root.position.line) {}
 
-Field::Field(const Value& value, std::string path, std::string_view key, int line)
+Field::Field(const Value& value, std::string&& path, std::string_view key, int line)
     : value_(&value), path_(std::move(path)), key_(key), line_(line) {}
 
 std::string Field::path_to(std::string_view key) const {
   // Paths are only for messages, and a huge key must not be copied for each value below it.
   constexpr std::size_t kMaxKeyBytes = 100;
-  std::string path = path_;
-  if (!path.empty()) path += '.';
-  path += key.substr(0, kMaxKeyBytes);
-  return path;
+  return joined(path_, path_.empty() ? "" : ".", key.substr(0, kMaxKeyBytes), "");
 }
 
 Field Field::child(const Member& member) const {
@@ -68,12 +73,14 @@ std::vector<Field> Field::items() const {
   expect(Value::Kind::List);
   std::vector<Field> fields;
   fields.reserve(value_->items.size());
-  for (const Value& item : value_->items) {
-    // An empty item's own position is that of whatever follows it.
-    const int line = item.is_null() ? line_ : item.position.line;
-    fields.push_back({item, fmt::format("{}[{}]", path_, fields.size()), {}, line});
-  }
+  for (const Value& value : value_->items) fields.push_back(item(fields.size(), value));
   return fields;
+}
+
+Field Field::item(std::size_t index, const Value& value) const {
+  // An empty item's own position is that of whatever follows it.
+  const int line = value.is_null() ? line_ : value.position.line;
+  return {value, joined(path_, "[", fmt::format_int(index).c_str(), "]"), {}, line};
 }
 
 const Field& Field::only(std::span<const std::string_view> keys) const {

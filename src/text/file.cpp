@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -37,6 +38,9 @@ void read_pieces(const std::string& path, const std::function<void(std::string_v
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
   std::string text;
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  if (!no_size) text.reserve(std::min<std::uintmax_t>(size, max_bytes));
   try {
     read_pieces(path, [&](std::string_view piece) {
       if (piece.size() > max_bytes - text.size()) {

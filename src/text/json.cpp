@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <nlohmann/json.hpp>
 
+#include "bidgate/text/sieve.h"
 #include "bidgate/text/value.h"
 #include "tree_builder.h"
 
@@ -40,16 +41,22 @@ std::string_view cause_of(std::string_view message) {
 
 class JsonEvents {
  public:
-  JsonEvents(std::string_view text, const ParseLimits& limits)
-      : tree_(limits), last_read_(text.data()), counted_(text.data()) {}
+  JsonEvents(std::string_view text, const ParseLimits& limits, const Sieve* sieve)
+      : tree_(TreeBuilder::Syntax::Json, limits, sieve),
+        last_read_(text.data()),
+        counted_(text.data()) {}
 
   ReportingIterator iterator(const char* at) { return {at, &last_read_}; }
   Value take_root() { return tree_.take_root(); }
 
   bool null() { return add(Value::Kind::Null, {}); }
   bool boolean(bool flag) { return add(Value::Kind::Bool, flag ? "true" : "false"); }
-  bool number_integer(std::int64_t n) { return add(Value::Kind::Number, std::to_string(n)); }
-  bool number_unsigned(std::uint64_t n) { return add(Value::Kind::Number, std::to_string(n)); }
+  bool number_integer(std::int64_t n) {
+    return add(Value::Kind::Number, fmt::format_int(n).c_str());
+  }
+  bool number_unsigned(std::uint64_t n) {
+    return add(Value::Kind::Number, fmt::format_int(n).c_str());
+  }
   bool number_float(double, const std::string& text) { return add(Value::Kind::Number, text); }
   bool string(const std::string& text) { return add(Value::Kind::String, text); }
   static bool binary(const nlohmann::json::binary_t&) { return false; }
@@ -77,8 +84,8 @@ class JsonEvents {
     return position_;
   }
 
-  bool add(Value::Kind kind, std::string text) {
-    tree_.add(tree_.scalar(kind, std::move(text), position()));
+  bool add(Value::Kind kind, std::string_view text) {
+    tree_.add(tree_.scalar(kind, text, position()));
     return true;
   }
 
@@ -98,18 +105,27 @@ class JsonEvents {
   Position position_{1, 1};
 };
 
-}  // namespace
-
-Value parse_json(std::string_view text, const ParseLimits& limits) {
+Value read_json(std::string_view text, const ParseLimits& limits, const Sieve* sieve) {
   check_size(text, limits);
   // nlohmann would take it for the end, and ignore what follows.
   if (text.find('\0') != std::string_view::npos) {
     fail_at({1, 1}, "malformed JSON: it has a NUL byte. Save it as UTF-8");
   }
-  JsonEvents events(text, limits);
+  JsonEvents events(text, limits, sieve);
   const char* const start = text.data();
   nlohmann::json::sax_parse(events.iterator(start), events.iterator(start + text.size()), &events);
   return events.take_root();
+}
+
+}  // namespace
+
+Value parse_json(std::string_view text, const ParseLimits& limits) {
+  return read_json(text, limits, nullptr);
+}
+
+void sift_json(std::string_view text, const ParseLimits& limits, const Sieve& sieve) {
+  if (Value root = read_json(text, limits, &sieve); !root.is_null())
+    sieve.on_document(std::move(root));
 }
 
 }  // namespace bidgate::text

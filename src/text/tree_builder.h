@@ -4,7 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bidgate/text/sieve.h"
 #include "bidgate/text/value.h"
+#include "open_keys.h"
 
 namespace bidgate::text {
 
@@ -12,18 +14,20 @@ namespace bidgate::text {
 
 void check_size(std::string_view text, const ParseLimits& limits);
 
-// Turns a parser's events into a Value, within the limits.
+// Turns a parser's events into a Value, within the limits. With no sieve, all of it is kept.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const ParseLimits& limits) : limits_(limits) { open_.reserve(kUsualDepth); }
+  enum class Syntax : std::uint8_t { Json, Yaml };  // Only YAML has merge keys.
 
-  void open(Value::Kind kind, Position position);
+  TreeBuilder(Syntax syntax, const ParseLimits& limits, const Sieve* sieve);
+
+  void open(Value::Kind kind, Position position, bool anchored = false);
   Value close();
-  void add_key(std::string key, Position position);
+  void add_key(std::string_view key, Position position);
   // To the innermost open list or map, or else as the root.
-  void add(Value value);
+  void add(Value&& value);
 
-  Value scalar(Value::Kind kind, std::string text, Position position);
+  Value scalar(Value::Kind kind, std::string_view text, Position position);
   // Counts against the limits before it copies.
   Value copy(const Value& value, Position position);
 
@@ -31,18 +35,23 @@ class TreeBuilder {
   Value take_root();
 
  private:
-  static constexpr std::size_t kUsualDepth = 8;
-
   struct Open {
     Value value;
+    std::size_t first_key = 0;
+    Detail detail = Detail::Whole;
     bool wants_key = false;
   };
 
+  Detail detail_of_next(Value::Kind kind) const;
+  bool in_items() const;
   void spend(std::size_t bytes, std::size_t depth, Position position);
   void spend_on_tree(const Value& value, std::size_t depth, Position position);
 
+  Syntax syntax_;
   ParseLimits limits_;
+  const Sieve* sieve_;
   std::vector<Open> open_;
+  OpenKeys keys_;
   Value root_;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;

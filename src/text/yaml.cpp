@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <istream>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
+#include "bidgate/text/sieve.h"
 #include "bidgate/text/strings.h"
 #include "bidgate/text/value.h"
 #include "number_syntax.h"
@@ -17,12 +18,7 @@
 namespace bidgate::text {
 namespace {
 
-constexpr std::string_view kMergeKey = "<<";
 constexpr std::string_view kTagOfPlainScalar = "?";
-
-Position position_of(const YAML::Mark& mark) {
-  return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
-}
 
 Value::Kind kind_of_plain(std::string_view text) {
   for (const std::string_view word : {"true", "True", "TRUE", "false", "False", "FALSE"}) {
@@ -32,42 +28,23 @@ Value::Kind kind_of_plain(std::string_view text) {
   return number ? Value::Kind::Number : Value::Kind::String;
 }
 
-// A map's own keys win over merged ones, and an earlier merged map wins over a later one.
-void resolve_merge_keys(Value& map) {
-  if (map.find(kMergeKey) == nullptr) return;
-  std::unordered_set<std::string> taken;
-  for (const Member& member : map.members) taken.insert(member.key);
-
-  std::vector<Member> members;
-  const auto merge = [&](Value& source, Position position) {
-    if (!source.is_map()) fail_at(position, "<< takes a map, or a list of maps");
-    for (Member& member : source.members) {
-      if (taken.insert(member.key).second) members.push_back(std::move(member));
-    }
-  };
-  for (Member& member : map.members) {
-    if (member.key != kMergeKey) {
-      members.push_back(std::move(member));
-    } else if (member.value.is_list()) {
-      for (Value& source : member.value.items) merge(source, member.position);
-    } else {
-      merge(member.value, member.position);
-    }
-  }
-  map.members = std::move(members);
-}
-
 class YamlEvents final : public YAML::EventHandler {
  public:
-  YamlEvents(YamlInput& input, const ParseLimits& limits) : input_(input), tree_(limits) {}
+  YamlEvents(YamlInput& input, const ParseLimits& limits, const Sieve* sieve)
+      : input_(input), tree_(TreeBuilder::Syntax::Yaml, limits, sieve) {}
 
   Value take_root() { return tree_.take_root(); }
 
+  Position position_of(const YAML::Mark& mark) const {
+    return {input_.lines_before_part() + std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
+  }
+
   void OnDocumentStart(const YAML::Mark& mark) override {
     // At a stray comma, yaml-cpp reports empty documents without end.
-    if (mark.pos == document_start_)
+    const std::pair start(input_.lines_before_part(), mark.pos);
+    if (std::exchange(document_start_, start) == start) {
       fail_at(position_of(mark), "malformed YAML: a stray character");
-    document_start_ = mark.pos;
+    }
     anchors_.clear();
   }
   void OnDocumentEnd() override {}
@@ -101,18 +78,16 @@ class YamlEvents final : public YAML::EventHandler {
 
  private:
   void open(Value::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    tree_.open(kind, position_of(mark));
+    tree_.open(kind, position_of(mark), anchor != YAML::NullAnchor);
     open_anchors_.push_back(anchor);
   }
 
   void close() {
-    Value value = tree_.close();
-    resolve_merge_keys(value);
-    add(std::move(value), open_anchors_.back());
+    add(tree_.close(), open_anchors_.back());
     open_anchors_.pop_back();
   }
 
-  void add(Value value, YAML::anchor_t anchor) {
+  void add(Value&& value, YAML::anchor_t anchor) {
     if (value.is_scalar()) input_.caught_up(value.position);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = tree_.copy(value, value.position);
     if (!tree_.wants_key()) {
@@ -120,7 +95,7 @@ class YamlEvents final : public YAML::EventHandler {
     } else if (value.is_list() || value.is_map()) {
       fail_at(value.position, "a key must be text, not a list or a map. Is this still a template?");
     } else {
-      tree_.add_key(value.is_null() ? "null" : std::move(value.text), value.position);
+      tree_.add_key(value.is_null() ? "null" : std::string_view(value.text), value.position);
     }
   }
 
@@ -128,18 +103,26 @@ class YamlEvents final : public YAML::EventHandler {
   TreeBuilder tree_;
   std::unordered_map<YAML::anchor_t, Value> anchors_;
   std::vector<YAML::anchor_t> open_anchors_;
-  int document_start_ = -1;
+  std::pair<int, int> document_start_{0, -1};
 };
 
+std::string_view line_at(Position position, std::string_view text) {
+  for (int line = 1; line < position.line; ++line) {
+    const std::size_t end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  return text.substr(0, text.find('\n'));
+}
+
 // What follows a colon in yaml-cpp's message is quoted from the input, and may be a secret.
-std::string explain(const YAML::Exception& error, std::string_view text) {
+std::string explain(const YAML::Exception& error, Position position, std::string_view text) {
   const std::string cause = error.msg.substr(0, error.msg.find(':'));
   const auto mentions = [&](std::string_view word) { return cause.find(word) != cause.npos; };
-  const std::vector<std::string_view> lines = split(text, '\n');
-  const auto line = static_cast<std::size_t>(position_of(error.mark).line - 1);
+  const std::string_view line = line_at(position, text);
 
   std::string_view advice;
-  if (line < lines.size() && lines[line].find('\t') < lines[line].find_first_not_of(" \t")) {
+  if (line.find('\t') < line.find_first_not_of(" \t")) {
     advice = ". Indent with spaces, not tabs";
   } else if (text.find("\xC2\xA0") != std::string_view::npos) {
     advice = ". The text has a no-break space, as copied from a web page: make it a plain one";
@@ -155,25 +138,37 @@ std::string explain(const YAML::Exception& error, std::string_view text) {
   return fmt::format("malformed YAML: {}{}", cause, advice);
 }
 
-}  // namespace
-
-std::vector<Value> parse_yaml_documents(std::string_view text, const ParseLimits& limits) {
+void read_yaml(std::string_view text, const ParseLimits& limits, const Sieve* sieve,
+               const std::function<void(Value)>& on_document) {
   check_size(text, limits);
   YamlInput input(text, limits);
-  std::istream stream(&input);
-  YamlEvents events(input, limits);
-  std::vector<Value> documents;
+  YamlEvents events(input, limits, sieve);
   try {
-    YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(events)) {
-      if (Value root = events.take_root(); !root.is_null()) documents.push_back(std::move(root));
+    while (input.start_next_part()) {
+      std::istream stream(&input);
+      YAML::Parser parser(stream);
+      while (parser.HandleNextDocument(events)) {
+        if (Value root = events.take_root(); !root.is_null()) on_document(std::move(root));
+      }
     }
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
       fail_at(input.last_position(), "malformed YAML: a quote on or after this line is not closed");
     }
-    fail_at(position_of(error.mark), explain(error, text));
+    const Position position = events.position_of(error.mark);
+    fail_at(position, explain(error, position, text));
   }
+}
+
+}  // namespace
+
+void sift_yaml(std::string_view text, const ParseLimits& limits, const Sieve& sieve) {
+  read_yaml(text, limits, &sieve, sieve.on_document);
+}
+
+std::vector<Value> parse_yaml_documents(std::string_view text, const ParseLimits& limits) {
+  std::vector<Value> documents;
+  read_yaml(text, limits, nullptr, [&](Value root) { documents.push_back(std::move(root)); });
   return documents;
 }
 

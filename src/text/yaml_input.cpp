@@ -10,27 +10,40 @@
 namespace bidgate::text {
 namespace {
 
-constexpr std::ptrdiff_t kChunkBytes = 1024;
-
 // Inside a bracket, no two tokens follow each other without one of these.
 bool is_mark(char c) {
   return std::string_view("[]{},:?\"'!&*#").find(c) != std::string_view::npos;
 }
 
+std::size_t length_of_first_part(std::string_view text) {
+  constexpr std::size_t kLeastBytes = std::size_t{256} << 10;
+  constexpr std::string_view kStart = "\n---";
+  for (std::size_t at = kLeastBytes; (at = text.find(kStart, at)) != std::string_view::npos; ++at) {
+    if (trim(text.substr(at + kStart.size(), 1)).empty()) return at + 1;
+  }
+  return text.size();
+}
+
 }  // namespace
 
 YamlInput::YamlInput(std::string_view text, const ParseLimits& limits)
-    : text_(text), limits_(limits) {
-  // Text with a NUL is UTF-16, whose bytes are not characters.
-  if (text.find('\0') == std::string_view::npos) {
-    for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
-      if (text_[at + 1] != '\n') text_[at] = '\n';
-    }
+    : limits_(limits), has_nul_(text.find('\0') != std::string_view::npos), later_parts_(text) {}
+
+bool YamlInput::start_next_part() {
+  if (later_parts_.empty()) return false;
+  part_ =
+      later_parts_.substr(0, has_nul_ ? later_parts_.size() : length_of_first_part(later_parts_));
+  later_parts_.remove_prefix(part_.size());
+  if (!later_parts_.empty()) {
+    ending_ = "...\n#";  // It ends whatever is open, as the next part's "---" would.
+  } else if (part_.ends_with('\n') || (part_.ends_with('\r') && !has_nul_)) {
+    ending_ = "#";
+  } else {
+    ending_ = trim(part_.substr(part_.size() - 1)).empty() ? "\n#" : "";
   }
-  if (!text.empty() && trim(text.substr(text.size() - 1)).empty()) {
-    text_ += text_.ends_with('\n') ? "#" : "\n#";
-  }
-  setg(text_.data(), text_.data(), text_.data() + std::min(std::ssize(text_), kChunkBytes));
+  lines_before_part_ = lines_;
+  setg(chunk_.data(), chunk_.data(), chunk_.data() + fill_chunk());
+  return true;
 }
 
 void YamlInput::caught_up(Position position) {
@@ -39,8 +52,8 @@ void YamlInput::caught_up(Position position) {
 }
 
 YamlInput::int_type YamlInput::underflow() {
-  char* const start = egptr();
-  char* const end = start + std::min(text_.data() + text_.size() - start, kChunkBytes);
+  char* const start = chunk_.data();
+  char* const end = start + fill_chunk();
   if (start == end) return traits_type::eof();
 
   marks_ahead_ += std::count_if(start, end, is_mark);
@@ -50,8 +63,21 @@ YamlInput::int_type YamlInput::underflow() {
                         "marks of punctuation, and {} levels",
                         limits_.max_values, limits_.max_depth));
   }
-  setg(text_.data(), start, end);
+  setg(start, start, end);
   return traits_type::to_int_type(*start);
+}
+
+std::size_t YamlInput::fill_chunk() {
+  const std::size_t size = part_.copy(chunk_.data(), chunk_.size());
+  const std::string_view taken = part_.substr(0, has_nul_ ? 0 : size);
+  for (std::size_t at = 0; (at = taken.find('\r', at)) != std::string_view::npos; ++at) {
+    if (!part_.substr(at).starts_with("\r\n")) chunk_.at(at) = '\n';
+  }
+  lines_ += static_cast<int>(std::count(chunk_.data(), chunk_.data() + size, '\n'));
+  part_.remove_prefix(size);
+  const std::size_t more = ending_.copy(chunk_.data() + size, chunk_.size() - size);
+  ending_.remove_prefix(more);
+  return size + more;
 }
 
 }  // namespace bidgate::text

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "bidgate/cluster/events.h"
 #include "bidgate/model/objects.h"
@@ -16,6 +17,9 @@ namespace bidgate::kube {
 // stands in for a missing request, as it does when the API server creates the pod.
 // Throws InputError, naming the field, if the pod's request cannot be worked out.
 Pod read_pod(const text::Value& pod);
+
+// Whether read_pod() may look into a list or a map under this key. The others can be emptied.
+bool read_pod_looks_into(std::string_view key);
 
 // Throws InputError, naming the field.
 Node read_node(const text::Value& node);

@@ -40,6 +40,8 @@ class Field {
   Field operator[](std::string_view key) const;
   std::vector<Field> members() const;
   std::vector<Field> items() const;
+  // For an item that was taken out of this list.
+  Field item(std::size_t index, const Value& value) const;
 
   // Refuses any other key, and guesses the one that was meant.
   const Field& only(std::span<const std::string_view> keys) const;
@@ -77,7 +79,7 @@ class Field {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
-  Field(const Value& value, std::string path, std::string_view key, int line);
+  Field(const Value& value, std::string&& path, std::string_view key, int line);
   Field child(const Member& member) const;
   std::string path_to(std::string_view key) const;
   void expect(Value::Kind kind) const;

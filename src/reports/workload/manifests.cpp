@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "bidgate/text/guess.h"
@@ -20,18 +22,34 @@ struct Object {
   Field field;
 };
 
-// The items of a typed list, such as a PodList, have no kind of their own.
-void flatten(const Field& field, std::string_view implied_kind, std::vector<Object>& objects) {
+using Visit = std::function<void(const Object&)>;
+
+// Visits the object, or else the list's items, and returns their kind if it is a list. The items of
+// a typed list, such as a PodList, have no kind of their own.
+std::optional<std::string> flatten(const Field& field, std::string_view implied_kind,
+                                   const Visit& visit) {
   if (!field.value().is_map() || (!field["kind"] && implied_kind.empty())) {
     field.fail("is neither an SDL nor a Kubernetes manifest, which has a `kind`");
   }
   std::string kind = field["kind"].string_or(implied_kind);
   if (!kind.ends_with("List") || !field["items"]) {
-    objects.push_back({std::move(kind), field});
-    return;
+    visit({std::move(kind), field});
+    return std::nullopt;
   }
   kind.resize(kind.size() - 4);
-  for (const Field& item : field["items"].items()) flatten(item, kind, objects);
+  for (const Field& item : field["items"].items()) flatten(item, kind, visit);
+  return kind;
+}
+
+void for_each_object(const Documents& documents, const Visit& visit) {
+  for (const auto& [first_item, root] : documents.manifests) {
+    const text::Value document = documents.values.unpack(root);
+    const std::optional<std::string> kind = flatten(Field(document), "", visit);
+    for (std::size_t at = first_item; kind && at < root; ++at) {
+      const text::Value item = documents.values.unpack(at);
+      flatten(Field(document)["items"].item(at - first_item, item), *kind, visit);
+    }
+  }
 }
 
 std::string identity(std::string_view kind, const Field& named, const Field& metadata) {
@@ -136,15 +154,13 @@ void add_object(const std::string& file, const Object& object, std::int64_t fewe
 
 }  // namespace
 
-void add_manifests(const std::string& file, const std::vector<Field>& documents,
-                   planner::Needs& needs) {
-  std::vector<Object> objects;
-  for (const Field& document : documents) flatten(document, "", objects);
-
+void add_manifests(const std::string& file, const Documents& documents, planner::Needs& needs) {
   // `kubectl get all` lists a Deployment, its ReplicaSet and their pods, which count once.
   std::set<std::string> controllers;
   std::map<std::string, std::int64_t> fewest_replicas;
-  for (const Object& object : objects) {
+  std::size_t objects = 0;
+  const auto survey = [&](const Object& object) {
+    ++objects;
     const Field metadata = object.field["metadata"];
     if (object.kind != "Pod" && pods_of(object)) {
       controllers.insert(identity(object.kind, metadata, metadata));
@@ -155,13 +171,22 @@ void add_manifests(const std::string& file, const std::vector<Field>& documents,
           count_in(spec["minReplicas"]);
       needs.note("What an autoscaler may add beyond its minReplicas is not planned.");
     }
+  };
+  try {
+    for_each_object(documents, survey);
+  } catch (const InputError&) {
+    // That the file is not all manifests matters more than a fault in one of them.
+    for_each_object(documents, [](const Object& /*object*/) {});
+    throw;
   }
-  for (const Object& object : objects) {
+
+  needs.workloads.reserve(needs.workloads.size() + objects);
+  for_each_object(documents, [&](const Object& object) {
     const Field metadata = object.field["metadata"];
-    if (has_a_controller_in(controllers, metadata)) continue;
+    if (has_a_controller_in(controllers, metadata)) return;
     const auto fewest = fewest_replicas.find(identity(object.kind, metadata, metadata));
     add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, needs);
-  }
+  });
 }
 
 }  // namespace bidgate::reports

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "bidgate/text/sieve.h"
 #include "support/catch.h"
 
 namespace bidgate::kube {
@@ -10,8 +11,16 @@ namespace {
 
 using cluster::Kind;
 
+// It is sifted first, so a key that read_pod_looks_into() lacks fails the test that needs it.
 Pod pod_of(const std::string& yaml) {
-  return read_pod(text::parse_yaml(yaml));
+  const auto detail_of = [](std::string_view key, std::size_t /*depth*/) {
+    return read_pod_looks_into(key) ? text::Detail::Entries : text::Detail::Outline;
+  };
+  Pod pod;
+  text::sift_yaml(yaml, {}, {.detail_of = detail_of, .on_document = [&](const text::Value& object) {
+                               pod = read_pod(object);
+                             }});
+  return pod;
 }
 
 Reading seen(Kind kind, const std::string& yaml) {

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "bidgate/model/input_error.h"
 #include "bidgate/text/json_writer.h"
 #include "bidgate/text/value.h"
 #include "support/catch.h"
@@ -85,6 +86,45 @@ TEST_CASE("bad YAML is refused with its line") {
        }) {
     CAPTURE(yaml.substr(0, 40));
     CHECK_THROWS_WITH(parse_yaml(yaml), ContainsSubstring(error));
+  }
+}
+
+TEST_CASE("a line ends once, wherever the text is cut for the parser") {
+  for (std::size_t padding = 1000; padding < 1050; ++padding) {
+    for (const std::string end : {"\r\n", "\r"}) {
+      std::string yaml(padding, '#');
+      const Value root = parse_yaml(yaml.append(end).append("a: |").append(end).append(" b") + end);
+      CHECK(json_of(root) == R"({"a":"b\n"})");
+      CHECK(root.position.line == 2);
+    }
+  }
+}
+
+TEST_CASE("a long text reads the same wherever it is cut between documents") {
+  const std::string padding = "#" + std::string(300'000, 'x') + "\n";
+  const std::vector<Value> documents =
+      parse_yaml_documents(padding + "a: 1\r\n---\r" + padding + "---x: |+\n b\n--- 3");
+  REQUIRE(documents.size() == 3);
+  CHECK(json_of(documents[1]) == R"({"---x":"b\n"})");
+  CHECK(documents[1].position.line == 5);
+  CHECK(documents[2].position.line == 7);
+
+  const auto error_in = [](const std::string& yaml) -> std::string {
+    try {
+      parse_yaml_documents(yaml);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return "none";
+  };
+  for (const std::string fault : {"a: 'open", "a: [1,", "a: {b", "a:\n\tb: 1", "a: 1\na: 2", ","}) {
+    CAPTURE(fault);
+    const auto around = [&](const std::string& comment) {
+      std::string yaml = comment;
+      return yaml.append("---\n").append(comment).append(fault).append("\n---\nb: 'c'\n");
+    };
+    CHECK(error_in(around("#\n")).starts_with("line "));
+    CHECK(error_in(around(padding)) == error_in(around("#\n")));
   }
 }
 
