@@ -53,18 +53,13 @@ Bid Cluster::bid(const Order& order, Time now) {
 
 bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
   if (state_->holds.live().empty()) return false;
-  view(now);
+  const policy::Trial as_it_is = view(now);
   state_->count_for(order);
   const policy::Settings& settings = *state_->settings;
-  const policy::ClusterView& nodes = state_->inventory.view();
   const Resources has = settings.limits.per_owner.empty() ? Resources{} : owner_has(order.owner);
-  {
-    const WithoutHolds unheld(state_->inventory);
-    const Resources leased = has - state_->holds.held_by(order.owner);
-    if (!policy::passes(order, nodes, settings, {.owner_has = leased.at_least_zero()}))
-      return false;
-  }
-  return !policy::passes(order, nodes, settings, {.owner_has = has});
+  const Resources leased = (has - state_->holds.held_by(order.owner)).at_least_zero();
+  return policy::passes(order, as_it_is.without_holds(), settings, {.owner_has = leased}) &&
+         !policy::passes(order, as_it_is, settings, {.owner_has = has});
 }
 
 Steer Cluster::steer(const Pod& pod, bool dry_run, Time now) {

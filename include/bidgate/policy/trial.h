@@ -24,9 +24,16 @@ class Trial {
   const ClusterView& view() const { return *view_; }
   const Held& held() const { return changes_ && changes_->held ? *changes_->held : view_->held; }
   NodeId node_count() const { return static_cast<NodeId>(view_->nodes.size()); }
-  const NodeView& node(NodeId id) const {
-    const std::uint32_t slot = changes_ ? changes_->slots[id] : 0;
-    return slot == 0 ? view_->nodes[id] : changes_->nodes[slot - 1];
+  const NodeView& node(NodeId id) const { return changes_ ? maybe_changed(id) : view_->nodes[id]; }
+  // Calls visit(id, node) for each. With no changes, that is as quick as a pass over the view.
+  template <typename Visit>
+  void for_each_node(const Visit& visit) const {
+    const bool unchanged = !changes_;
+    NodeId id = 0;
+    for (const NodeView& original : view_->nodes) {
+      visit(id, unchanged ? original : maybe_changed(id));
+      ++id;
+    }
   }
 
   // The trial's own copy of the node. References to its nodes last until the next change.
@@ -41,6 +48,7 @@ class Trial {
     std::optional<Held> held;
   };
 
+  const NodeView& maybe_changed(NodeId id) const;
   Changes& own_changes();
 
   const ClusterView* view_;

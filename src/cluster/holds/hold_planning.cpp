@@ -48,6 +48,7 @@ policy::Placement place_in_part(const Order& order, policy::Trial trial,
 
 policy::Trial without_own_room(const Hold& hold, policy::Trial trial) {
   for (const Spot& spot : hold.spots) {
+    if (!trial.node(spot.node).eligible()) continue;
     trial.change(spot.node).hold({hold.id, hold.requests[spot.service] * -spot.replicas},
                                  hold.reservation.gpus > 0);
   }

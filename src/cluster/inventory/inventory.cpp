@@ -286,24 +286,4 @@ void Inventory::release_if_unused(NodeId id) {
   node = {};
 }
 
-WithoutHolds::WithoutHolds(Inventory& inventory)
-    : view_(inventory.view_), held_(std::exchange(view_.held, {})) {
-  policy::ClusterView& view = view_;
-  // The provider's free storage has this taken off, so it must still be added back.
-  view.held.storage_bytes = held_.storage_bytes;
-  for (NodeId id = 0; id < view.nodes.size(); ++id) {
-    policy::NodeView& node = view.nodes[id];
-    if (node.held.pods == 0) continue;
-    on_nodes_.push_back({id, std::exchange(node.held, {}), std::exchange(node.gpu_bids, {})});
-  }
-}
-
-WithoutHolds::~WithoutHolds() {
-  view_.held = std::move(held_);
-  for (OnNode& saved : on_nodes_) {
-    view_.nodes[saved.node].held = saved.held;
-    view_.nodes[saved.node].gpu_bids = std::move(saved.gpu_bids);
-  }
-}
-
 }  // namespace bidgate::cluster

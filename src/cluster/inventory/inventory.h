@@ -69,8 +69,6 @@ class Inventory {
   std::optional<Time> fresh_as_of(Kind kind) const;
 
  private:
-  friend class WithoutHolds;
-
   struct Sync {
     bool listed = false;
     std::optional<Time> fresh_as_of;
@@ -108,26 +106,6 @@ class Inventory {
   std::uint64_t revision_ = 1;
   bool settled_ = false;
   bool has_pending_ = false;
-};
-
-// Shows the view as if no room were held, for as long as it lives.
-class WithoutHolds {
- public:
-  explicit WithoutHolds(Inventory& inventory);
-  ~WithoutHolds();
-  WithoutHolds(const WithoutHolds&) = delete;
-  WithoutHolds& operator=(const WithoutHolds&) = delete;
-
- private:
-  struct OnNode {
-    NodeId node = 0;
-    Resources held;
-    std::vector<policy::HeldShare> gpu_bids;
-  };
-
-  policy::ClusterView& view_;
-  std::vector<OnNode> on_nodes_;
-  policy::Held held_;
 };
 
 }  // namespace bidgate::cluster

@@ -15,7 +15,7 @@ constexpr std::int64_t kLargeReplicaGpus = 8;
 constexpr std::int64_t kMostGpus = 1024;
 constexpr std::int64_t kMostSize = 1 << 16;
 
-std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
+inline std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
   const std::int64_t gpus = std::min(available.gpus, kMostGpus);
   std::int64_t copies = std::min(shape.gpus == 1 ? gpus : gpus / shape.gpus, available.pods);
   if (copies * shape.cpu_millis > available.cpu_millis) {
@@ -25,23 +25,6 @@ std::int64_t leasable_gpus(const Resources& shape, const Resources& available) {
     copies = available.memory_bytes / shape.memory_bytes;
   }
   return copies * shape.gpus;
-}
-
-// How many of the largest nodes that suit the piece have all their GPUs available.
-std::int64_t whole_nodes(const Piece& piece, const Trial& trial) {
-  std::int64_t largest = 0;
-  std::int64_t whole = 0;
-  for (NodeId id = 0; id < trial.node_count(); ++id) {
-    const NodeView& node = trial.node(id);
-    if (node.installed_gpus < largest || !node.eligible() ||
-        piece.other_cards[node.hardware] == Piece::kUnsuited) {
-      continue;
-    }
-    if (node.installed_gpus > largest) whole = 0;
-    largest = node.installed_gpus;
-    if (node.available().gpus == largest) ++whole;
-  }
-  return whole;
 }
 
 // In CPUs, with 4Gi of memory counted as one.
@@ -55,18 +38,38 @@ std::int64_t squared(std::int64_t count) {
 
 }  // namespace
 
-GpuLoss::GpuLoss(const Problem& problem, const Piece& piece)
-    : problem_(problem), taken_(piece.request) {
+void GpuLoss::Largest::add(const Largest& others) {
+  if (others.gpus > gpus) *this = {others.gpus};
+  if (others.gpus == gpus) whole += others.whole;
+}
+
+GpuLoss::GpuLoss(const Problem& problem) : problem_(problem) {
+  if (!problem.has_gpus()) return;
+  largest_.resize(problem.view().hardware.size());
+  problem.trial().for_each_node([&](NodeId /*id*/, const NodeView& node) {
+    if (node.installed_gpus == 0 || !node.eligible()) return;
+    const bool whole = available(node, &Resources::gpus) == node.installed_gpus;
+    largest_[node.hardware].add({node.installed_gpus, whole ? 1 : 0});
+  });
+}
+
+void GpuLoss::weigh(const Piece& piece) {
+  taken_ = piece.request;
+  size_weight_ = packing_weight_ = 0;
   if (taken_.gpus == 0) return;
   std::int64_t leased = 1;
   std::int64_t leased_large = 0;
-  for (const GpuShape& shape : problem.view().demand.shapes) {
+  for (const GpuShape& shape : problem_.view().demand.shapes) {
     const std::int64_t gpus = shape.replicas * std::min(shape.request.gpus, kMostGpus);
     leased += gpus;
     if (shape.request.gpus >= kLargeReplicaGpus) leased_large += gpus;
   }
+  Largest suitable;
+  for (std::size_t hardware = 0; hardware < largest_.size(); ++hardware) {
+    if (piece.other_cards[hardware] != kUnsuited) suitable.add(largest_[hardware]);
+  }
   size_weight_ = leased_large * leased_large / leased * kLeasedGpuWeight / kSizePerGpu;
-  const std::int64_t plenty = squared(whole_nodes(piece, problem.trial()) + 1);
+  const std::int64_t plenty = squared(suitable.whole + 1);
   packing_weight_ = kPackingWeight * kLeasedGpuWeight * leased / (plenty * plenty);
 }
 
@@ -78,27 +81,43 @@ std::int64_t GpuLoss::of(const Room& room, std::int64_t enough) const {
   if (after.available.gpus / kLargeReplicaGpus < before.gpus / kLargeReplicaGpus) {
     loss += size_weight_ * size_of(before) * kLargeReplicaGpus / before.gpus;
   }
+  const auto left = [&](const Resources& shape) { return admitted_gpus(shape, after); };
+  return loss + shapes_lost(room, after.available, left, enough - loss);
+}
 
-  const auto admitted_gpus = [&](const Resources& shape, const Room& in) -> std::int64_t {
-    const std::int64_t gpus = leasable_gpus(shape, in.available);
-    return gpus == 0 || problem_.may_lease(in, shape) ? gpus : 0;
-  };
+// It takes the reserve to refuse nothing afterwards, since less room can make that refuse less.
+std::int64_t GpuLoss::at_least(const Room& room, const Resources& least) const {
+  const Resources after = (room.available - least).at_least_zero();
+  const auto left = [&](const Resources& shape) { return leasable_gpus(shape, after); };
+  return shapes_lost(room, after, left, kAnyLoss);
+}
+
+// `left` gives the GPUs that can still be leased in a running shape.
+template <typename Left>
+std::int64_t GpuLoss::shapes_lost(const Room& room, const Resources& after, const Left& left,
+                                  std::int64_t enough) const {
+  const Resources& before = room.available;
+  std::int64_t loss = 0;
   for (const GpuShape& shape : problem_.view().demand.shapes) {
     if (loss > enough) return loss;
     if (shape.request.gpus > before.gpus) continue;
     const std::int64_t had = admitted_gpus(shape.request, room);
     if (had == 0) continue;
-    const std::int64_t lost = std::max<std::int64_t>(had - admitted_gpus(shape.request, after), 0);
+    const std::int64_t lost = std::max<std::int64_t>(had - left(shape.request), 0);
     loss += kLeasedGpuWeight * shape.replicas * shape.request.gpus * lost;
   }
   for (const std::int64_t gpus : kStandardSizes) {
     if (gpus > before.gpus) break;
     const Resources shape{room.per_gpu.cpu_millis * gpus, room.per_gpu.memory_bytes * gpus, 0,
                           gpus};
-    loss +=
-        kStandardWeight * (leasable_gpus(shape, before) - leasable_gpus(shape, after.available));
+    loss += kStandardWeight * (leasable_gpus(shape, before) - leasable_gpus(shape, after));
   }
   return loss;
+}
+
+inline std::int64_t GpuLoss::admitted_gpus(const Resources& shape, const Room& room) const {
+  const std::int64_t gpus = leasable_gpus(shape, room.available);
+  return gpus == 0 || problem_.may_lease(room, shape) ? gpus : 0;
 }
 
 }  // namespace bidgate::policy

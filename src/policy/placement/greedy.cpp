@@ -1,4 +1,3 @@
-#include <limits>
 #include <optional>
 #include <tuple>
 
@@ -12,7 +11,8 @@ namespace {
 // number of nodes and not of replicas.
 constexpr std::int64_t kPlacedSingly = 64;
 
-constexpr std::int64_t kAnyLoss = std::numeric_limits<std::int64_t>::max();
+// For this many pieces with the same GPUs, it pays to know the least that each node can lose.
+constexpr std::size_t kWorthFloors = 4;
 
 // Lower is better.
 struct Rank {
@@ -26,15 +26,21 @@ struct Rank {
 class Greedy {
  public:
   Greedy(const Problem& problem, Rules rules, Preference preference)
-      : problem_(problem), rules_(rules), preference_(preference) {}
+      : problem_(problem), rules_(rules), preference_(preference) {
+    if (preference != Preference::MostCpu) gpu_loss_.emplace(problem);
+  }
 
   Solution run() {
     const std::size_t pieces = problem_.piece_count(rules_);
-    if (pieces > 1 || problem_.pieces().front().count > 1)
+    if (pieces > 1 || problem_.pieces().front().count > 1) {
       visits_.resize(problem_.trial().node_count());
+    }
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
       piece_ = &problem_.pieces()[piece];
-      if (preference_ != Preference::MostCpu) gpu_loss_.emplace(problem_, *piece_);
+      if (gpu_loss_) {
+        gpu_loss_->weigh(*piece_);
+        if (piece == 0 || piece_->request.gpus != least_.gpus) start_floors(piece, pieces);
+      }
       const bool placed = piece_->count == 1 ? place_one(piece) : place_all(piece);
       if (!placed) return {};
     }
@@ -51,17 +57,46 @@ class Greedy {
     return visited_[visits_.empty() ? 0 : visits_[node]].share;
   }
 
+  // For the pieces from `first` on that have as many GPUs as it has.
+  void start_floors(std::size_t first, std::size_t end) {
+    least_ = piece_->request;
+    std::size_t next = first;
+    for (; next < end && problem_.pieces()[next].request.gpus == least_.gpus; ++next) {
+      least_ = least_.at_most(problem_.pieces()[next].request);
+    }
+    floors_.clear();
+    if (next - first < kWorthFloors || least_.gpus == 0) return;
+    floors_.resize(problem_.trial().node_count());
+    for (const Opening& opening : problem_.openings()) {
+      floors_[opening.node] = floor_on(opening.node);
+    }
+  }
+
+  std::int64_t floor_on(NodeId id) const {
+    return gpu_loss_->at_least(problem_.rooms().of(problem_.node(id)).after(share_on(id).taken),
+                               least_);
+  }
+
   bool better(const Rank& a, const Rank& b) const {
     if (a.dearness != b.dearness) return a.dearness < b.dearness;
     if (a.loss != b.loss) return a.loss < b.loss;
     if (a.gpus != b.gpus) return a.gpus < b.gpus;
     if (a.cpu_millis != b.cpu_millis) return a.cpu_millis < b.cpu_millis;
-    return problem_.node(a.opening->node).name < problem_.node(b.opening->node).name;
+    return named_first(a.opening->node, b.opening->node);
   }
 
-  // A quick no for most nodes, once a rival that loses nothing is known.
+  // Out of line, so that the comparisons before it are inlined into the passes over all nodes.
+  [[gnu::noinline]] bool named_first(NodeId a, NodeId b) const {
+    return problem_.node(a).name < problem_.node(b).name;
+  }
+
+  // A quick no for most nodes, once a rival is known.
   bool clearly_worse(const Opening& opening, const Rank& rival) const {
-    return rival.loss == 0 && better(rival, lossless_rank(opening));
+    Rank at_best = lossless_rank(opening);
+    if (!floors_.empty()) at_best.loss = floors_[opening.node];
+    if (better(rival, at_best)) return true;
+    const std::int64_t cpu_millis = opening.cpu_millis - share_on(opening.node).taken.cpu_millis;
+    return cpu_millis < piece_->request.cpu_millis;
   }
 
   Rank lossless_rank(const Opening& opening) const {
@@ -77,7 +112,6 @@ class Greedy {
   // `rival`.
   std::optional<Rank> rank(const Piece& piece, const Opening& opening, const Rank* rival) const {
     const Share& share = share_on(opening.node);
-    const bool by_loss = preference_ != Preference::MostCpu;
     Rank result = lossless_rank(opening);
     std::int64_t most_loss = kAnyLoss;
     if (rival != nullptr && result.dearness > rival->dearness) return std::nullopt;
@@ -90,11 +124,13 @@ class Greedy {
     const NodeView& node = problem_.node(opening.node);
     if (Problem::room_for(piece, node, share, 1) == 0) return std::nullopt;
     const Room room = problem_.rooms().of(node);
-    result.loss = by_loss ? gpu_loss_->of(room.after(share.taken), most_loss) : 0;
-    if (result.loss > most_loss) return std::nullopt;
-    if (!piece.surge_copy() && !problem_.keeps(rules_, room, share.taken + piece.request)) {
-      return std::nullopt;
-    }
+    const auto allowed = [&] {
+      return piece.surge_copy() || problem_.keeps(rules_, room, share.taken + piece.request);
+    };
+    // A rival's loss rules out most nodes sooner than the rules do. With none, only they can.
+    if (rival == nullptr && !allowed()) return std::nullopt;
+    result.loss = gpu_loss_ ? gpu_loss_->of(room.after(share.taken), most_loss) : 0;
+    if (rival != nullptr && (result.loss > most_loss || !allowed())) return std::nullopt;
     return result;
   }
 
@@ -183,6 +219,7 @@ class Greedy {
       Visited& visited = visited_[visits_[id]];
       visited.share =
           Problem::with(visited.share, problem_.pieces()[piece], problem_.node(id), replicas);
+      if (!floors_.empty()) floors_[id] = floor_on(id);
       if (!first && assignments_[visited.last_assignment].service == piece) {
         assignments_[visited.last_assignment].replicas += replicas;
         return;
@@ -195,8 +232,10 @@ class Greedy {
   const Problem& problem_;
   Rules rules_;
   Preference preference_;
-  const Piece* piece_ = nullptr;     // The one being placed.
-  std::optional<GpuLoss> gpu_loss_;  // For that piece.
+  const Piece* piece_ = nullptr;      // The one being placed.
+  std::optional<GpuLoss> gpu_loss_;   // Unless the preference is for CPU.
+  Resources least_;                   // That any piece with as many GPUs takes.
+  std::vector<std::int64_t> floors_;  // By node, for those pieces.
   // By node, an index into visited_, whose first entry is the empty share. A lone replica needs
   // none.
   std::vector<std::uint32_t> visits_;

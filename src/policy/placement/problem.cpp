@@ -1,5 +1,7 @@
 #include "problem.h"
 
+#include <ranges>
+#include <span>
 #include <tuple>
 
 #include "bidgate/policy/price.h"
@@ -70,11 +72,12 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial&
   std::vector<Opening> openings;
   openings.reserve(trial.node_count());
   const bool has_gpus = pieces.front().request.gpus > 0;
-  for (NodeId id = 0; id < trial.node_count(); ++id) {
-    const NodeView& node = trial.node(id);
+  // The smallest pieces are last, and are the likeliest to fit.
+  const auto smallest_first = std::views::reverse(std::span(pieces));
+  trial.for_each_node([&](NodeId id, const NodeView& node) {
     const std::int64_t gpus = available(node, &Resources::gpus);
     const std::int64_t cpu_millis = available(node, &Resources::cpu_millis);
-    for (const Piece& piece : pieces) {
+    for (const Piece& piece : smallest_first) {
       if (piece.request.gpus <= gpus && piece.request.cpu_millis <= cpu_millis && node.eligible() &&
           piece.other_cards[node.hardware] != Piece::kUnsuited &&
           piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
@@ -87,7 +90,7 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial&
         break;
       }
     }
-  }
+  });
   return openings;
 }
 

@@ -22,6 +22,11 @@ Trial Trial::without_holds() const {
   return unheld;
 }
 
+const NodeView& Trial::maybe_changed(NodeId id) const {
+  const std::uint32_t slot = changes_->slots[id];
+  return slot == 0 ? view_->nodes[id] : changes_->nodes[slot - 1];
+}
+
 Trial::Changes& Trial::own_changes() {
   if (!changes_) {
     changes_ = std::make_shared<Changes>();

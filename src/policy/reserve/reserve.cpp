@@ -27,7 +27,7 @@ const GpuForecast& forecast_for(const Hardware& hardware, const ClusterView& vie
 }
 
 // No more than each GPU's share of `whole`.
-Resources capped(const Resources& each, const Resources& whole, std::int64_t gpus) {
+inline Resources capped(const Resources& each, const Resources& whole, std::int64_t gpus) {
   const auto cap = [&](std::int64_t Resources::* field) {
     return Int128{each.*field} * gpus <= whole.*field ? each.*field : whole.*field / gpus;
   };

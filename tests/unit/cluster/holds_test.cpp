@@ -426,6 +426,16 @@ TEST_CASE("largest_replica counts open bids") {
   CHECK(driver.bid(cpu_service(16)) == "bid");
 }
 
+TEST_CASE("largest_replica counts the bids that were open before a reload turned it on") {
+  Driver driver({cpu_node("c", 10)});
+  REQUIRE(driver.bid(cpu_service(4)) == "bid");
+  policy::Settings settings;
+  settings.reserve.update_headroom.largest_replica = true;
+  driver.cluster.configure(std::make_shared<const policy::Settings>(settings), {});
+  CHECK(driver.bid(cpu_service(3), "") == "update_headroom");
+  CHECK(driver.bid(cpu_service(2), "") == "bid");
+}
+
 TEST_CASE("A confidential pod's card takes none of its node's ordinary ones") {
   Node node = gpu_node("g", 96, 8);
   node.allocatable.gpus = node.passthrough_gpus = 4;

@@ -1,5 +1,7 @@
 #include "bidgate/policy/placement.h"
 
+#include <random>
+
 #include "answers.h"
 #include "support/catch.h"
 
@@ -44,6 +46,35 @@ TEST_CASE("Where 8-GPU leases are common, the largest nodes are opened last") {
   CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "large x1;");
   view.demand.shapes.push_back({amounts(64, 16, 8), 5});
   CHECK(plan(gpu_service(1, 24), view, with_gpu_reserve(8)) == "small x1;");
+}
+
+// No node is whole, so that how many are, which weighs every choice, stays the same throughout.
+TEST_CASE("Many GPU services go where they would go one at a time, the largest first") {
+  std::mt19937_64 random(GENERATE(1, 2, 3, 4, 5));
+  const auto up_to = [&](std::int64_t most) {
+    return 1 + static_cast<std::int64_t>(random() % most);
+  };
+  ClusterView view;
+  for (int node = 0; node < 40; ++node) {
+    add_node(view, gpu_node(std::to_string(node), 96, 8), amounts(up_to(60), up_to(900), up_to(6)));
+  }
+  for (int shape = 0; shape < 8; ++shape) {
+    view.demand.shapes.push_back({amounts(up_to(30), up_to(200), up_to(2)), up_to(9)});
+  }
+  Order order;
+  for (std::int64_t at = 0; at < 30; ++at) {
+    order.services.push_back(gpu_service(at < 10 ? 2 : 1, 1));
+    order.services.back().cpu_millis = 16'000 - 500 * at;
+    order.services.back().memory_bytes = up_to(64) * kGibibyte;
+  }
+
+  const policy::Placement together = policy::place_won(order, view, {}).value();
+  policy::Trial so_far = view;
+  for (const policy::Assignment& part : together) {
+    const Service& service = order.services[part.service];
+    REQUIRE(policy::place_won(order_of({service}), so_far, {}).value().at(0).node == part.node);
+    so_far.change(part.node).pending += replica_request(service, {});
+  }
 }
 
 TEST_CASE("A trial is placed on as changed, and leaves its view and its copies as they were") {
