@@ -10,11 +10,6 @@ namespace {
 constexpr std::ptrdiff_t kMostRowsKept = 16;
 constexpr std::ptrdiff_t kMostReasonsKept = 32;
 
-template <typename Item>
-std::vector<Item> first_of(const std::vector<Item>& list, std::ptrdiff_t most) {
-  return {list.begin(), list.begin() + std::min(std::ssize(list), most)};
-}
-
 std::string first_card(const Order& order) {
   for (const Service& service : order.services) {
     if (service.gpus > 0 && !service.cards.empty()) return describe(service.cards.front());

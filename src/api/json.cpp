@@ -16,6 +16,7 @@ namespace bidgate::api {
 template <typename Document>
 std::string to_json(const Document& document) {
   text::JsonWriter json;
+  json.reserve(512);  // A bid's answer then takes one allocation.
   write(json, document);
   return json.take();
 }

@@ -2,6 +2,7 @@
 
 // POST /v1/bid and GET /v1/decisions.
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,6 +13,12 @@
 #include "bidgate/policy/decision.h"
 
 namespace bidgate::api {
+
+// For a list whose length a tenant or another provider chose.
+template <typename Item>
+std::vector<Item> first_of(const std::vector<Item>& list, std::ptrdiff_t most) {
+  return {list.begin(), list.begin() + std::min(std::ssize(list), most)};
+}
 
 struct Reason {
   std::string code;

@@ -15,8 +15,7 @@ BIDGATE_DESCRIBE(Level, mean, at_end)
 
 // From the recorded decisions.
 struct Differences {
-  std::int64_t total = 0, newly_bid = 0;
-  std::int64_t newly_declined = 0, repriced = 0, otherwise_changed = 0;
+  std::int64_t total = 0, newly_bid = 0, newly_declined = 0, repriced = 0, otherwise_changed = 0;
 };
 BIDGATE_DESCRIBE(Differences, total, newly_bid, newly_declined, repriced, otherwise_changed)
 

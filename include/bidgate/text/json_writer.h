@@ -52,6 +52,7 @@ class JsonWriter {
     return key(name).value(any);
   }
 
+  void reserve(std::size_t bytes) { out_.reserve(bytes); }
   const std::string& str() const { return out_; }
   std::string take() {
     needs_comma_ = false;

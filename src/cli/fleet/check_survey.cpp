@@ -9,13 +9,7 @@ namespace {
 
 using text::Field;
 
-constexpr std::size_t kMostOfAList = 16;
-
-template <typename Item>
-std::vector<Item> shortened(std::vector<Item> list) {
-  list.resize(std::min(list.size(), kMostOfAList));
-  return list;
-}
+constexpr std::ptrdiff_t kMostOfAList = 16;
 
 // With the usual places, however many the provider wrote.
 api::Quote as_shown(const api::Money& price, const api::Money& usd_per_month) {
@@ -51,8 +45,8 @@ GroupAnswer read_group(const Field& group, const Draft& draft) {
   const api::Verdict verdict = api::from_json<api::CheckedGroup>(group).verdict;
   const api::Decision& decision = verdict.decision;
   GroupAnswer answer{{.bid = decision.bid,
-                      .reasons = shortened(decision.reasons),
-                      .notes = shortened(verdict.notes)}};
+                      .reasons = api::first_of(decision.reasons, kMostOfAList),
+                      .notes = api::first_of(verdict.notes, kMostOfAList)}};
   if (decision.bid) {
     if (!decision.price) group["price"].fail("is missing");
     if (!decision.usd_per_month) group["usd_per_month"].fail("is missing");
@@ -63,7 +57,7 @@ GroupAnswer read_group(const Field& group, const Draft& draft) {
     }
   }
   if (!verdict.suggestions) return answer;
-  for (const api::Suggestion& suggestion : shortened(*verdict.suggestions)) {
+  for (const api::Suggestion& suggestion : api::first_of(*verdict.suggestions, kMostOfAList)) {
     auto changed = suggestion.sdl ? read_suggestion(*suggestion.sdl, draft) : std::nullopt;
     if (changed && *changed != draft) add_suggestion(answer, draft, std::move(*changed));
   }

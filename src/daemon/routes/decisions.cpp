@@ -24,8 +24,10 @@ constexpr std::int64_t kMaxKept = 10'000;
 std::string log_line(const DecisionRecord& record) {
   const api::Decision& decision = record.decision;
   const api::OrderTotals& request = record.request;
-  std::string line =
-      decision.bid ? "bid " + decision.price->str() + ' ' + request.denom : "decline";
+  std::string line;
+  line.reserve(256);
+  line += decision.bid ? "bid " : "decline";
+  if (decision.bid) line.append(decision.price->str()).append(" ").append(request.denom);
   line += fmt::format(" owner={} replicas={} cpu={} memory={} gpus={}",
                       record.owner.empty() ? std::string_view("-") : record.owner, request.replicas,
                       format_cpus(request.size.cpu_millis), format_bytes(request.size.memory_bytes),
