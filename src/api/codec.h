@@ -68,6 +68,18 @@ void write_member(text::JsonWriter& json, std::string_view key, const Value& val
   }
 }
 
+// Moving megabytes to a larger buffer costs as much as writing them, so a long list makes room
+// once, going by its first sixteenth.
+template <typename Item>
+void write_list(text::JsonWriter& json, const std::vector<Item>& list) {
+  const std::size_t start = json.begin_array().str().size();
+  for (std::size_t at = 0; at < list.size(); ++at) {
+    write(json, list[at]);
+    if (at + 1 == list.size() / 16) json.reserve(start + (json.str().size() - start) * 18);
+  }
+  json.end_array();
+}
+
 template <typename Value>
 void write(text::JsonWriter& json, const Value& value) {
   if constexpr (std::is_enum_v<Value>) {
@@ -85,9 +97,7 @@ void write(text::JsonWriter& json, const Value& value) {
   } else if constexpr (kIs<Value, Nullable>) {
     value.value ? write(json, *value.value) : void(json.null());
   } else if constexpr (kIs<Value, std::vector>) {
-    json.begin_array();
-    for (const auto& item : value) write(json, item);
-    json.end_array();
+    write_list(json, value);
   } else if constexpr (kIs<Value, std::map>) {
     json.begin_object();
     for (const auto& [key, item] : value) write(json.key(key_of(key)), item);

@@ -32,11 +32,11 @@ std::string log_line(const DecisionRecord& record) {
                       record.owner.empty() ? std::string_view("-") : record.owner, request.replicas,
                       format_cpus(request.size.cpu_millis), format_bytes(request.size.memory_bytes),
                       request.gpus);
-  if (!request.card.empty()) line += fmt::format(" ({})", request.card);
+  if (!request.card.empty()) line.append(" (").append(request.card).append(")");
   const std::int64_t rows = std::ssize(record.placement) + record.placement_omitted;
   if (rows > 0) line.append(" node=").append(record.placement.front().node);
   if (rows > 1) line += fmt::format("+{}", rows - 1);
-  line += fmt::format(" took={}us", std::llround(record.took_ms * 1000));
+  line.append(" took=").append(std::to_string(std::llround(record.took_ms * 1000))).append("us");
   if (record.would_decline) line += " would decline:";
   if (!decision.reasons.empty()) line.append(" ").append(describe(decision.reasons));
   return line;
