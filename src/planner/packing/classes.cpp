@@ -126,7 +126,7 @@ Partial Classes::follow(const std::vector<Filled>& guide) const {
           const std::int64_t count =
               shelf_.copies(item, room, std::min(places, partial.left[item]));
           add(real.pattern, item, count);
-          room = shelf_.less(room, item, count);
+          shelf_.use(room, item, count);
           places -= count;
           if (places == 0) break;
         }

@@ -1,43 +1,58 @@
 #pragma once
 
-#include <cstddef>
-#include <utility>
+#include <span>
 #include <vector>
+
+#include "shelf.h"
 
 namespace bidgate::planner::packing {
 
-// Minimises the cost of columns, taken in any fraction, whose sum covers each row's demand. It is
-// the revised simplex method with a dense inverse, which suits a few hundred rows, and columns can
-// be added between solves. Callers check what they make of its answers, so a rounding error here
-// can cost quality, and never a wrong packing or a false bound.
+// Some bins of one kind with the same contents, bought in any fraction.
+struct Share {
+  Filled filled;
+  double amount = 0;
+};
+
+// The cheapest shares that cover a demand, among the patterns that it was given. It is the revised
+// simplex method with a dense inverse, which suits a few hundred items. Callers check what they
+// make of its answers, so a rounding error here can cost quality, and never a wrong packing or a
+// false bound.
 class CoveringLp {
  public:
-  struct Column {
-    double cost = 0;
-    std::vector<std::pair<std::size_t, double>> entries;  // By row.
-  };
+  // It starts with a pattern for each item alone. Some bin for sale must take each.
+  CoveringLp(const Shelf& shelf, const Counts& demand);
 
-  // `first` has one column for each row, in order, that covers that row alone.
-  CoveringLp(const std::vector<double>& demand, std::vector<Column> first);
+  // Takes a pattern of items in demand, if it gains more than `tolerance` of its price.
+  bool offer(const Filled& filled, double tolerance);
+  // Until no pattern gains that much. It then forgets the least promising.
+  void solve(double tolerance);
 
-  void add(Column column) { columns_.push_back(std::move(column)); }
-  void solve();
-
-  // What one more unit of each row's demand would cost.
-  const std::vector<double>& prices() const { return prices_; }
-  // How much of each column is taken, in the order added.
-  std::vector<double> amounts() const;
+  double cost() const;
+  // What one more of each item would cost.
+  const std::vector<double>& values() const { return values_; }
+  // One for each item in demand. Some are of no copies, or have no amount.
+  std::span<const Share> shares() const { return basis_; }
 
  private:
-  double reduced_cost(const Column& column) const;
-  bool enter(std::size_t index, double reduced);
+  // A pattern outside the basis. An item's surplus is -1 of it in no copies of a bin, so it is
+  // free.
+  struct Spare {
+    Filled filled;
+    double gain = 0;
+    double length = 0;  // Of its direction, squared, as first measured in this solve.
+  };
 
-  std::size_t rows_;
-  std::vector<Column> columns_;  // The first `rows_` of them are the rows' surpluses.
-  std::vector<std::size_t> basis_;
-  std::vector<double> levels_;
-  std::vector<double> inverse_;  // By row.
-  std::vector<double> prices_;
+  void forget_least_promising();
+  bool gains(Spare& spare, double tolerance) const;
+  void find_direction(const Pattern& pattern);
+  bool enter(Spare& spare);
+
+  const Shelf& shelf_;
+  std::vector<std::size_t> items_;  // Those in demand.
+  std::vector<double> values_;
+  std::vector<Share> basis_;
+  std::vector<Spare> spare_;
+  std::vector<std::vector<double>> inverse_;  // A column for each item in demand.
   std::vector<double> direction_;
 };
 

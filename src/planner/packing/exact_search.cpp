@@ -112,8 +112,9 @@ class Search {
     for (auto count = shelf_.copies(item, room, left_[item]); count > 0 && steps_ > 0; --count) {
       left_[item] -= count;
       chosen_.back().pattern.push_back({item, count});
-      extend(filling, at + 1, shelf_.less(room, item, count),
-             value + values_[item] * static_cast<double>(count));
+      Vector rest = room;
+      shelf_.use(rest, item, count);
+      extend(filling, at + 1, rest, value + values_[item] * static_cast<double>(count));
       chosen_.back().pattern.pop_back();
       left_[item] += count;
     }
@@ -168,10 +169,10 @@ double Valuation::lower_bound(const Counts& demand) const {
 
 Valuation value_owned_bins(const Shelf& shelf, std::vector<double> values) {
   Valuation valuation{std::move(values), {}};
-  Knapsack knapsack(shelf);
+  Knapsack knapsack(shelf, shelf.demand());
+  knapsack.set_values(valuation.values);
   for (const std::size_t bin : shelf.owned()) {
-    valuation.owned_worth.push_back(
-        knapsack.solve(bin, valuation.values, shelf.demand(), 0, 400).bound);
+    valuation.owned_worth.push_back(knapsack.fill(bin).bound);
   }
   return valuation;
 }

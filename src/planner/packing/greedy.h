@@ -1,6 +1,6 @@
 #pragma once
 
-// Ways to a whole packing that never look back.
+// Ways to a whole packing that fill one bin after another.
 
 #include "relaxation.h"
 
@@ -12,8 +12,7 @@ struct Partial {
   Counts left;
 
   // Takes the pattern up to `copies` times, as far as the items last, and says how often.
-  std::int64_t take(const Shelf& shelf, std::size_t bin, const Pattern& pattern,
-                    std::int64_t copies);
+  std::int64_t take(const Shelf& shelf, const Filled& one, std::int64_t copies);
 };
 
 // First-fit decreasing, in the owned bins, then those of `start`, then new ones. Items that no bin
@@ -21,12 +20,13 @@ struct Partial {
 Partial first_fit(const Shelf& shelf, Partial start);
 
 // Fills each owned bin with the most valuable items that are left.
-Partial fill_owned(const Shelf& shelf, const std::vector<double>& values);
+Partial fill_owned(const Shelf& shelf, std::vector<double> values);
 
 // Buys the relaxation's whole bins, and says whether there were any.
 bool take_whole_bins(const Shelf& shelf, const Relaxed& relaxed, Partial& partial);
 
-// Buys the whole bins, then for what is left the best value for money, bin by bin.
+// Buys the whole bins, then for what is left the best value for money, bin by bin. It does that a
+// few times over with corrected values, unless it ends close to the relaxation's cost.
 Partial round_off(const Shelf& shelf, const Relaxed& relaxed, Partial partial);
 
 }  // namespace bidgate::planner::packing

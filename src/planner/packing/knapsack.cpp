@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <utility>
@@ -10,125 +11,151 @@ namespace bidgate::planner::packing {
 namespace {
 
 constexpr double kTinyValue = 1e-10;
+constexpr int kRoundingTries = 5;
+constexpr std::size_t kMostSkipped = 12;
+constexpr std::int64_t kSplitsTimesKinds = 3000;
 constexpr double kEndless = std::numeric_limits<double>::infinity();
-
-double dot(const Vector& a, const Vector& b, std::size_t rows) {
-  double sum = 0;
-  for (std::size_t row = 0; row < rows; ++row) sum += a[row] * b[row];
-  return sum;
-}
-
-// An item is of no use if another is no larger, is worth as much, and cannot run out.
-Counts without_outclassed(const Shelf& shelf, std::size_t bin, const std::vector<double>& values,
-                          Counts available) {
-  for (std::size_t better = 0; better < shelf.items(); ++better) {
-    const std::int64_t fit = shelf.copies_in_bin(better, bin, available[better] + 1);
-    if (fit == 0 || fit > available[better]) continue;
-    for (std::size_t item = 0; item < shelf.items(); ++item) {
-      if (item != better && values[item] <= values[better] &&
-          shelf.copies(better, shelf.size(item), 1) == 1) {
-        available[item] = 0;
-      }
-    }
-  }
-  return available;
-}
 
 }  // namespace
 
-Knapsack::Answer Knapsack::prove(std::size_t bin, const std::vector<double>& values,
-                                 const Counts& available, double beat, double close,
-                                 std::int64_t& parts) {
-  struct Branch {
-    Pattern fixed;
-    Counts available;
+Knapsack::Knapsack(const Shelf& shelf, const Counts& available)
+    : shelf_(shelf), available_(available) {
+  for (std::size_t item = 0; item < shelf.items(); ++item) {
+    if (available[item] > 0) ranked_.emplace_back(shelf.outline(shelf.size(item)), item);
+  }
+}
+
+void Knapsack::set_values(const std::vector<double>& values) {
+  values_ = values;
+  std::ranges::sort(ranked_, {},
+                    [&](const auto& one) { return std::pair(-values_[one.second], one.second); });
+}
+
+void Knapsack::discount(const Filled& filled) {
+  const double scale = shelf_.ticks(filled.bin) / worth(filled.pattern, values_);
+  for (const Part& part : filled.pattern) values_[part.item] *= scale;
+}
+
+Knapsack::Answer Knapsack::solve(std::span<const std::size_t> bins, double beat,
+                                 std::int64_t splits) {
+  Answer answer;
+  std::multimap<double, Branch, std::greater<>> waiting;  // By bound.
+  const auto visit = [&](const Branch& branch, int tries) {
+    const double price = std::max(shelf_.ticks(branch.bin), 1.0);
+    const double fixed = worth(branch.fixed, values_);
+    gather(branch);
+    const double bound = (fixed + relax(beat * price - fixed)) / price;
+    if (bound > beat) {
+      Filled filled = round_down(branch);
+      improve(filled, tries);
+      if (const double got = worth(filled.pattern, values_) / price; got > beat) {
+        beat = got * (1 + kTinyValue);
+        answer.found.push_back(std::move(filled));
+      }
+    }
+    const bool goes_on = bound > beat && splits > 0 && !candidates_.empty();
+    answer.bound = std::max(answer.bound, goes_on ? beat : bound);
+    if (!goes_on) return;
+    for (Branch& half : split(branch, (bound - beat) * price))
+      waiting.emplace(bound, std::move(half));
   };
-  constexpr std::int64_t kSteps = 100;
-  std::multimap<double, Branch, std::greater<>> open;
-  open.emplace(kEndless, Branch{{}, without_outclassed(shelf_, bin, values, available)});
-  for (; !open.empty() && open.begin()->first > close && parts > 0; --parts) {
-    auto entry = open.extract(open.begin());
-    Branch& fewer = entry.mapped();
-    const double fixed = worth(fewer.fixed, values);
-    if (fixed > beat) return {fewer.fixed, fixed, kEndless};
-    const Vector room = shelf_.room_left(bin, fewer.fixed);
-    Answer answer = fill(bin, room, values, fewer.available, beat - fixed, kSteps);
-    if (!answer.pattern.empty()) {
-      for (const Part& part : fewer.fixed) add(answer.pattern, part.item, part.count);
-      return {std::move(answer.pattern), fixed + answer.value, kEndless};
+
+  Branch whole;
+  whole.open.reserve(ranked_.size());
+  for (const auto& [outline, item] : ranked_) {
+    if (values_[item] > 0 && available_[item] > 0) whole.open.push_back({item, available_[item]});
+  }
+  for (const std::size_t bin : bins) {
+    whole.bin = bin;
+    visit(whole, kRoundingTries);
+  }
+  for (; splits > 0 && !waiting.empty() && waiting.begin()->first > beat; --splits) {
+    visit(waiting.extract(waiting.begin()).mapped(), 0);
+  }
+  if (!waiting.empty()) answer.bound = std::max(answer.bound, waiting.begin()->first);
+  return answer;
+}
+
+Knapsack::Answer Knapsack::fill(std::size_t bin) {
+  // A split takes time for each kind of item.
+  return solve(bin, 0, kSplitsTimesKinds / (std::ssize(ranked_) + 50));
+}
+
+void Knapsack::improve(Filled& filled, int tries) {
+  Vector room = shelf_.room_left(filled.bin, filled.pattern);
+  top_up(filled, room, shelf_.items(), 0);
+  for (; tries > 0 && !filled.pattern.empty(); --tries) {
+    trial_ = filled;
+    Vector rest = room;
+    double lost = 0;
+    std::size_t dropped = 0;
+    for (auto drops = 1 + draw(2); drops > 0 && !trial_.pattern.empty(); --drops) {
+      const auto part =
+          trial_.pattern.begin() + static_cast<std::ptrdiff_t>(draw(trial_.pattern.size()));
+      dropped = part->item;
+      lost += values_[dropped];
+      shelf_.use(rest, dropped, -1);
+      if (--part->count == 0) trial_.pattern.erase(part);
     }
-    const double bound = std::min(entry.key(), fixed + answer.bound);
-    if (bound <= beat * (1 + 10 * kTinyValue)) continue;
+    const std::size_t skip = draw(2) == 0 ? draw(kMostSkipped) : 0;
+    if (top_up(trial_, rest, dropped, skip) <= lost + kTinyValue) continue;
+    std::swap(filled, trial_);
+    room = rest;
+  }
+}
 
-    const auto [item, count] = worst_fraction();
-    if (shelf_.copies(item, room, std::min(count, fewer.available[item])) == count) {
-      Branch more = fewer;
-      add(more.fixed, item, count);
-      more.available[item] -= count;
-      open.emplace(bound, std::move(more));
+Vector Knapsack::prices_of(std::size_t bin) {
+  Branch unlimited{bin};
+  for (const auto& [outline, item] : ranked_) unlimited.open.push_back({item, INT32_MAX});
+  gather(unlimited, 1);
+  relax(-1);
+  Vector prices{};
+  for (std::size_t row = 0; row < rows_; ++row) prices[binding_[row]] = prices_[row];
+  return prices;
+}
+
+// Adds the most valuable items that fit, but for the first `skip` of them, and gives their worth.
+double Knapsack::top_up(Filled& filled, Vector& room, std::size_t barred, std::size_t skip) const {
+  double gain = 0;
+  Outline space = shelf_.outline(room);
+  for (const auto& [outline, item] : ranked_) {
+    if (!shelf_.may_fit(outline, space)) [[likely]]
+      continue;
+    if (available_[item] == 0 || item == barred || !shelf_.allows(filled.bin, item)) continue;
+    if (skip > 0) {
+      --skip;
+      continue;
     }
-    fewer.available[item] = count - 1;
-    open.emplace(bound, std::move(fewer));
+    const auto held = std::ranges::find(filled.pattern, item, &Part::item);
+    const std::int64_t count = shelf_.copies(
+        item, room, available_[item] - (held == filled.pattern.end() ? 0 : held->count));
+    if (count <= 0) continue;
+    add(filled.pattern, item, count);
+    shelf_.use(room, item, count);
+    space = shelf_.outline(room);
+    gain += values_[item] * static_cast<double>(count);
   }
-  return {{}, 0, open.empty() ? beat * (1 + 10 * kTinyValue) : open.begin()->first};
+  return gain;
 }
 
-// The most valuable item of which the last relaxation took a fraction, rounded up.
-Part Knapsack::worst_fraction() const {
-  const Candidate& worst = *std::ranges::max_element(candidates_, {}, [](const Candidate& one) {
-    return std::pair(std::abs(one.relaxed - std::round(one.relaxed)) > 1e-6, one.value);
-  });
-  return {worst.item,
-          static_cast<std::int64_t>(std::clamp(std::ceil(worst.relaxed), 1.0, worst.most))};
-}
-
-Knapsack::Answer Knapsack::fill(std::size_t bin, const Vector& capacity,
-                                const std::vector<double>& values, const Counts& available,
-                                double beat, std::int64_t steps) {
-  capacity_ = capacity;
-  gather(bin, values, available);
-  best_ = {};
-  beat_ = beat;
-  const double relaxed = relax(beat);
-  if (relaxed <= beat) return {{}, 0, relaxed};
-  rank();
-  steps += std::ssize(candidates_);
-
-  // A bin of many small items has too many patterns to try, and the best are near the relaxation.
-  Vector room = capacity_;
-  double value = 0;
-  for (Candidate& one : candidates_) {
-    one.taken = shelf_.copies(
-        one.item, room, static_cast<std::int64_t>(std::max(one.relaxed - 1 + kTinyValue, 0.0)));
-    room = shelf_.less(room, one.item, one.taken);
-    value += one.value * static_cast<double>(one.taken);
-  }
-  if (value > 0) {
-    steps_ = steps;
-    search(0, room, value);
-    for (Candidate& one : candidates_) one.taken = 0;
-    if (!best_.pattern.empty() && steps_ <= 0) return {best_.pattern, best_.value, relaxed};
-  }
-  steps_ = steps;
-  search(0, capacity_, 0);
-  best_.bound = steps_ > 0 ? std::min(relaxed, beat_ * (1 + kTinyValue)) : relaxed;
-  return std::move(best_);
-}
-
-void Knapsack::gather(std::size_t bin, const std::vector<double>& values, const Counts& available) {
+// The relaxation may take `overfill` more copies of an item than fit.
+void Knapsack::gather(const Branch& branch, std::int64_t overfill) {
+  const Vector room = shelf_.room_left(branch.bin, branch.fixed);
+  Vector asked{};
   candidates_.clear();
-  Vector spare = capacity_;
-  for (std::size_t item = 0; item < shelf_.items(); ++item) {
-    if (values[item] <= 0 || available[item] == 0 || !shelf_.allows(bin, item)) continue;
-    const std::int64_t most = shelf_.copies(item, capacity_, available[item]);
-    if (most == 0) continue;
-    candidates_.push_back({item, values[item], static_cast<double>(most)});
-    spare = shelf_.less(spare, item, most);
+  for (const auto& [item, available] : branch.open) {
+    const std::int64_t fit = shelf_.copies(item, room, available);
+    if (fit == 0 || !shelf_.allows(branch.bin, item)) continue;
+    Candidate& one = candidates_.emplace_back();
+    one.item = item;
+    one.value = values_[item];
+    one.most = static_cast<double>(fit + overfill);
+    shelf_.use(asked, item, -(fit + overfill));
   }
   rows_ = 0;
   for (std::size_t at = 0; at < shelf_.dimensions(); ++at) {
-    if (spare[at] >= 0) continue;
-    const double scale = 1 / capacity_[at];
+    if (asked[at] <= room[at]) continue;
+    const double scale = 1 / room[at];
     for (Candidate& one : candidates_) one.share[rows_] = shelf_.size(one.item)[at] * scale;
     binding_[rows_++] = at;
   }
@@ -154,7 +181,7 @@ double Knapsack::relax(double beat) {
     for (std::size_t at = 0; at < count; ++at) {
       const Candidate& one = candidates_[at];
       const double profit = (one.value - dot(prices_, one.share, rows_)) * one.most;
-      bound += std::max(profit, 0.0);
+      bound += (profit + std::abs(profit)) / 2;  // Unlike std::max, it has no branch to guess.
       const double step = one.relaxed > 0 ? -profit : profit;
       if (step > gain) gain = step, entering = at;
     }
@@ -207,81 +234,56 @@ double Knapsack::relax(double beat) {
     bound += prices_[row] = std::max(prices_[row], 0.0);
   }
   for (Candidate& one : candidates_) {
-    one.weight = dot(prices_, one.share, rows_);
-    bound += std::max(one.value - one.weight, 0.0) * one.most;
+    one.profit = one.value - dot(prices_, one.share, rows_);
+    bound += (one.profit + std::abs(one.profit)) / 2 * one.most;
   }
   return bound;
 }
 
-void Knapsack::rank() {
-  std::ranges::sort(candidates_, {}, [](const Candidate& one) {
-    return std::pair(one.weight / one.value, one.item);
+Filled Knapsack::round_down(const Branch& branch) const {
+  Filled filled{branch.bin, branch.fixed};
+  Vector room = shelf_.room_left(branch.bin, branch.fixed);
+  for (const Candidate& one : candidates_) {
+    const auto whole = static_cast<std::int64_t>(std::min(one.relaxed + 1e-6, one.most));
+    if (whole <= 0) continue;
+    const std::int64_t count = shelf_.copies(one.item, room, whole);
+    add(filled.pattern, one.item, count);
+    shelf_.use(room, one.item, count);
+  }
+  return filled;
+}
+
+// Into the patterns with more of the pivot than the relaxation took, and those with fewer. It is
+// the largest item taken in part. `slack` is how far the relaxation is above the worth to beat.
+std::array<Knapsack::Branch, 2> Knapsack::split(const Branch& branch, double slack) const {
+  const Candidate& pivot = *std::ranges::max_element(candidates_, {}, [](const Candidate& one) {
+    const bool whole = std::abs(one.relaxed - std::round(one.relaxed)) <= 1e-6;
+    return whole ? 0 : std::ranges::max(one.share);
   });
-  for (std::size_t row = 0; row < rows_; ++row) prices_[row] /= capacity_[binding_[row]];
-  options_.clear();
-  for (Candidate& one : candidates_) {
-    options_.push_back({&one, 0});
-    for (std::size_t row = 0; row < rows_; ++row) {
-      const double size = shelf_.size(one.item)[binding_[row]];
-      one.density[row] = size > 0 ? one.value / size : kEndless;
+  const auto count =
+      static_cast<std::int64_t>(std::clamp(std::ceil(pivot.relaxed), 1.0, pivot.most));
+  Branch more{branch.bin, branch.fixed};
+  Branch fewer = more;
+  add(more.fixed, pivot.item, count);
+  more.open.reserve(candidates_.size());
+  fewer.open.reserve(candidates_.size());
+  for (const Candidate& one : candidates_) {
+    if (&one == &pivot) {
+      more.open.push_back({one.item, static_cast<std::int64_t>(one.most) - count});
+      fewer.open.push_back({one.item, count - 1});
+      continue;
+    }
+    // Each copy of an item that makes a loss uses up that much of the slack.
+    const double most = one.profit < 0 ? std::min(one.most, slack / -one.profit) : one.most;
+    if (most < 1) continue;
+    more.open.push_back({one.item, static_cast<std::int64_t>(most)});
+    // While a pivot is to spare, it does as well in the place of a larger item of less value.
+    if (std::pair(one.value, one.item) > std::pair(pivot.value, pivot.item) ||
+        shelf_.copies(pivot.item, shelf_.size(one.item), 1) == 0) {
+      fewer.open.push_back(more.open.back());
     }
   }
-}
-
-// The most that the options from `from` on could add, if the dimensions were one, at their prices.
-double Knapsack::hope(std::size_t from, const Vector& room) const {
-  double weight_left = 0;
-  for (std::size_t row = 0; row < rows_; ++row) weight_left += prices_[row] * room[binding_[row]];
-  double value = 0;
-  for (; from < options_.size(); ++from) {
-    const Candidate& one = *options_[from].candidate;
-    const auto fit = static_cast<double>(options_[from].fit);
-    if (one.weight * fit > weight_left) return value + one.value * weight_left / one.weight;
-    weight_left -= one.weight * fit;
-    value += one.value * fit;
-  }
-  return value;
-}
-
-// Tries the options from `from` on. Those that still fit are stacked up for the next level.
-void Knapsack::search(std::size_t from, const Vector& room, double value) {
-  if (value > beat_) {
-    beat_ = best_.value = value;
-    best_.pattern.clear();
-    for (const Candidate& one : candidates_) {
-      if (one.taken > 0) best_.pattern.push_back({one.item, one.taken});
-    }
-  }
-  const std::size_t first = options_.size();
-  Vector densest{};
-  for (; from < first; ++from) {
-    Candidate& one = *options_[from].candidate;
-    const auto fit = shelf_.copies(one.item, room, static_cast<std::int64_t>(one.most) - one.taken);
-    if (fit == 0) continue;
-    options_.push_back({&one, fit});
-    for (std::size_t row = 0; row < rows_; ++row) {
-      densest[row] = std::max(densest[row], one.density[row]);
-    }
-  }
-  double ceiling = kEndless;
-  for (std::size_t row = 0; row < rows_; ++row) {
-    if (densest[row] < kEndless) ceiling = std::min(ceiling, densest[row] * room[binding_[row]]);
-  }
-
-  for (std::size_t at = first; at < options_.size() && steps_ > 0; ++at) {
-    if (value + std::min(hope(at, room), ceiling) <= beat_ * (1 + kTinyValue)) break;
-    Candidate& one = *options_[at].candidate;
-    for (std::int64_t count = options_[at].fit; count > 0; --count) {
-      const Vector rest = shelf_.less(room, one.item, count);
-      const double with = value + one.value * static_cast<double>(count);
-      // The options are in falling order of value for weight, so fewer would not do better.
-      if (with + hope(at + 1, rest) <= beat_ * (1 + kTinyValue) || --steps_ <= 0) break;
-      one.taken += count;
-      search(at + 1, rest, with);
-      one.taken -= count;
-    }
-  }
-  options_.resize(first);
+  return {std::move(more), std::move(fewer)};
 }
 
 }  // namespace bidgate::planner::packing

@@ -1,66 +1,76 @@
 #pragma once
 
+#include <random>
+
 #include "shelf.h"
 
 namespace bidgate::planner::packing {
 
-// The most valuable contents for one bin. It keeps its buffers between calls.
+// The most valuable contents for a bin. It refers to `available`, whose counts may fall.
 class Knapsack {
  public:
+  // Worth is counted for each tick of a bin's price, or in whole for a bin that is owned.
   struct Answer {
-    Pattern pattern;  // Empty if none was found that is worth more than `beat`.
-    double value = 0;
-    double bound = 0;  // No contents are worth more, even if the search was cut short.
+    std::vector<Filled> found;  // Each is worth more than `beat`, and than the one before.
+    double bound = 0;           // No contents are worth more, even if the search was cut short.
   };
 
-  explicit Knapsack(const Shelf& shelf) : shelf_(shelf) {}
+  Knapsack(const Shelf& shelf, const Counts& available);
 
-  Answer solve(std::size_t bin, const std::vector<double>& values, const Counts& available,
-               double beat, std::int64_t steps) {
-    return fill(bin, shelf_.capacity(bin), values, available, beat, steps);
+  // What each item is worth. None may be below zero.
+  void set_values(const std::vector<double>& values);
+  // Lowers the values of its items until it is worth its price, so that searches turn to others.
+  void discount(const Filled& filled);
+
+  // Branch and bound over all the bins at once. With no splits, it rounds each one's relaxation.
+  Answer solve(std::span<const std::size_t> bins, double beat, std::int64_t splits);
+  Answer solve(std::size_t bin, double beat, std::int64_t splits) {
+    return solve({&bin, 1}, beat, splits);
   }
+  // A short search, with nothing to beat.
+  Answer fill(std::size_t bin);
 
-  // For when solve() finds nothing, and cannot rule it out. It splits the problem, the part with
-  // the highest bound first, until it finds a pattern, the bound is `close`, or `parts` runs out.
-  Answer prove(std::size_t bin, const std::vector<double>& values, const Counts& available,
-               double beat, double close, std::int64_t& parts);
+  // Swaps an item or two for others, `tries` times, and keeps each swap that adds value.
+  void improve(Filled& filled, int tries);
+
+  // A price for the whole of each dimension of the bin, at which no item that it takes costs less
+  // than its value. Their sum is the least that does this.
+  Vector prices_of(std::size_t bin);
 
  private:
+  // Some of the patterns of a bin.
+  struct Branch {
+    std::size_t bin = 0;
+    Pattern fixed;
+    Pattern open;  // The most that may be added of each item.
+  };
+
   struct Candidate {
     std::size_t item = 0;
     double value = 0;
     double most = 0;
-    Vector share{};      // Of the bin, in each dimension that it could fill.
-    double weight = 0;   // Its share, at the prices that relax() found for those dimensions.
+    Vector share{};      // Of the room, in each dimension that could fill up.
+    double profit = 0;   // Its value less its share, at the prices that relax() found.
     double relaxed = 0;  // How many of it the relaxation takes.
-    Vector density{};    // Its value for a unit of each of those dimensions.
-    std::int64_t taken = 0;
   };
 
-  struct Option {
-    Candidate* candidate = nullptr;
-    std::int64_t fit = 0;
-  };
-
-  Answer fill(std::size_t bin, const Vector& capacity, const std::vector<double>& values,
-              const Counts& available, double beat, std::int64_t steps);
-  Part worst_fraction() const;
-  void gather(std::size_t bin, const std::vector<double>& values, const Counts& available);
+  void gather(const Branch& branch, std::int64_t overfill = 0);
   double relax(double beat);
-  void rank();
-  double hope(std::size_t from, const Vector& room) const;
-  void search(std::size_t from, const Vector& room, double value);
+  Filled round_down(const Branch& branch) const;
+  std::array<Branch, 2> split(const Branch& branch, double slack) const;
+  double top_up(Filled& filled, Vector& room, std::size_t barred, std::size_t skip) const;
+  std::size_t draw(std::size_t below) { return random_() % below; }
 
   const Shelf& shelf_;
+  const Counts& available_;
+  std::vector<double> values_;
+  std::vector<std::pair<Outline, std::size_t>> ranked_;  // The most valuable item first.
   std::vector<Candidate> candidates_;
-  std::vector<Option> options_;
-  std::array<std::size_t, kDimensions> binding_{};
+  std::array<std::size_t, kDimensions> binding_{};  // The dimension of each row.
   std::size_t rows_ = 0;
-  Vector capacity_{};
   Vector prices_{};
-  Answer best_;
-  double beat_ = 0;
-  std::int64_t steps_ = 0;
+  Filled trial_;
+  std::minstd_rand random_;  // Its numbers are the same everywhere.
 };
 
 }  // namespace bidgate::planner::packing

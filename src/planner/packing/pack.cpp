@@ -10,17 +10,26 @@ namespace {
 
 // Up to this many items, only a proof ends the work early. Above it, so does a small enough gap.
 constexpr std::int64_t kSmallDemand = 200;
-constexpr double kGoodEnoughGap = 0.01;
+constexpr double kGoodEnoughGap = 0.0005;
 // The linear program has a row for each kind of item, and slows with the cube of their number.
 constexpr std::size_t kMaxKinds = 200;
 constexpr std::size_t kClasses = 120;
+constexpr double kLooseBound = 0.03;  // Past this gap, classes try a second kind of bound.
 
-constexpr Effort kQuick{0.001, 0, 0};
-constexpr Effort kThorough{0.001, 0.005, 30'000};
-constexpr Effort kPrecise{1e-7, 1e-6, 3000};
-constexpr int kQuickDives = 2;
+constexpr Effort kQuick{.tolerance = 0.001, .stall = 0.0005, .looseness = 0.01, .splits = 0};
+constexpr Effort kPrecise{.tolerance = 1e-7, .stall = 1e-6, .looseness = 1e-6, .splits = 8000};
 constexpr int kMaxDives = 40;
+constexpr double kSlackPerDive = 2;  // In tolerances.
 constexpr Decimal kDearerThanAnySmallPacking{1'000'000'000'000'000};
+
+// The fewer the kinds of item, the less it takes to aim closer.
+Effort thorough(const Shelf& shelf) {
+  const double scale = std::clamp(static_cast<double>(shelf.items()) / 100, 0.2, 1.0);
+  return {.tolerance = 0.0008 * scale,
+          .stall = 0.0002 * scale,
+          .looseness = 0.006 * scale,
+          .splits = 32'000};
+}
 
 // Tries ever dearer methods, until the best packing is close enough to the best bound.
 class Solver {
@@ -33,30 +42,28 @@ class Solver {
   }
 
   Packing by_patterns() {
-    // The first dives are cheap, so they aim closer.
-    gap_ = kGoodEnoughGap / 2;
-    if (!done() && !small_) dive(kQuick, kQuickDives);
-    gap_ = kGoodEnoughGap;
-    if (!done()) dive(small_ ? kPrecise : kThorough, kMaxDives);
+    if (!done()) dive(bound_by_relaxation(small_ ? kPrecise : thorough(shelf_)), kMaxDives);
     if (!done() && small_) search_exactly(shelf_, valuation_, best_);
     return best_;
   }
 
   Packing by_classes() {
     if (done()) return best_;
-    raise_bound(values_by_volume(shelf_));
     const Classes classes(shelf_, kClasses);
     const Problem typical = classes.typical();
     const Shelf typical_shelf(typical);
     Solver guide(typical_shelf, {});
-    guide.dive(kQuick, kQuickDives);
-    offer(first_fit(shelf_, classes.follow(guide.best_.filled)));
+    const Relaxed relaxed = relax(typical_shelf, typical_shelf.demand(), kQuick);
+    raise_bound(values_by_volume(shelf_, typical_shelf, relaxed.values));
     if (done()) return best_;
+    guide.dive(relaxed, 1);
+    offer(first_fit(shelf_, classes.follow(guide.best_.filled)));
+    if (within(kLooseBound)) return best_;
 
     const Problem easiest = classes.easiest();
     const Shelf easiest_shelf(easiest);
     Solver bounder(easiest_shelf, {});
-    bounder.dive(kThorough, 1);
+    bounder.bound_by_relaxation(thorough(easiest_shelf));
     best_.lower_bound = std::max(best_.lower_bound, bounder.best_.lower_bound);
     return best_;
   }
@@ -64,8 +71,11 @@ class Solver {
  private:
   bool done() const {
     if (give_up_at_ && best_.lower_bound >= *give_up_at_) return true;
-    if (small_) return best_.cost == best_.lower_bound;
-    return shelf_.ticks(best_.cost) <= shelf_.ticks(best_.lower_bound) * (1 + gap_);
+    return small_ ? best_.cost == best_.lower_bound : within(kGoodEnoughGap);
+  }
+
+  bool within(double gap) const {
+    return shelf_.ticks(best_.cost) <= shelf_.ticks(best_.lower_bound) * (1 + gap);
   }
 
   void offer(Partial whole) {
@@ -83,35 +93,40 @@ class Solver {
     valuation_ = std::move(valuation);
   }
 
-  // Buys what the relaxation is surest of, and solves it again for the rest.
-  void dive(const Effort& effort, int depth) {
-    Relaxed relaxed = relaxation_.solve(shelf_.demand(), effort);
-    raise_bound(relaxed.values);
-    Partial partial = fill_owned(shelf_, relaxed.values);
-    if (total(partial.left) > 0 && !partial.filled.empty()) {
-      relaxed = relaxation_.solve(partial.left, effort);
-    }
-    while (total(partial.left) > 0) {
-      offer(round_off(shelf_, relaxed, partial));
-      if (done() || --depth == 0) return;
-      if (!take_whole_bins(shelf_, relaxed, partial)) take_surest(relaxed, partial);
-      if (total(partial.left) > 0) relaxed = relaxation_.solve(partial.left, kQuick);
-    }
-    offer(std::move(partial));
+  Relaxed bound_by_relaxation(const Effort& effort) {
+    std::optional<double> enough;
+    if (give_up_at_ && shelf_.owned().empty()) enough = shelf_.ticks(*give_up_at_);
+    Relaxed relaxed = relax(shelf_, shelf_.demand(), effort, enough);
+    raise_bound(relaxed.proven);
+    return relaxed;
   }
 
-  void take_surest(const Relaxed& relaxed, Partial& partial) const {
-    const std::size_t count = std::min(relaxed.shares.size(), relaxed.shares.size() / 10 + 1);
-    for (std::size_t at = 0; at < count; ++at) {
-      partial.take(shelf_, relaxed.shares[at].bin, relaxed.shares[at].pattern, 1);
+  // Rounds the relaxation off. While that costs much more than the relaxation did, it buys what the
+  // relaxation is surest of, and solves it again for the rest.
+  void dive(Relaxed relaxed, int most_dives) {
+    if (done()) return;
+    Partial partial = fill_owned(shelf_, relaxed.values);
+    if (total(partial.left) > 0 && !partial.filled.empty()) {
+      relaxed = relax(shelf_, partial.left, thorough(shelf_));
     }
+    const double ideal = relaxed.cost;
+    for (int dives = 1; total(partial.left) > 0; ++dives) {
+      offer(round_off(shelf_, relaxed, partial));
+      const bool close = shelf_.ticks(best_.cost) <=
+                         ideal * (1 + dives * kSlackPerDive * thorough(shelf_).tolerance);
+      if (done() || dives == most_dives || (close && !small_)) return;
+      if (!take_whole_bins(shelf_, relaxed, partial)) {
+        relaxed.shares.resize(std::min(relaxed.shares.size(), relaxed.shares.size() / 20 + 1));
+        for (const Share& share : relaxed.shares) partial.take(shelf_, share.filled, 1);
+      }
+      if (total(partial.left) > 0) relaxed = relax(shelf_, partial.left, kQuick);
+    }
+    offer(std::move(partial));
   }
 
   const Shelf& shelf_;
   std::optional<Decimal> give_up_at_;
   bool small_;
-  double gap_ = kGoodEnoughGap;
-  Relaxation relaxation_{shelf_};
   Valuation valuation_;
   Packing best_;
 };
@@ -170,7 +185,7 @@ Packing pack(const Problem& problem, std::optional<Decimal> give_up_at) {
   Counts saleable = shelf.demand();
   for (std::size_t item = 0; item < shelf.items(); ++item) saleable[item] -= unsaleable[item];
   if (packing.homeless) packing.cost = kDearerThanAnySmallPacking;
-  const std::vector<double> values = Relaxation(shelf).solve(saleable, kQuick).values;
+  const std::vector<double> values = relax(shelf, saleable, kQuick).proven;
   search_exactly(shelf, value_owned_bins(shelf, values), packing);
   if (packing.filled.empty()) return {.homeless = packing.homeless};
   packing.homeless.reset();

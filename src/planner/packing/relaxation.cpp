@@ -2,180 +2,169 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
 
-#include "covering_lp.h"
+#include "knapsack.h"
 
 namespace bidgate::planner::packing {
 namespace {
 
-constexpr int kMaxRounds = 3000;
-constexpr std::int64_t kRelaxationSteps = 20;
-// Pricing every bin is the dear part, so a round ends once it has this many new patterns.
-constexpr std::size_t kPatternsPerRound = 2;
+constexpr std::size_t kMaxRounds = 1000;
+constexpr std::size_t kStallRounds = 5;
+constexpr double kMemory = 0.7;  // The weight of the earlier rounds in the mean of the values.
+constexpr int kFillsPerRound = 3;
+constexpr std::size_t kOtherBinsPerRound = 3;
+constexpr std::int64_t kOtherBinSplits = 10;
+constexpr std::size_t kItemsPerNewPattern = 7;
+constexpr int kSwapTries = 6;
+constexpr std::int64_t kFirstSplits = 250;
+constexpr double kMaxLooseness = 0.01;
 
-// The linear program, with a row for each item that is in demand.
-class Master {
+class Generator {
  public:
-  Master(const Shelf& shelf, const Counts& demand) : shelf_(shelf), row_of_(demand.size()) {
-    std::vector<double> wanted;
-    std::vector<CoveringLp::Column> first;
-    for (std::size_t item = 0; item < demand.size(); ++item) {
-      if (demand[item] == 0) continue;
-      row_of_[item] = items_.size();
-      items_.push_back(item);
-      wanted.push_back(static_cast<double>(demand[item]));
-      const std::size_t bin = shelf.best_buy(item, demand[item]).value();
-      first.push_back(keep({bin, {{item, shelf.copies_in_bin(item, bin, demand[item])}}}));
+  Generator(const Shelf& shelf, const Counts& demand, const Effort& effort,
+            std::optional<double> enough)
+      : shelf_(shelf),
+        demand_(demand),
+        effort_(effort),
+        enough_(enough.value_or(std::numeric_limits<double>::infinity())) {}
+
+  Relaxed run() {
+    double looseness = effort_.looseness;
+    std::int64_t splits = std::min(kFirstSplits, effort_.splits);
+    for (std::int64_t left = effort_.splits; splits <= left;) {
+      generate();
+      left -= splits;
+      if (!prove(splits)) splits = std::min(4 * splits, left);
+      if (splits == 0 || bound() >= std::min(lp_.cost() / (1 + looseness), enough_)) break;
+      looseness = std::min(2 * looseness, kMaxLooseness);
     }
-    lp_.emplace(wanted, std::move(first));
-  }
-
-  void add(Filled filled) { lp_->add(keep(std::move(filled))); }
-
-  std::vector<double> solve_for_values() {
-    lp_->solve();
-    std::vector<double> values(row_of_.size());
-    for (std::size_t row = 0; row < items_.size(); ++row) {
-      values[items_[row]] = std::max(lp_->prices()[row], 0.0);
+    lp_.solve(0);
+    Relaxed relaxed{{}, proven_, values_, lp_.cost()};
+    for (const auto& [filled, amount] : lp_.shares()) {
+      if (filled.copies > 0 && amount >= 1e-5) relaxed.shares.push_back({filled, amount + 1e-5});
     }
-    return values;
+    std::ranges::stable_sort(relaxed.shares, std::greater{}, &Share::amount);
+    return relaxed;
   }
-
-  std::vector<Relaxed::Share> shares() const {
-    std::vector<Relaxed::Share> shares;
-    const std::vector<double> amounts = lp_->amounts();
-    for (std::size_t at = 0; at < amounts.size(); ++at) {
-      if (amounts[at] < 1e-5) continue;
-      shares.push_back({columns_[at].bin, columns_[at].pattern, amounts[at] + 1e-5});
-    }
-    std::ranges::stable_sort(shares, {}, [](const Relaxed::Share& share) {
-      return std::floor(share.amount) - share.amount;
-    });
-    return shares;
-  }
-
-  std::vector<Filled> take_columns() { return std::move(columns_); }
 
  private:
-  CoveringLp::Column keep(Filled filled) {
-    CoveringLp::Column column{shelf_.ticks(filled.bin), {}};
-    column.entries.reserve(filled.pattern.size());
-    for (const Part& part : filled.pattern) {
-      column.entries.emplace_back(row_of_[part.item], static_cast<double>(part.count));
+  double bound() const { return worth(demand_, proven_); }
+
+  // Adds patterns until none is found, or they no longer save much.
+  void generate() {
+    std::vector<double> costs;
+    for (double memory = 0; costs.size() < kMaxRounds && bound() < enough_;) {
+      lp_.solve(effort_.tolerance);
+      // The program's values swing from round to round. Their mean gives better patterns, and a
+      // much better bound.
+      for (std::size_t item = 0; item < values_.size(); ++item) {
+        values_[item] = memory * values_[item] + (1 - memory) * std::max(lp_.values()[item], 0.0);
+      }
+      costs.push_back(lp_.cost());
+      if (costs.size() > kStallRounds &&
+          costs[costs.size() - 1 - kStallRounds] < costs.back() * (1 + effort_.stall)) {
+        return;
+      }
+      if (costs.back() > enough_ && costs.size() % kStallRounds == 0) prove(0);
+      const bool found = find_patterns(memory == 0);
+      if (!found && memory == 0) return;
+      memory = found ? kMemory : 0;
     }
-    columns_.push_back(std::move(filled));
-    return column;
+  }
+
+  // Fills the bins in use and a few others in turn, or with `insist`, as many as it takes.
+  bool find_patterns(bool insist) {
+    knapsack_.set_values(values_);
+    const double beat = 1 + effort_.tolerance;
+    std::size_t found = 0;
+    std::vector<std::optional<double>> bounds(shelf_.problem().bins.size());
+    const auto fill = [&](std::size_t bin, std::int64_t splits) {
+      if (bounds[bin]) return;
+      for (int times = 0; times < kFillsPerRound; ++times) {
+        const auto [patterns, bound] = knapsack_.solve(bin, beat, splits);
+        bounds[bin] = bound;
+        if (patterns.empty()) return;
+        if (lp_.offer(patterns.back(), effort_.tolerance)) ++found;
+        knapsack_.discount(patterns.back());
+      }
+    };
+    const std::span<const Share> shares = lp_.shares();
+    for (const Share& share : shares) {
+      if (share.filled.copies > 0) fill(share.filled.bin, 0);
+    }
+    const std::vector<std::size_t>& bins = shelf_.for_sale();
+    for (std::size_t tried = 0; tried < bins.size(); ++tried) {
+      if (tried >= kOtherBinsPerRound && (found > 0 || !insist)) break;
+      fill(bins[bins.size() - 1 - next_bin_++ % bins.size()], kOtherBinSplits);
+    }
+
+    // Where bins hold few items, the better patterns are mostly a swap away from those in use.
+    Filled near;
+    for (std::size_t tried = 0; tried < shares.size(); ++tried) {
+      if (found > shares.size() / kItemsPerNewPattern) break;
+      const Filled& filled = shares[next_share_++ % shares.size()].filled;
+      if (filled.copies == 0 || bounds[filled.bin] <= beat) continue;
+      near = filled;
+      knapsack_.improve(near, kSwapTries);
+      if (lp_.offer(near, effort_.tolerance)) ++found;
+    }
+    return found > 0;
+  }
+
+  // Farley's bound: values are scaled down by the most that any bin's contents exceed its price.
+  // Says whether the splits were enough, in that a pattern it found explains most of that excess.
+  bool prove(std::int64_t splits) {
+    knapsack_.set_values(values_);
+    const auto [found, most] = knapsack_.solve(shelf_.for_sale(), 1 + effort_.tolerance, splits);
+    std::vector<double> scaled = values_;
+    for (double& value : scaled) value = most > 0 ? value / most : 0;
+    if (worth(demand_, scaled) > bound()) proven_ = std::move(scaled);
+    for (const Filled& filled : found) lp_.offer(filled, effort_.tolerance);
+    return !found.empty() &&
+           worth(found.back().pattern, values_) / shelf_.ticks(found.back().bin) > (1 + most) / 2;
   }
 
   const Shelf& shelf_;
-  std::vector<std::size_t> row_of_;
-  std::vector<std::size_t> items_;
-  std::vector<Filled> columns_;
-  std::optional<CoveringLp> lp_;
+  const Counts& demand_;
+  Effort effort_;
+  double enough_;
+  CoveringLp lp_{shelf_, demand_};
+  Knapsack knapsack_{shelf_, demand_};
+  std::vector<double> values_ = std::vector<double>(demand_.size());
+  std::vector<double> proven_ = values_;
+  std::size_t next_bin_ = 0;
+  std::size_t next_share_ = 0;
 };
 
 }  // namespace
 
-Relaxation::Relaxation(const Shelf& shelf)
-    : shelf_(shelf),
-      knapsack_(shelf),
-      promising_(shelf.for_sale().rbegin(), shelf.for_sale().rend()) {}
-
-Relaxed Relaxation::solve(const Counts& demand, const Effort& effort) {
-  Master master(shelf_, demand);
-  for (Filled& filled : known_) {
-    for (Part& part : filled.pattern) part.count = std::min(part.count, demand[part.item]);
-    std::erase_if(filled.pattern, [](const Part& part) { return part.count == 0; });
-    if (filled.pattern.size() > 1) master.add(std::move(filled));
-  }
-
-  std::int64_t parts = effort.parts;
-  std::vector<double> best_values(demand.size());
-  for (int round = 0; round <= kMaxRounds; ++round) {
-    std::vector<double> values = master.solve_for_values();
-    std::size_t found = 0;
-    // The most that each bin's contents could be worth, over its price.
-    std::vector<std::pair<double, std::size_t>> ratios;
-    for (auto bin = promising_.begin(); bin != promising_.end(); ++bin) {
-      const double price = shelf_.ticks(*bin);
-      Knapsack::Answer answer =
-          knapsack_.solve(*bin, values, demand, price * (1 + effort.tolerance), kRelaxationSteps);
-      ratios.emplace_back(answer.bound / price, *bin);
-      if (answer.pattern.empty() || round == kMaxRounds) continue;
-      master.add({*bin, std::move(answer.pattern)});
-      std::rotate(promising_.begin(), bin, bin + 1);
-      if (++found == kPatternsPerRound) break;
-    }
-    if (found > 0) continue;
-
-    std::ranges::sort(ratios, std::greater{});
-    double best_ratio = 0;
-    for (auto [ratio, bin] : ratios) {
-      const double price = shelf_.ticks(bin);
-      const double close = std::max(best_ratio, 1 + effort.looseness);
-      if (ratio > close && parts > 0 && round < kMaxRounds) {
-        std::int64_t allowed = parts / 2 + 1;
-        parts -= allowed;
-        Knapsack::Answer answer = knapsack_.prove(
-            bin, values, demand, price * (1 + effort.tolerance), price * close, allowed);
-        parts += allowed - 1;
-        ratio = std::min(ratio, answer.bound / price);
-        if (!answer.pattern.empty()) {
-          master.add({bin, std::move(answer.pattern)});
-          ++found;
-        }
-      }
-      best_ratio = std::max(best_ratio, ratio);
-    }
-
-    // Farley's bound.
-    for (double& value : values) value = best_ratio > 0 ? value / best_ratio : 0;
-    if (worth(demand, values) > worth(demand, best_values)) best_values = std::move(values);
-    if (found == 0) break;
-  }
-
-  Relaxed relaxed{master.shares(), std::move(best_values)};
-  known_ = master.take_columns();
-  return relaxed;
+Relaxed relax(const Shelf& shelf, const Counts& demand, const Effort& effort,
+              std::optional<double> enough) {
+  return Generator(shelf, demand, effort, enough).run();
 }
 
-std::vector<double> values_by_volume(const Shelf& shelf) {
-  const std::size_t rows = shelf.dimensions();
-  Vector asked{};
-  for (std::size_t item = 0; item < shelf.items(); ++item) {
-    asked = shelf.less(asked, item, -shelf.demand()[item]);
-  }
-  const auto column_of = [&](std::size_t bin) {
-    CoveringLp::Column column{shelf.ticks(bin), {}};
-    for (std::size_t row = 0; row < rows; ++row) {
-      column.entries.emplace_back(row, std::min(shelf.capacity(bin)[row] / asked[row], 1.0));
-    }
-    return column;
-  };
-
-  // These first columns are too dear to stay.
-  const double dear =
-      shelf.ticks(shelf.for_sale().back()) * static_cast<double>(total(shelf.demand()));
-  std::vector<CoveringLp::Column> first;
-  first.reserve(rows);
-  for (std::size_t row = 0; row < rows; ++row) first.push_back({dear, {{row, 1}}});
-  CoveringLp lp(std::vector<double>(rows, 1), std::move(first));
-  for (const std::size_t bin : shelf.for_sale()) lp.add(column_of(bin));
-  lp.solve();
-
-  double best_ratio = 1;
-  for (const std::size_t bin : shelf.for_sale()) {
-    double value = 0;
-    for (const auto& [row, covers] : column_of(bin).entries) {
-      value += std::max(lp.prices()[row], 0.0) * covers;
-    }
-    best_ratio = std::max(best_ratio, value / shelf.ticks(bin));
-  }
+std::vector<double> values_by_volume(const Shelf& shelf, const Shelf& similar,
+                                     const std::vector<double>& similar_values) {
+  Knapsack knapsack(similar, similar.demand());
+  knapsack.set_values(similar_values);
   std::vector<double> values(shelf.items());
-  for (std::size_t item = 0; item < shelf.items(); ++item) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      values[item] +=
-          std::max(lp.prices()[row], 0.0) * shelf.size(item)[row] / asked[row] / best_ratio;
+  for (std::size_t item = 0; item < values.size(); ++item) {
+    if (shelf.demand()[item] > 0) values[item] = shelf.ticks(shelf.for_sale().back());
+  }
+  for (const std::size_t bin : shelf.for_sale()) {
+    // A bin that takes none of the similar items has its price spread evenly.
+    Vector rates = knapsack.prices_of(bin);
+    for (std::size_t at = 0; at < shelf.dimensions(); ++at) rates[at] += 1e-6;
+    const double scale = shelf.ticks(bin) / std::accumulate(rates.begin(), rates.end(), 0.0);
+    for (std::size_t at = 0; at < shelf.dimensions(); ++at) {
+      rates[at] *= scale / std::max(shelf.capacity(bin)[at], 1.0);
+    }
+    for (std::size_t item = 0; item < values.size(); ++item) {
+      const double pays = dot(rates, shelf.size(item), shelf.dimensions());
+      if (pays < values[item] && shelf.copies_in_bin(item, bin, 1) > 0) values[item] = pays;
     }
   }
   return values;

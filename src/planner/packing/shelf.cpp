@@ -24,7 +24,10 @@ bool can_bind(const Problem& problem, std::size_t dimension) {
 }  // namespace
 
 Shelf::Shelf(const Problem& problem)
-    : problem_(problem), sizes_(problem.items.size()), capacities_(problem.bins.size()) {
+    : problem_(problem),
+      sizes_(problem.items.size()),
+      copies_per_unit_(sizes_.size()),
+      capacities_(problem.bins.size()) {
   for (std::size_t from = 0; from < kDimensions; ++from) {
     if (!can_bind(problem, from)) continue;
     for (std::size_t item = 0; item < sizes_.size(); ++item) {
@@ -36,6 +39,17 @@ Shelf::Shelf(const Problem& problem)
     ++dimensions_;
   }
   for (const Item& item : problem.items) demand_.push_back(item.count);
+
+  field_bits_ = 64 / std::max<std::size_t>(dimensions_, 4);
+  const Outline top_bit = Outline{1} << (field_bits_ - 1);
+  for_dimensions(dimensions_, [&](std::size_t at) {
+    for (std::size_t item = 0; item < sizes_.size(); ++item) {
+      copies_per_unit_[item][at] = 1 / std::max(sizes_[item][at], 1e-30);
+      largest_[at] = std::max(largest_[at], sizes_[item][at]);
+    }
+    steps_per_unit_[at] = static_cast<double>(top_bit - 1) / std::max(largest_[at], 1.0);
+    top_bits_ = top_bits_ << field_bits_ | top_bit;
+  });
 
   std::vector<std::size_t> offered;
   for (std::size_t bin = 0; bin < problem.bins.size(); ++bin) {
@@ -72,7 +86,7 @@ Decimal Shelf::cost_of(std::span<const Filled> filled) const {
 
 Vector Shelf::room_left(std::size_t bin, const Pattern& pattern) const {
   Vector room = capacities_[bin];
-  for (const Part& part : pattern) room = less(room, part.item, part.count);
+  for (const Part& part : pattern) use(room, part.item, part.count);
   return room;
 }
 
@@ -91,7 +105,7 @@ std::optional<std::size_t> Shelf::best_buy(std::size_t item, std::int64_t most) 
 
 std::size_t Shelf::downsized(const Filled& filled) const {
   Vector load{};
-  for (const Part& part : filled.pattern) load = less(load, part.item, -part.count);
+  for (const Part& part : filled.pattern) use(load, part.item, -part.count);
   for (const std::size_t bin : for_sale_) {
     if (ticks_[bin] >= ticks_[filled.bin]) break;
     if (fits(load, capacities_[bin]) && std::ranges::all_of(filled.pattern, [&](const Part& part) {
@@ -142,12 +156,6 @@ double worth(const Counts& counts, const std::vector<double>& values) {
   for (std::size_t item = 0; item < counts.size(); ++item) {
     sum += static_cast<double>(counts[item]) * values[item];
   }
-  return sum;
-}
-
-double worth(const Pattern& pattern, const std::vector<double>& values) {
-  double sum = 0;
-  for (const Part& part : pattern) sum += static_cast<double>(part.count) * values[part.item];
   return sum;
 }
 

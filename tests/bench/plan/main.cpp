@@ -78,7 +78,7 @@ Row measure(unsigned seeds, int repeats, MakeInput make_input) {
 }
 
 bool report(const std::string& name, const Row& row, std::string_view target, bool met) {
-  fmt::print("{:<18}{:>6.3f}{:>7.3f}{:>7.2f}%{:>6.2f}%{:>9.2f}{:>9.2f}{:>9.2f}{:>7.2f}  {}{}\n",
+  fmt::print("{:<18}{:>6.4f}{:>7.3f}{:>7.2f}%{:>6.2f}%{:>9.2f}{:>9.2f}{:>9.2f}{:>7.2f}  {}{}\n",
              name, row.cost_ratio, row.worst_cost_ratio, row.gap, row.worst_gap, row.plan_ms,
              row.best_value_ms, row.open_type_ms, row.time_ratio(), target,
              target.empty() ? "" : (met ? ": met" : ": MISSED"));
@@ -99,19 +99,32 @@ int main(int argc, char** argv) {
     met &= report(fmt::format("{} shapes", shapes), row, "cheaper and faster",
                   row.cost_ratio < 1 && row.worst_cost_ratio <= 1 && row.time_ratio() < 1);
   }
-  for (const std::size_t shapes : {100U, 5000U}) {
-    report(fmt::format("{} shapes", shapes),
-           measure(1, 1, [&](unsigned seed) { return bench::cloud(shapes, seed); }), "", true);
+  const auto quick = [](const Row& row) {
+    return row.worst_cost_ratio <= 1 && row.time_ratio() <= 5;
+  };
+  for (const std::size_t shapes : {30U, 50U, 100U}) {
+    const Row row = measure(kSeeds, 3, [&](unsigned seed) { return bench::cloud(shapes, seed); });
+    met &= report(fmt::format("{} shapes", shapes), row, "no dearer, 5 times", quick(row));
   }
+  for (const std::size_t shapes : {200U, 1000U, 5000U}) {
+    const Row row = measure(kSeeds, 1, [&](unsigned seed) { return bench::cloud(shapes, seed); });
+    met &= report(fmt::format("{} shapes", shapes), row, "no dearer", row.worst_cost_ratio <= 1);
+  }
+  const Row few = measure(kSeeds, 3, [](unsigned seed) {
+    bench::Input input = bench::cloud(100, seed);
+    input.catalog.erase(input.catalog.begin() + 10, input.catalog.end() - 10);
+    return input;
+  });
+  met &= report("100, 20 types", few, "no dearer", few.worst_cost_ratio <= 1);
   if (argc < 2) {
     fmt::print("The trace was skipped: give its folder as the argument.\n");
     return met ? 0 : 1;
   }
   for (const std::string list : {"default", "multigpu50"}) {
     const Row row =
-        measure(kSeeds, 1, [&](unsigned seed) { return bench::trace(argv[1], list, seed); });
-    met &= report("trace, " + list, row, "within 2%, no dearer",
-                  row.worst_gap <= 2 && row.worst_cost_ratio <= 1);
+        measure(kSeeds, 3, [&](unsigned seed) { return bench::trace(argv[1], list, seed); });
+    met &= report("trace, " + list, row, "within 2%, no dearer, 5 times",
+                  row.worst_gap <= 2 && quick(row));
   }
   return met ? 0 : 1;
 }

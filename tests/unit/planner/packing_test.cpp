@@ -149,5 +149,74 @@ TEST_CASE("the bound for many copies of a demand is no more than that many exact
   }
 }
 
+// Each of `bins` bins of the cheapest kind is cut into items with nothing to spare, so that many of
+// them is the least cost.
+Problem cut_up(unsigned seed, std::size_t bins, std::size_t items_in_each, std::int64_t copies) {
+  constexpr std::int64_t kSide = 1'000'000;
+  std::mt19937 random(seed);
+  Problem problem{{},
+                  {{{0, kSide, kSide}, Decimal{10}},
+                   {{0, kSide / 2, kSide / 2}, Decimal{6}},
+                   {{0, 2 * kSide, kSide}, Decimal{21}}}};
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    Size rest = problem.bins[0].capacity;
+    for (auto left = static_cast<std::int64_t>(items_in_each); left > 1; --left) {
+      Item& item = problem.items.emplace_back(Item{{}, copies});
+      for (const std::size_t at : {1U, 2U}) {
+        item.size[at] = rest[at] * (50 + static_cast<std::int64_t>(random() % 100)) / 100 / left;
+        rest[at] -= item.size[at];
+      }
+    }
+    problem.items.push_back({rest, copies});
+  }
+  return problem;
+}
+
+TEST_CASE("the bound and the cost are close around a least cost that is known") {
+  const auto [bins, items_in_each, copies, percent] =
+      GENERATE(table<std::size_t, std::size_t, std::int64_t, std::int64_t>({
+          {10, 3, 100, 101}, {5, 8, 100, 102}, {2, 25, 100, 101}, {15, 20, 10, 104},  // In classes.
+      }));
+  for (unsigned seed = 1; seed <= 2; ++seed) {
+    CAPTURE(seed, bins, items_in_each);
+    const Problem problem = cut_up(seed, bins, items_in_each, copies);
+    const Decimal least = Decimal{10} * (static_cast<std::int64_t>(bins) * copies);
+    const Packing packing = pack(problem);
+    require_sound(problem, packing);
+    CHECK(packing.lower_bound <= least);
+    CHECK(packing.lower_bound * 100 >= least * 99);
+    CHECK(packing.cost * 100 <= least * percent);
+  }
+}
+
+TEST_CASE("many kinds of item that each need a bin of their own have a close bound") {
+  Problem problem{{}, {{{0, 1000, 1000}, Decimal{1}}}};
+  for (std::int64_t at = 0; at < 300; ++at) problem.items.push_back({{0, 501 + at, 300 - at}, 2});
+  CHECK(pack(problem).lower_bound.str() == "600");
+}
+
+TEST_CASE("one unit decides what fits, however large the amounts") {
+  const std::int64_t count = GENERATE(1, 3, 7, 49);
+  const std::int64_t each = ((std::int64_t{1} << 50) - 1) / count;
+  for (const std::int64_t lacking : {0, 1}) {
+    const Problem problem{{{{each}, count}},
+                          {{{each * count - lacking}, Decimal{2}}, {{each * count}, Decimal{3}}}};
+    CHECK(pack(problem).cost.str() == (lacking == 0 ? "2" : "3"));
+  }
+}
+
+TEST_CASE("the same problem gives the same packing, unless a cost to give up at is out of reach") {
+  const Problem problem = cut_up(1, 4, 8, 100);
+  const Packing first = pack(problem);
+  CHECK(
+      std::ranges::equal(first.filled, pack(problem).filled, [](const Filled& a, const Filled& b) {
+        return a.bin == b.bin && a.pattern == b.pattern && a.copies == b.copies;
+      }));
+  const Packing given_up = pack(problem, Decimal{3000});
+  require_sound(problem, given_up);
+  CHECK(given_up.lower_bound >= Decimal{3000});
+  CHECK(given_up.cost > first.cost);
+}
+
 }  // namespace
 }  // namespace bidgate::planner::packing
