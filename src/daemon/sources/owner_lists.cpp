@@ -19,7 +19,7 @@ PollRequest list_request(const config::Config& config) {
 
 std::shared_ptr<const policy::Addresses> parse_list(const OwnerList::Answer& answer) {
   policy::Addresses addresses = config::parse_address_list(answer.body);
-  const auto last = answer.last ? *answer.last : nullptr;
+  auto last = answer.last ? *answer.last : nullptr;
   // A broken server often answers with nothing. That must not shut everyone out, or let them in.
   if (last && !last->empty() && text::trim(text::without_byte_order_mark(answer.body)).empty()) {
     throw InputError("the answer is empty. To empty the list, leave a # comment in it");

@@ -123,8 +123,9 @@ void Poller::fetch(bool on_demand) {
 }
 
 void Poller::try_url(std::size_t index, std::string errors) {
-  if (request_.urls.size() > 1)
+  if (request_.urls.size() > 1) {
     errors += fmt::format("{}URL {}: ", index > 0 ? "; " : "", index + 1);
+  }
   auto done = [this, index, earlier = std::move(errors), number = latest_fetch_,
                read = reader(request_.urls[index].pointer)](const net::Fetched& answer) {
     net::Task keep;
@@ -156,8 +157,9 @@ void Poller::call(const PollRequest& request, std::size_t index,
                            .timeout = request.timeout,
                            .max_body_bytes = request.max_bytes,
                            .max_redirects = request.max_redirects};
-    if (!url.login.empty())
+    if (!url.login.empty()) {
       get.headers.add("Authorization", "Basic " + text::base64_encode(url.login));
+    }
     call_ = client_->fetch(std::move(get), done);
   } catch (const InputError&) {
     done({net::Failure{net::Failure::Kind::Unreachable, "its URL cannot be used"}});
@@ -173,8 +175,9 @@ void Poller::finish(std::string errors) {
     retry_ = request_.first_retry;
   } else {
     ++failures_;
-    if (request_.logs_failures && errors != error_)
+    if (request_.logs_failures && errors != error_) {
       log::warn("{} was not refreshed: {}", name_, errors);
+    }
     wait = std::min(wait, retry_);
     retry_ = std::max(std::min(2 * retry_, kLongestRetry), request_.first_retry);
   }
@@ -187,8 +190,9 @@ void Poller::finish(std::string errors) {
 
 void Poller::publish_until_stale() {
   expiry_.cancel();
-  if (configured() && !stale())
+  if (configured() && !stale()) {
     expiry_.after(request_.max_age - age(), [this] { publish_until_stale(); });
+  }
   publish();
 }
 
