@@ -60,7 +60,9 @@ constexpr void rows(Whole& whole, auto row) {
   row("public", config.public_listener, Section{}, kRestart);
   row("journal", config.journal, Section{}, kRestart);
 
-  auto& [gpu, headroom, storage, ip] = settings.reserve;
+  policy::GpuReserve& gpu = settings.reserve.per_idle_gpu;
+  policy::UpdateHeadroom& headroom = settings.reserve.update_headroom;
+  policy::StorageReserve& storage = settings.reserve.per_idle_storage;
   row("reserve.per_idle_gpu", gpu.each, PerResource{policy::kReserved, reserved});
   row("reserve.per_idle_gpu.adaptive", gpu.adaptive, kFlag, kOneHome);
   row("reserve.per_idle_gpu.max_stranded_per_gpu", gpu.max_stranded_per_gpu, decimal_up_to(1000),
@@ -75,7 +77,8 @@ constexpr void rows(Whole& whole, auto row) {
       kOneHome);
   row("reserve.per_idle_storage.per", storage.per_bytes, size_from(1'000'000'000, "1G, as in 1Ti"));
   row("reserve.per_idle_storage", storage.each, PerResource{kCpuAndMemory, reserved});
-  row("reserve.per_idle_ip", ip, PerResource{kCpuAndMemory, reserved}, kOneHome);
+  row("reserve.per_idle_ip", settings.reserve.per_idle_ip, PerResource{kCpuAndMemory, reserved},
+      kOneHome);
 
   row("ratios", settings.ratios, List{Table{}}, kOffAtZero, kOneHome);
 
@@ -140,8 +143,8 @@ constexpr void rows(policy::Ratio& ratio, auto row) {
 }
 
 constexpr void rows(policy::Contract& contract, auto row) {
-  auto& [keep_gpus, pricing] = contract;
-  row(kNoKey, pricing, NotRead{});  // It starts as the usual.
+  auto& [keep_gpus, pricing] = contract;  // These rows overlap, so this counts the members.
+  row(kNoKey, pricing, NotRead{});        // It starts as the usual.
   row("keep_gpus", keep_gpus, ByName{parse_gpu_model, count(0, 1'000'000), expect_models});
   rate_rows("usd_per_month", pricing, pricing.agreed_storage, pricing.agreed_gpu, row);
 }
