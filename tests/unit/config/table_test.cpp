@@ -2,6 +2,7 @@
 
 #include "table.h"
 
+#include <algorithm>
 #include <set>
 
 #include "bidgate/text/file.h"
@@ -66,17 +67,14 @@ Listing list_page(std::string_view page) {
   return listing;
 }
 
-Keys without(Keys keys, const Keys& others) {
-  std::erase_if(keys, [&](const std::string& key) { return others.contains(key); });
-  return keys;
-}
-
 TEST_CASE("the docs list the keys of the table, and no others") {
   Listing table;
   list_rows<Whole>("", table);
   const Listing page = list_page(text::read_file("docs/config.md"));
-  CHECK(without(table.all, page.all) == Keys{});
-  CHECK(without(page.all, table.all) == Keys{});
+  std::vector<std::string> in_only_one;
+  std::ranges::set_symmetric_difference(table.all, page.all, std::back_inserter(in_only_one));
+  CAPTURE(in_only_one);
+  CHECK(in_only_one.empty());
   CHECK(page.need_restart == table.need_restart);
 }
 
