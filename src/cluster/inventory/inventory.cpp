@@ -117,7 +117,9 @@ void Inventory::settle(const policy::Settings& settings) {
   if (std::exchange(settled_, true)) return;
   view_.demand = pods_.demand().summary();
   if (has_pending_) {
-    for (policy::NodeView& node : view_.nodes) node.pending = {};
+    for (policy::NodeView& node : view_.nodes) {
+      if (node.pending != Resources{}) node.pending = {};  // Most need no write.
+    }
   }
   has_pending_ = !pods_.unbound().empty() || !kept_.empty();
   for (const auto& [name, amounts] : kept_) {

@@ -12,8 +12,15 @@ Service service_like(const Resources& request, const Hardware& needs);
 
 // Holds do not count, since the scheduler knows nothing of them.
 inline Resources room_for_pods(const policy::NodeView& node) {
-  return node.eligible() ? (node.allocatable - node.used - node.pending).at_least_zero()
-                         : Resources{};
+  if (!node.eligible()) return {};
+  // Field by field, since g++ does not inline a chain of Resources' operators.
+  const auto left = [&](std::int64_t Resources::* field) {
+    return std::max<std::int64_t>(node.allocatable.*field - node.used.*field - node.pending.*field,
+                                  0);
+  };
+  return {left(&Resources::cpu_millis), left(&Resources::memory_bytes),
+          left(&Resources::ephemeral_storage_bytes), left(&Resources::gpus),
+          left(&Resources::pods)};
 }
 
 // Whether the node takes leases and has the pod's hardware, whatever its room.

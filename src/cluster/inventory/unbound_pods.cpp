@@ -40,12 +40,13 @@ bool few_enough_to_place(std::int64_t pods, const policy::ClusterView& view) {
 void UnboundPods::add(const Pod& pod) {
   if (!waits(pod)) return;
   const std::string name = full_name(pod);
-  const Waiting waiting{{pod.request, Spread::hash_of(name)},
-                        name,
-                        pod.needs,
-                        pod.preferred_node,
-                        pod.passthrough_gpus > 0};
-  pods_.insert(place_of(pod.request, name), std::make_unique<Waiting>(waiting));
+  Waiting& added = **pods_.insert(place_of(pod.request, name), std::make_unique<Waiting>());
+  added.request = pod.request;
+  added.hash = Spread::hash_of(name);
+  added.passthrough = pod.passthrough_gpus > 0;
+  added.preferred_node = pod.preferred_node;
+  added.name = name;
+  added.needs = pod.needs;
 }
 
 void UnboundPods::remove(const Pod& pod) {

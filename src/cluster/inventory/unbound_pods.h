@@ -28,12 +28,13 @@ class UnboundPods {
 
  private:
   struct Waiting : Spread::Guest {
-    std::string name;
-    Hardware needs;
-    std::string preferred_node;
     bool passthrough = false;
     std::optional<NodeId> preferred_id;
     std::uint64_t looked_up_at = 0;  // The namings_ that preferred_id is from.
+    // Last, since a walk seldom reads them.
+    std::string preferred_node;
+    std::string name;
+    Hardware needs;
   };
   // Every event walks them all, which takes twice as long in a tree.
   using Queue = std::vector<std::unique_ptr<Waiting>>;
