@@ -8,6 +8,12 @@ namespace {
 
 constexpr std::size_t kMostHoldsFromOrders = 10'000;
 
+// Holds that have not changed are not saved again, so a million declines may follow them.
+constexpr const char* kOrdersWithHolds =
+    "SELECT seq, time_us, owner, bid, reasons, hold, detail, namespace, started_us, ended_us "
+    "FROM orders LEFT JOIN leases ON order_seq = seq "
+    "WHERE seq > ? AND seq <= ? AND hold > 0 ORDER BY seq";
+
 }  // namespace
 
 cluster::SavedState Journal::saved_state() const {
@@ -36,7 +42,7 @@ cluster::SavedState Journal::saved_state() const {
         memory.holds.erase(memory.holds.begin(), memory.holds.begin() + kMostHoldsFromOrders);
       }
     };
-    state_->scan(kOrders, kDetailColumn, after, state_->last_seq, Time::min(), read_answer,
+    state_->scan(kOrdersWithHolds, kDetailColumn, after, state_->last_seq, Time::min(), read_answer,
                  add_hold, {});
     require_valid(memory);
     return memory;
