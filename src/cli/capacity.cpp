@@ -88,7 +88,7 @@ std::vector<Cell> cells_of(const api::ProviderOffers& provider, const api::Offer
           note.append(row.reason.value_or(""), Colour::Red)};
 }
 
-void print_tables(const api::CapacitySurvey& survey) {
+void print_offers(const api::CapacitySurvey& survey) {
   Table table({{"PROVIDER"},
                {"GPU"},
                figures("IDLE"),
@@ -130,7 +130,7 @@ int run_capacity(const CapacityOptions& options) {
     leasable = leasable || std::ranges::any_of(rows, is_leasable);
     if (offers.error || !rows.empty() || !options.json) survey.providers.push_back(offers);
   }
-  options.json ? print_json(survey) : print_tables(survey);
+  options.json ? print_json(survey) : print_offers(survey);
 
   if (!answered) {
     throw InputError("no provider answered: " + text::printable(*survey.providers.front().error));

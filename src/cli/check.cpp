@@ -89,7 +89,7 @@ void print_group(const api::SurveyedGroup& group) {
   print_line();
 }
 
-void print_tables(const api::CheckSurvey& survey) {
+void print_survey(const api::CheckSurvey& survey) {
   for (const api::SurveyedGroup& group : survey.groups) print_group(group);
   for (const std::string& note : survey.notes) print_line({note, Colour::Dim});
 }
@@ -122,7 +122,7 @@ int run_check(const CheckOptions& options) {
     group.changes = ranking.by_group[i];
     all_placed = all_placed && group.bids + group.with_room.value > 0;
   }
-  options.json ? print_json(survey) : print_tables(survey);
+  options.json ? print_json(survey) : print_survey(survey);
 
   if (std::ranges::none_of(answers, [](const auto& one) { return one.error.empty(); })) {
     throw InputError("no provider answered: " + text::printable(answers.front().error));

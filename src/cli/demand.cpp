@@ -101,7 +101,7 @@ void print_use(const std::vector<api::SizeUse>& sizes) {
   table.print();
 }
 
-void print_tables(const api::Demand& demand) {
+void print_demand(const api::Demand& demand) {
   print_line({fmt::format("From {} to {} UTC", short_time(demand.from), short_time(demand.to)),
               Colour::Bold});
   print_line(fmt::format(
@@ -148,7 +148,7 @@ int run_demand(const DemandOptions& options) {
   if (options.json) {
     path.empty() ? print_json(answer) : print_json(demand);
   } else {
-    print_tables(demand);
+    print_demand(demand);
   }
   return 0;
 }

@@ -155,7 +155,7 @@ void print_plan(const api::Plan& plan) {
                              : fmt::format("no plan saves more than {}%", plan.gap_percent)));
 }
 
-void print_tables(const api::PlanReport& report, std::size_t best_of) {
+void print_plan_report(const api::PlanReport& report, std::size_t best_of) {
   if (report.compared) print_comparison(report, best_of);
   if (report.plan) print_plan(*report.plan);
   print_notes(report.notes);
@@ -193,7 +193,7 @@ int run_plan(const PlanOptions& options) {
   api::PlanReport report =
       compared.empty() ? api::report_of(planner.cheapest()) : api::report_of(compared);
   report.notes = needs.notes;
-  options.json ? print_json(report) : print_tables(report, options.best);
+  options.json ? print_json(report) : print_plan_report(report, options.best);
   return report.plan ? 0 : 1;
 }
 

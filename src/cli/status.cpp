@@ -102,7 +102,7 @@ void print_reserves(const api::Inventory& inventory) {
   }
 }
 
-void print_tables(const api::Inventory& inventory) {
+void print_inventory(const api::Inventory& inventory) {
   Table table({{"NODE"}, {"CPU"}, {"MEMORY"}, {"GPUS"}, {}});
   const std::string all =
       fmt::format("* {} of {} eligible", inventory.totals.eligible_nodes, inventory.nodes.size());
@@ -130,7 +130,7 @@ int run_status(const ReportOptions& options) {
       options.daemon, {"/v1/inventory", "nodes", "status is for one daemon: give --url or --config",
                        ". Only the daemon's main listener, `server.listen`, shows its nodes"});
   const text::Field inventory(answer);
-  options.json ? print_json(answer) : print_tables(api::from_json<api::Inventory>(inventory));
+  options.json ? print_json(answer) : print_inventory(api::from_json<api::Inventory>(inventory));
   if (const text::Field stale = inventory["stale"]) {
     throw InputError("these figures cannot be trusted: " + text::printable(stale.string()));
   }
