@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 import yaml
-from support import builders, kube_objects
+from support import builders
 from support.daemon import ROOT, Daemon
 from support.kube_objects import Object
 from support.large_cluster import large_cluster, lease
