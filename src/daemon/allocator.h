@@ -11,8 +11,8 @@ namespace bidgate::daemon {
 // are still above what a bid allocates.
 inline void give_back_large_buffers() {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
 #endif
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "bidgate/model/objects.h"
 
@@ -26,8 +27,8 @@ class LeaseTable {
 
   const Lease* find(const std::string& namespace_name) const;
   auto of_owner(std::string_view owner) const {
-    const auto [first, last] = by_owner_.equal_range(owner);
-    return std::ranges::subrange(first, last);
+    return std::ranges::equal_range(
+        by_owner_, owner, {}, [](const Lease* lease) -> std::string_view { return lease->owner; });
   }
   // Pairs of a name and its lease.
   auto all() const {
@@ -52,22 +53,10 @@ class LeaseTable {
     using is_transparent = void;
   };
 
-  struct ByOwner {
-    using is_transparent = void;
-
-    bool operator()(const Lease* a, const Lease* b) const {
-      return std::tie(a->owner, a->namespace_name) < std::tie(b->owner, b->namespace_name);
-    }
-    bool operator()(const Lease* lease, std::string_view owner) const {
-      return lease->owner < owner;
-    }
-    bool operator()(std::string_view owner, const Lease* lease) const {
-      return owner < lease->owner;
-    }
-  };
+  std::vector<const Lease*>::iterator place_of(const Lease& lease);
 
   std::unordered_set<Entry, ByName, SameName> by_name_;
-  std::set<const Lease*, ByOwner> by_owner_;  // Into by_name_: copies would double its size.
+  std::vector<const Lease*> by_owner_;  // Into by_name_, sorted by owner and name.
   std::set<std::string> closing_;
 };
 

@@ -43,8 +43,12 @@ class PodTable {
     std::int32_t unbound = 0;
   };
 
+  // Many leases have the same amounts, which the table keeps once.
+  using SharedAmounts = std::reference_wrapper<const Resources>;
+  static constexpr Resources kNoAmounts{};
+
   struct OfOneSize {
-    std::reference_wrapper<const Resources> request;  // The table keeps each size once.
+    SharedAmounts request;
     Replicas replicas;
   };
 
@@ -66,7 +70,7 @@ class PodTable {
     std::int64_t ram_volume_bytes = 0;
     std::int64_t starting_pods = 0;
 
-    Resources total;
+    SharedAmounts total = kNoAmounts;
     Resources running_on_gpus;  // Its bound pods that have GPUs.
 
     // In the form of reservation_totals().
@@ -106,6 +110,8 @@ class PodTable {
   void count(const Pod& pod, std::int64_t sign);
   void count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign);
   void count_seat(const Pod& pod, const std::string* node, LeaseLoad& load, std::int64_t sign);
+  SharedAmounts share(const Resources& amounts);
+  void unshare(const Resources& amounts);
   void count_size(const Pod& pod, LeaseLoad& load, std::int64_t sign);
   void count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign);
 
@@ -115,7 +121,7 @@ class PodTable {
   std::unordered_map<std::string, NodeLoad> by_node_;
   LeaseLoads by_lease_;
   std::map<Resources, LeaseCount> by_reservation_;
-  std::map<Resources, std::int64_t> lease_pods_by_size_;
+  std::map<Resources, std::int64_t> shared_;  // With how many use each.
   DemandTally demand_;
 };
 

@@ -109,13 +109,16 @@ class BlockWriter {
   BlockWriter() { block_.reserve(2 * kMaxBlockBytes); }
 
   void add(std::string_view key, std::string_view details) {
-    const std::size_t shared = std::ranges::mismatch(key, last_key_).in1 - key.begin();
+    const std::size_t shared = shared_with(key);
     put_number(block_, shared);
     put_text(block_, key.substr(shared));
     put_text(block_, details);
     last_key_ = key;
   }
 
+  std::size_t shared_with(std::string_view key) const {
+    return std::ranges::mismatch(key, last_key_).in1 - key.begin();
+  }
   std::size_t size() const { return block_.size(); }
   // A copy has no room to spare.
   void save_as(std::string& block) const { std::string(block_).swap(block); }
@@ -135,7 +138,7 @@ void split_if_large(std::map<std::string, std::string>& blocks, std::string& blo
   BlockWriter lower;
   while (lower.size() < block.size() / 2 && pod.next()) lower.add(pod.key(), pod.details());
   if (!pod.next()) return;
-  std::string& second = blocks[pod.key()];
+  std::string& second = blocks[pod.key().substr(0, lower.shared_with(pod.key()) + 1)];
   BlockWriter upper;
   for (bool more = true; more; more = pod.next()) upper.add(pod.key(), pod.details());
   upper.save_as(second);

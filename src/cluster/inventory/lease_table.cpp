@@ -1,10 +1,12 @@
 #include "bidgate/cluster/lease_table.h"
 
+#include <tuple>
+
 namespace bidgate::cluster {
 
 void LeaseTable::put(const Lease& lease) {
   erase(lease.namespace_name);
-  by_owner_.insert(&by_name_.insert(Entry{lease}).first->lease);
+  by_owner_.insert(place_of(lease), &by_name_.insert(Entry{lease}).first->lease);
   if (lease.closing) closing_.insert(lease.namespace_name);
 }
 
@@ -15,7 +17,7 @@ void LeaseTable::set_created(const std::string& namespace_name, Time created) {
 void LeaseTable::erase(const std::string& namespace_name) {
   const auto entry = by_name_.find(namespace_name);
   if (entry == by_name_.end()) return;
-  by_owner_.erase(&entry->lease);
+  by_owner_.erase(place_of(entry->lease));
   closing_.erase(namespace_name);
   by_name_.erase(entry);
 }
@@ -23,6 +25,11 @@ void LeaseTable::erase(const std::string& namespace_name) {
 const Lease* LeaseTable::find(const std::string& namespace_name) const {
   const auto entry = by_name_.find(namespace_name);
   return entry == by_name_.end() ? nullptr : &entry->lease;
+}
+
+std::vector<const Lease*>::iterator LeaseTable::place_of(const Lease& lease) {
+  const auto key = [](const Lease* each) { return std::tie(each->owner, each->namespace_name); };
+  return std::ranges::lower_bound(by_owner_, key(&lease), {}, key);
 }
 
 }  // namespace bidgate::cluster

@@ -27,7 +27,7 @@ ReplicaGroup group_of(const Pod& pod) {
 }
 
 Resources PodTable::LeaseLoad::reservation() const {
-  return total - Resources{.memory_bytes = ram_volume_bytes, .pods = total.pods};
+  return total.get() - Resources{.memory_bytes = ram_volume_bytes, .pods = total.get().pods};
 }
 
 bool PodTable::put(const Pod& pod) {
@@ -120,19 +120,30 @@ void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& lo
   }
 }
 
+PodTable::SharedAmounts PodTable::share(const Resources& amounts) {
+  if (amounts == kNoAmounts) return kNoAmounts;
+  auto& [kept, users] = *shared_.try_emplace(amounts).first;
+  ++users;
+  return kept;
+}
+
+void PodTable::unshare(const Resources& amounts) {
+  const auto entry = shared_.find(amounts);
+  if (entry != shared_.end() && --entry->second == 0) shared_.erase(entry);
+}
+
 void PodTable::count_size(const Pod& pod, LeaseLoad& load, std::int64_t sign) {
-  const auto size = lease_pods_by_size_.try_emplace(pod.as_ordered()).first;
-  const Resources& request = size->first;
+  const Resources request = pod.as_ordered();
   auto entry = std::ranges::lower_bound(load.by_request, request, std::less<Resources>(),
                                         &OfOneSize::request);
   if (entry == load.by_request.end() || entry->request.get() != request) {
-    entry = insert_tightly(load.by_request, entry, {request});
+    entry = insert_tightly(load.by_request, entry, {share(request)});
   }
   Replicas& replicas = entry->replicas;
   (pod.node.empty() ? replicas.unbound : replicas.bound) += static_cast<std::int32_t>(sign);
-  if (replicas.bound == 0 && replicas.unbound == 0) load.by_request.erase(entry);
-  size->second += sign;
-  if (size->second == 0) lease_pods_by_size_.erase(size);
+  if (replicas.bound > 0 || replicas.unbound > 0) return;
+  load.by_request.erase(entry);
+  unshare(request);
 }
 
 void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int64_t sign) {
@@ -142,7 +153,7 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
   count_seat(pod, node, load, sign);
   count_size(pod, load, sign);
   const bool bound = node != nullptr;
-  load.total += pod.as_ordered() * sign;
+  unshare(std::exchange(load.total, share(load.total.get() + pod.as_ordered() * sign)));
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;
   if (bound) demand_.count_replica(pod.request, sign);
