@@ -95,7 +95,7 @@ def measure(form: Form, folder: Path) -> bool:
     if process.returncode != 0:
         sys.exit(f"{form.name}: the plan failed")
     took, size, peak = time.monotonic() - began, demand.stat().st_size, usage.ru_maxrss * 1024
-    met = peak <= TARGET_TIMES_THE_FILE * size
+    met: bool = peak <= TARGET_TIMES_THE_FILE * size
     print(f"{form.name:23} {size / 1e6:4.0f} MB, {pods:7,} pods, {took:4.1f} s: "
           f"{peak / size:4.1f} times the file (target: at most {TARGET_TIMES_THE_FILE}) "
           f"{'ok' if met else 'MISSED'}")
