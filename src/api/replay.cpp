@@ -28,6 +28,7 @@ Results results_of(const reports::Results& run, Replayed replayed) {
 
 std::vector<SweepStep> steps_of(const reports::Sweep& sweep, Replayed replayed) {
   std::vector<SweepStep> steps;
+  steps.reserve(sweep.steps.size());
   for (const reports::Sweep::Step& step : sweep.steps) {
     steps.push_back({.cpu_millis = step.reserve().each.cpu_millis,
                      .memory_bytes = step.reserve().each.memory_bytes,
