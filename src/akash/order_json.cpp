@@ -95,6 +95,16 @@ Service read_service(const Field& entry) {
   return service;
 }
 
+// Each field's path is built as it is read, and a short one needs no allocation. So a service is
+// read as a root of its own, and in its place only to word an error.
+Service read_listed_service(const Field& entry) {
+  try {
+    return read_service(Field(entry.value()));
+  } catch (const InputError&) {
+    return read_service(entry);
+  }
+}
+
 void write_card(JsonWriter& json, const Card& card) {
   json.begin_object().member("model", any_if_open(card.model));
   if (!card.ram.empty()) json.member("ram", card.ram);
@@ -145,7 +155,8 @@ Order read_order(const Field& order) {
   Order result;
   const Field resources = order["resources"];
   if (!resources) resources.fail("is missing");
-  for (const Field& entry : resources.items()) result.services.push_back(read_service(entry));
+  for (const Field& entry : resources.items())
+    result.services.push_back(read_listed_service(entry));
 
   const Field price = order["price"];
   if (!price) price.fail("is missing");
