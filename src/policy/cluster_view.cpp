@@ -4,11 +4,11 @@ namespace bidgate::policy {
 
 void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
   held += share.amounts;
-  if (!order_has_gpus) return;
-  const auto known = std::ranges::find(gpu_bids, share.bid, &HeldShare::bid);
-  if (known == gpu_bids.end()) return gpu_bids.push_back(share);
+  std::vector<HeldShare>& bids = order_has_gpus ? gpu_bids : cpu_bids;
+  auto known = std::ranges::lower_bound(bids, share.bid, {}, &HeldShare::bid);
+  if (known == bids.end() || known->bid != share.bid) known = bids.insert(known, {share.bid});
   known->amounts += share.amounts;
-  if (known->amounts.pods == 0) gpu_bids.erase(known);
+  if (known->amounts.pods == 0) bids.erase(known);
 }
 
 std::uint32_t intern(ClusterView& view, const Hardware& hardware) {

@@ -39,6 +39,7 @@ struct NodeView {
   Resources leased;   // The part of `used` that is tenants' pods.
   std::string name;
   std::vector<HeldShare> gpu_bids;  // The part of `held` that is for orders with GPUs.
+  std::vector<HeldShare> cpu_bids;  // The rest. Both are sorted by bid.
   std::vector<Resources> leaving;   // The part of `leased` that is pods with GPUs being deleted.
 
   // Negative amounts give room back.
@@ -46,6 +47,7 @@ struct NodeView {
   void forget_holds() {
     held = {};
     gpu_bids.clear();
+    cpu_bids.clear();
   }
 
   bool eligible() const { return exclusion == Exclusion::None; }

@@ -10,6 +10,8 @@ namespace {
 constexpr std::array kReservable{Resource::Cpu, Resource::Memory, Resource::EphemeralStorage,
                                  Resource::Pods};
 
+constexpr std::size_t kMostBidsTriedEveryWay = 6;
+
 Resources floor_for(const Hardware& hardware, const GpuReserve& reserve) {
   Resources amounts = hardware.cards.empty() ? reserve.each : Resources{};
   for (const InstalledCards& cards : hardware.cards) {
@@ -76,6 +78,22 @@ Room settled(const Room& room, const Wins& wins) {
       result.idle_gpus -= bid.amounts.gpus;
     } else {
       result.available += bid.amounts;
+    }
+  }
+  return result;
+}
+
+// The node once the bids whose bits are set have won, and the others have lost.
+Room settled_as(const Room& room, unsigned winners) {
+  Room result{room.available, room.headroom, room.per_gpu, room.idle_gpus};
+  for (const auto* bids : {&room.unsettled->gpu_bids, &room.unsettled->cpu_bids}) {
+    for (const HeldShare& bid : *bids) {
+      if ((winners & 1U) != 0) {
+        result.idle_gpus -= bid.amounts.gpus;
+      } else {
+        result.available += bid.amounts;
+      }
+      winners >>= 1U;
     }
   }
   return result;
@@ -183,6 +201,12 @@ std::optional<Room> room_where_it_strands(const Room& whole_room, const Resource
   };
   if (share.gpus == 0) return std::nullopt;
   const Room room = with_reserve(whole_room, whole_room.guarded);
+  // A share that is within its GPUs' allowance cannot strand too many, whatever the node has left.
+  const Int128 allowed = (1 + max_stranded_per_gpu.attos() / Decimal::kOne) * share.gpus;
+  const auto within = [&](Resource resource) {
+    return room.per_gpu[resource] == 0 || share[resource] <= allowed * room.per_gpu[resource];
+  };
+  if (std::ranges::all_of(kReservable, within)) return std::nullopt;
   if (room.unsettled == nullptr) return strands(room) ? std::optional(room) : std::nullopt;
 
   Room replaced = room;
@@ -199,6 +223,11 @@ std::optional<Room> room_where_it_strands(const Room& whole_room, const Resource
     const Room all_lost{pods->available + room.unsettled->held, room.headroom, room.per_gpu,
                         pods->idle_gpus};
     if (strands(all_lost)) return all_lost;
+    // Rarely it takes a mix, in which one resource is short and none was short before.
+    const std::size_t bids = room.unsettled->gpu_bids.size() + room.unsettled->cpu_bids.size();
+    for (unsigned winners = 1; bids <= kMostBidsTriedEveryWay && winners < 1U << bids; ++winners) {
+      if (const Room outcome = settled_as(*pods, winners); strands(outcome)) return outcome;
+    }
     if (room.unsettled->leaving.empty()) break;
   }
   return std::nullopt;
