@@ -79,12 +79,14 @@ bool Judge::excused(const policy::Decision& decision, Excuse excuse) const {
   });
 }
 
-bool Judge::passes(const Draft& draft, Order order, Excuse excuse) const {
+bool Judge::passes(const Draft& draft, Order order, Excuse excuse, policy::Effort effort) const {
+  policy::Request request = request_for(draft);
+  request.effort = effort;
   if (excuse == Excuse::PriceAndRatios || settings().mode == policy::Mode::Observe) {
-    return excused(decide_on(draft, order), excuse);
+    return excused(policy::decide(order, view(), settings(), request), excuse);
   }
   if (excuse == Excuse::Price) order.max_price = Decimal::from_attos(Decimal::kMaxAttos);
-  return policy::passes(order, view(), settings(), request_for(draft));
+  return policy::passes(order, view(), settings(), request);
 }
 
 Decimal Judge::price_bound(const Order& order, policy::Unplaced card) const {
@@ -126,7 +128,8 @@ std::optional<Verdict> Judge::first_by_price(const Draft& draft, std::vector<Cho
   };
   for (Choice& choice : choices) {
     if (!beats_best(choice.*bound) || (&choice != &choices.front() && !may_go_on())) break;
-    choice.fails = choice.fails || !passes(draft, choice.order, Excuse::Price);
+    choice.fails =
+        choice.fails || !passes(draft, choice.order, Excuse::Price, policy::Effort::Full);
     if (choice.fails) continue;
     policy::Decision decision = decide_on(draft, choice.order);
     if (excused(decision, Excuse::Price) && beats_best(decision.price->per_block)) {

@@ -44,7 +44,9 @@ class Judge {
 
   policy::Request request_for(const Draft& draft) const;
   policy::Decision decide_on(const Draft& draft, const Order& order) const;
-  bool passes(const Draft& draft, Order order, Excuse excuse) const;
+  // Most trials near the edge fail, and a long search for each would be most of the time.
+  bool passes(const Draft& draft, Order order, Excuse excuse,
+              policy::Effort effort = policy::Effort::Brief) const;
   Decimal price_bound(const Order& order, policy::Unplaced card) const;
   // Of those that pass but for the price, the one whose price comes first in `Before`'s order.
   template <typename Before>

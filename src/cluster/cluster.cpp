@@ -36,30 +36,46 @@ bool Cluster::apply(const Event& event, Time now) {
   return std::visit([&](const auto& which) { return state_->on(which, now); }, event) || expired;
 }
 
-Bid Cluster::bid(const Order& order, Time now) {
-  apply(Tick{}, now);
-  const policy::Settings& settings = *state_->settings;
-  policy::Request request;
-  if (!settings.limits.per_owner.empty()) request.owner_has = owner_has(order.owner);
+policy::Request Cluster::request_of(const std::string& owner) const {
+  if (state_->settings->limits.per_owner.empty()) return {};
+  return {.owner_has = owner_has(owner), .owner_holds = state_->holds.held_by(owner)};
+}
 
-  state_->count_for(order);
-  Bid result{policy::decide(order, state_->inventory.view(), settings, request)};
+policy::Decision Cluster::decide(const Order& order, Time now, const policy::Placement& plan) {
+  apply(Tick{}, now);
+  policy::Request request = request_of(order.owner);
+  request.plan = plan;
+  return policy::decide(order, state_->view_for(order), *state_->settings, request);
+}
+
+std::optional<policy::Decision> Cluster::decide_quickly(const Order& order, Time now) {
+  if (order.services.size() > kFewServices) return std::nullopt;
+  apply(Tick{}, now);
+  policy::Request request = request_of(order.owner);
+  request.effort = policy::Effort::Brief;
+  policy::Decision decision =
+      policy::decide(order, state_->view_for(order), *state_->settings, request);
+  if (decision.has(policy::ReasonCode::SearchLimit)) return std::nullopt;
+  return decision;
+}
+
+Bid Cluster::hold(const Order& order, policy::Decision decision, Time now) {
+  Bid result{std::move(decision)};
   if (result.decision.bid && !order.owner.empty()) {
-    result.hold = state_->holds.add(order, result.decision.placement, settings, now);
-    state_->provider_count.add(result.hold, settings.overcommit);
+    result.hold = state_->holds.add(order, result.decision.placement, *state_->settings, now);
+    state_->provider_count.add(result.hold, state_->settings->overcommit);
   }
   return result;
 }
 
 bool Cluster::blocked_only_by_holds(const Order& order, Time now) {
   if (state_->holds.live().empty()) return false;
-  const policy::Trial as_it_is = view(now);
-  state_->count_for(order);
-  const policy::Settings& settings = *state_->settings;
-  const Resources has = settings.limits.per_owner.empty() ? Resources{} : owner_has(order.owner);
-  const Resources leased = (has - state_->holds.held_by(order.owner)).at_least_zero();
-  return policy::passes(order, as_it_is.without_holds(), settings, {.owner_has = leased}) &&
-         !policy::passes(order, as_it_is, settings, {.owner_has = has});
+  state_->settle(now);
+  const policy::ClusterView& as_it_is = state_->view_for(order);
+  policy::Request request = request_of(order.owner);
+  request.effort = policy::Effort::Brief;
+  return policy::passes_without_holds(order, as_it_is, *state_->settings, request) &&
+         !policy::passes(order, as_it_is, *state_->settings, request);
 }
 
 Steer Cluster::steer(const Pod& pod, bool dry_run, Time now) {

@@ -156,10 +156,11 @@ void Cluster::State::settle(Time now) {
   contract_gpus.update(settings->owners.contracts);
 }
 
-void Cluster::State::count_for(const Order& order) {
+const policy::ClusterView& Cluster::State::view_for(const Order& order) {
   if (policy::may_hide_gpus(order, inventory.view(), *settings)) {
     provider_count.before_reading(settings->overcommit);
   }
+  return inventory.view();
 }
 
 void Cluster::State::match_lease(const std::string& name, const std::string& node) {

@@ -41,7 +41,8 @@ struct Cluster::State {
   bool touched(bool changed);
   // Brings all that the view derives up to date.
   void settle(Time now);
-  void count_for(const Order& order);
+  // With the provider's count, if a decision on this order reads it.
+  const policy::ClusterView& view_for(const Order& order);
   void match_lease(const std::string& name, const std::string& node);
   void match_all_leases();
   void end_lease(const std::string& name);

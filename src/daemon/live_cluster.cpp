@@ -17,6 +17,12 @@ bool is_list(const cluster::Event& event) {
 
 }  // namespace
 
+Rehearsal::Rehearsal(const Order& order, const ViewCopy& copy, const policy::Request& request)
+    : settings(copy.settings),
+      decision(policy::decide(order, copy.view, *settings, request)),
+      held_out(!decision.reasons.empty() &&
+               policy::passes_without_holds(order, copy.view, *settings, request)) {}
+
 LiveCluster::LiveCluster(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
                          cluster::Timing timing)
     : clock_(clock),
@@ -50,20 +56,24 @@ bool LiveCluster::apply_at(cluster::Event event, Time now) {
   return changed;
 }
 
-cluster::Bid LiveCluster::bid(const Order& order, Time received) {
+std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time received, bool may_wait,
+                                                   const std::optional<Rehearsal>& rehearsal) {
   const Time now = catch_up();
-  cluster::Bid bid = cluster_.bid(order, now);
-  announce(order, bid, received, now);
-  return bid;
-}
-
-std::optional<cluster::Bid> LiveCluster::bid_unless_held_out(const Order& order, Time received) {
-  const Time now = catch_up();
-  // Observe mode would bid on such an order, and so remember it twice.
-  const bool observing = cluster_.settings()->mode == policy::Mode::Observe;
-  if (observing && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
-  cluster::Bid bid = cluster_.bid(order, now);
-  if (!bid.decision.bid && cluster_.blocked_only_by_holds(order, now)) return std::nullopt;
+  std::optional<policy::Decision> decision = cluster_.decide_quickly(order, now);
+  if (decision) {
+    if (may_wait && !decision->reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
+      return Delay::HeldOut;
+    }
+  } else if (!rehearsal || rehearsal->settings != cluster_.settings()) {
+    return Delay::Slow;
+  } else if (may_wait && rehearsal->held_out) {
+    return Delay::HeldOut;
+  } else {
+    const policy::Decision& rehearsed = rehearsal->decision;
+    decision =
+        rehearsed.reasons.empty() ? cluster_.decide(order, now, rehearsed.placement) : rehearsed;
+  }
+  cluster::Bid bid = cluster_.hold(order, std::move(*decision), now);
   announce(order, bid, received, now);
   return bid;
 }

@@ -1,11 +1,12 @@
 #include "bidgate/policy/decide.h"
 
+#include "placement/problem.h"
 #include "rules/table.h"
 
 namespace bidgate::policy {
 
 Decision decide(const Order& order, const Trial& trial, const Settings& settings,
-                const Request& request) {
+                const Request& request) try {
   if (settings.mode == Mode::Paused) return {.reasons = {in_words(says::kPaused())}};
   const Case asked{order, trial, settings, request};
   const bool trusted = trial.view().doubt.empty();
@@ -25,10 +26,12 @@ Decision decide(const Order& order, const Trial& trial, const Settings& settings
   decision.price = findings.price;
   if (findings.refusals.empty()) decision.placement = std::move(findings.placement);
   return decision;
+} catch (const SearchTooLong&) {
+  return {.reasons = {in_words(says::kSearchGaveUp())}};
 }
 
 bool passes(const Order& order, const Trial& trial, const Settings& settings,
-            const Request& request) {
+            const Request& request) try {
   if (settings.mode == Mode::Paused || !trial.view().doubt.empty()) return false;
   const Case asked{order, trial, settings, request, /*explain=*/false};
   Findings findings;
@@ -39,6 +42,14 @@ bool passes(const Order& order, const Trial& trial, const Settings& settings,
     }
   }
   return findings.refusals.empty();
+} catch (const SearchTooLong&) {
+  return false;
+}
+
+bool passes_without_holds(const Order& order, const Trial& trial, const Settings& settings,
+                          Request request) {
+  request.owner_has = (request.owner_has - request.owner_holds).at_least_zero();
+  return passes(order, trial.without_holds(), settings, request);
 }
 
 }  // namespace bidgate::policy

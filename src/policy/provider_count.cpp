@@ -46,15 +46,27 @@ std::vector<CountedNode> unbooked_count(const ClusterView& view,
 }
 
 std::optional<Booking> FirstFit::book(const std::vector<Service>& services) {
+  const std::vector<CountedNode>& count = view_.provider_count;
+  Resources least{kMaxAmount, kMaxAmount, kMaxAmount, kMaxAmount};
+  for (const Service& service : services)
+    least = least.at_most(replica_request(service, overcommit_));
+
   Booking booking;
+  std::size_t full = 0;  // The nodes before this have no room left for any of the services.
   for (auto service = services.rbegin(); service != services.rend(); ++service) {
-    if (!book(*service, booking)) return std::nullopt;
+    if (!book(*service, full, booking)) return std::nullopt;
+    if (services.size() <= kFewServices) continue;
+    for (; full < count.size(); ++full) {
+      const auto taken = booking.find(full);
+      if (least.fits_in(count[full].room - (taken == booking.end() ? Resources{} : taken->second)))
+        break;
+    }
   }
   return booking;
 }
 
 // Each service starts again from the first node, and its replicas never go back.
-bool FirstFit::book(const Service& asked, Booking& booking) {
+bool FirstFit::book(const Service& asked, std::size_t from, Booking& booking) {
   Resources each = replica_request(asked, overcommit_);
   each.pods = 0;
   const std::vector<CountedNode>& count = view_.provider_count;
@@ -64,7 +76,7 @@ bool FirstFit::book(const Service& asked, Booking& booking) {
   std::size_t first = start;
   std::optional<Service> of_one_model;
   std::int64_t left = asked.count;
-  for (std::size_t at = start; at < count.size() && left > 0; ++at) {
+  for (std::size_t at = std::max(start, from); at < count.size() && left > 0; ++at) {
     const Service& service = of_one_model ? *of_one_model : asked;
     const Hardware& hardware = view_.hardware[count[at].hardware];
     const bool may_fit = each.fits_in(count[at].room) && suits(hardware, service);

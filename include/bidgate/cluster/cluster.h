@@ -83,7 +83,16 @@ class Cluster {
   bool apply(const Event& event, Time now);
 
   // Decides, and holds the room if no rule failed and the order has an owner.
-  Bid bid(const Order& order, Time now);
+  Bid bid(const Order& order, Time now) { return hold(order, decide(order, now), now); }
+
+  // Its two halves. Nothing may come between a placement and its hold.
+  policy::Decision decide(const Order& order, Time now, const policy::Placement& plan = {});
+  Bid hold(const Order& order, policy::Decision decision, Time now);
+
+  // Nothing for an order that would keep others waiting. That can be decided on a copy of the view,
+  // and the placement given to decide() as its plan.
+  std::optional<policy::Decision> decide_quickly(const Order& order, Time now);
+  policy::Request request_of(const std::string& owner) const;
 
   // Whether the order fails a rule, and would pass if no room were held. If so, a newer status
   // from the provider may change the answer.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "bidgate/cluster/cluster.h"
@@ -44,6 +45,21 @@ struct ViewCopy {
   Time taken;
 };
 
+// A slow order's decision on a copy of the view, made on another thread.
+struct Rehearsal {
+  Rehearsal(const Order& order, const ViewCopy& copy, const policy::Request& request);
+
+  std::shared_ptr<const policy::Settings> settings;
+  policy::Decision decision;
+  bool held_out;
+};
+
+// Why an order has no answer yet. No observer has heard of it.
+enum class Delay : std::uint8_t {
+  HeldOut,  // Only holds keep it out.
+  Slow,     // It needs a Rehearsal.
+};
+
 // The only way to change the Cluster. It supplies the time, and tells the observers.
 class LiveCluster {
  public:
@@ -57,9 +73,10 @@ class LiveCluster {
   // provided that the caller moves the event in and keeps no pointer to its table.
   bool apply(cluster::Event event);
 
-  cluster::Bid bid(const Order& order, Time received);
-  // As bid(), but an order that only holds keep out gets nothing, and no observer hears of it.
-  std::optional<cluster::Bid> bid_unless_held_out(const Order& order, Time received);
+  // An order is held out only if it `may_wait`. A rehearsal's refusals stand, and its placement is
+  // judged again.
+  std::variant<cluster::Bid, Delay> bid(const Order& order, Time received, bool may_wait,
+                                        const std::optional<Rehearsal>& rehearsal = {});
 
   cluster::Steer steer(const Pod& pod, bool dry_run);
   void configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "bidgate/daemon/fair_queue.h"
@@ -17,7 +18,8 @@ namespace bidgate::daemon {
 //   listener's loop: queue ─► state thread: copy ─► worker: answer
 class ViewWorker {
  public:
-  using Work = std::function<net::Response(const ViewCopy&)>;
+  // Work that returns nothing has seen to the answer itself.
+  using Work = std::function<std::optional<net::Response>(const ViewCopy&)>;
 
   // A larger cluster costs more to copy, so its copy may be older: `max_age_per_node` for each.
   ViewWorker(std::string name, net::Loop& listener, net::Loop& state, LiveCluster& live_cluster,

@@ -46,6 +46,8 @@ struct Order {
   bool operator==(const Order&) const = default;
 };
 
+// Nearly every order has no more. Each service costs a pass over the nodes.
+inline constexpr std::size_t kFewServices = 8;
 inline constexpr std::size_t kMaxServices = 1000;
 inline constexpr std::size_t kMaxVolumes = 32;
 inline constexpr std::int64_t kMaxReplicas = 100'000'000;

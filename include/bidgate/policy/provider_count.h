@@ -33,7 +33,7 @@ class FirstFit {
   std::optional<Booking> book(const std::vector<Service>& services);
 
  private:
-  bool book(const Service& asked, Booking& booking);
+  bool book(const Service& asked, std::size_t from, Booking& booking);
 
   const ClusterView& view_;
   Overcommit overcommit_;

@@ -16,7 +16,7 @@ void CountKeeper::before_reading(const Overcommit& overcommit) {
 }
 
 bool CountKeeper::tick(const Overcommit& overcommit, Time now) {
-  const std::int64_t bids = inventory_.view().held.bids;
+  const std::int64_t bids = book_.booking_work();
   if (bids <= kFewBids) return std::exchange(next_recount_, std::nullopt).has_value();
   // Bids that have ended stay booked until then, and a rush of new ones must not pile up on them.
   const bool due = !next_recount_ || now >= *next_recount_ || added_ >= bids;

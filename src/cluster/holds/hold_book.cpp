@@ -92,6 +92,7 @@ bool HoldBook::note_pending(const ProviderStatus& status) {
 void HoldBook::count_booked(const Hold& hold, bool was_booked) {
   if (hold.booked() == was_booked) return;
   inventory_.held().bids += was_booked ? -1 : 1;
+  booking_work_ += (was_booked ? -1 : 1) * hold.booking_work();
   ++rebookings_;
 }
 

@@ -41,6 +41,10 @@ struct Hold {
   Time reserved_since() const { return std::max(made, twin_made); }
   // The provider keeps a won bid booked, beside its pods, until it has seen them all Ready.
   bool booked() const { return live() && (lease.empty() || !spots.empty() || listed_pending); }
+  // What booking it costs, in ordinary bids.
+  std::int64_t booking_work() const {
+    return order.services.size() > kFewServices ? std::ssize(order.services) : 1;
+  }
   bool live() const { return standing == Standing::Live; }
 };
 
@@ -94,6 +98,7 @@ class HoldBook {
 
   // How often a hold has joined or left the provider's count.
   std::uint64_t rebookings() const { return rebookings_; }
+  std::int64_t booking_work() const { return booking_work_; }
   // How often one with GPUs has taken room or given it up.
   std::uint64_t gpu_moves() const { return gpu_moves_; }
   // Whether to keep the view's Held::cpu_replicas, which only one rule reads.
@@ -137,6 +142,7 @@ class HoldBook {
   std::size_t keeping_room_ = 0;
   HoldId last_id_ = 0;
   std::uint64_t rebookings_ = 0;
+  std::int64_t booking_work_ = 0;
   std::uint64_t gpu_moves_ = 0;
   std::int64_t bytes_ = 0;
   bool counts_cpu_replicas_ = false;

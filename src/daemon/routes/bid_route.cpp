@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "bidgate/akash/order_json.h"
 #include "bidgate/api/decision_json.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
@@ -12,10 +13,16 @@
 namespace bidgate::daemon {
 namespace {
 
+// Parsing this much takes about as long as deciding a small order on a large cluster.
+constexpr std::size_t kMostBytesParsedAtOnce = 8192;
+
 struct Asked {
-  Order order;
+  net::Responder respond;
   bool one_line = false;
   Time received;
+  bool may_wait = false;  // For the provider's status.
+  Order order;
+  std::string unparsed;  // A large order's JSON, until the worker has read it.
 };
 
 // Many HTTP libraries accept both by default, and their users expect JSON.
@@ -54,47 +61,94 @@ net::Response given_up() {
   return net::problem(408, "the client closed its side of the connection before the answer");
 }
 
-void handle_bid(Context& context, const net::Request& request, const net::Responder& respond) {
-  const Time received = context.now();
-  Asked asked{parse_order_quickly(request.body), wants_one_line(request), received};
-  asked.order.owner = api::owner_of(request);
-
-  if (!asked.order.owner.empty() && respond.client_has_left()) return respond(given_up());
-
-  LiveCluster& live_cluster = context.live_cluster();
-  const WaitForStatus& wait_for_status = context.wait_for_status();
-  if (!wait_for_status) {
-    return respond(answer(live_cluster, asked, live_cluster.bid(asked.order, received)));
+class BidRoute final : public Feature {
+ public:
+  explicit BidRoute(Context& context)
+      : context_(context),
+        worker_("slow orders", context.loop(), context.loop(), context.live_cluster()) {
+    context.routes().post("/v1/bid", [this](net::Request& request, const net::Responder& respond) {
+      Asked asked{respond, wants_one_line(request), context_.now(),
+                  bool(context_.wait_for_status())};
+      const bool large = request.body.size() > kMostBytesParsedAtOnce;
+      if (!large) asked.order = parse_order_quickly(request.body);
+      asked.order.owner = api::owner_of(request);
+      if (!large) return decide(std::move(asked));
+      asked.unparsed = std::move(request.body);
+      rehearse(std::move(asked));
+    });
   }
-  if (const auto bid = live_cluster.bid_unless_held_out(asked.order, received)) {
-    return respond(answer(live_cluster, asked, *bid));
+
+ private:
+  // Responds, unless it says why not.
+  std::optional<Delay> try_to_answer(const Asked& asked,
+                                     const std::optional<Rehearsal>& rehearsal) {
+    LiveCluster& live_cluster = context_.live_cluster();
+    std::optional<Delay> delay;
+    net::Response response = net::answer_or_problem([&] {
+      if (!asked.order.owner.empty() && asked.respond.client_has_left()) return given_up();
+      const auto bid = live_cluster.bid(asked.order, asked.received, asked.may_wait, rehearsal);
+      if (const auto* made = std::get_if<cluster::Bid>(&bid))
+        return answer(live_cluster, asked, *made);
+      delay = std::get<Delay>(bid);
+      return net::Response{};
+    });
+    if (!delay) asked.respond(std::move(response));
+    return delay;
+  }
+
+  void decide(Asked asked, const std::optional<Rehearsal>& rehearsal = {}) {
+    // A reload may have taken the status away while the order was rehearsed.
+    asked.may_wait = asked.may_wait && context_.wait_for_status();
+    const std::optional<Delay> delay = try_to_answer(asked, rehearsal);
+    if (delay == Delay::Slow) {
+      rehearse(std::move(asked));
+    } else if (delay == Delay::HeldOut) {
+      wait_for_status(std::move(asked));
+    }
   }
 
   // Most bids lose, so the holds in the way may be gone already. The provider knows.
-  const Resources totals =
-      asked.order.owner.empty() ? Resources{} : reservation_totals(asked.order);
-  wait_for_status(totals, [&live_cluster, asked = std::move(asked), respond](bool may_wait) {
-    bool waits = false;
-    net::Response response = net::answer_or_problem([&] {
-      if (!asked.order.owner.empty() && respond.client_has_left()) return given_up();
-      const auto bid = may_wait ? live_cluster.bid_unless_held_out(asked.order, asked.received)
-                                : live_cluster.bid(asked.order, asked.received);
-      waits = !bid;
-      return waits ? net::Response{} : answer(live_cluster, asked, *bid);
+  void wait_for_status(Asked asked) {
+    const Resources totals =
+        asked.order.owner.empty() ? Resources{} : reservation_totals(asked.order);
+    context_.wait_for_status()(totals, [this, asked = std::move(asked)](bool may_wait) mutable {
+      asked.may_wait = may_wait;
+      const std::optional<Delay> delay = try_to_answer(asked, {});
+      if (delay == Delay::Slow) {
+        asked.may_wait = false;
+        rehearse(std::move(asked));
+      }
+      return delay != Delay::HeldOut;
     });
-    if (!waits) respond(std::move(response));
-    return !waits;
-  });
-}
+  }
+
+  // Owners take turns, so one who sends many slow orders delays only their own.
+  void rehearse(Asked asked) {
+    const std::string owner = asked.order.owner;
+    const net::Responder respond = asked.respond;
+    auto work = [this, slow = std::make_shared<Asked>(std::move(asked)), owner,
+                 request =
+                     context_.live_cluster().cluster().request_of(owner)](const ViewCopy& copy) {
+      if (!slow->unparsed.empty())
+        slow->order = akash::parse_order(std::exchange(slow->unparsed, {}));
+      slow->order.owner = owner;
+      context_.loop().post(
+          [this, slow, rehearsal = std::optional(Rehearsal(slow->order, copy, request))] {
+            decide(std::move(*slow), rehearsal);
+          });
+      return std::nullopt;
+    };
+    worker_.answer(owner, respond, std::move(work), "too many large orders are waiting");
+  }
+
+  Context& context_;
+  ViewWorker worker_;
+};
 
 }  // namespace
 
 std::unique_ptr<Feature> start_bid_route(Context& context) {
-  context.routes().post("/v1/bid",
-                        [&context](const net::Request& request, const net::Responder& respond) {
-                          handle_bid(context, request, respond);
-                        });
-  return nullptr;
+  return std::make_unique<BidRoute>(context);
 }
 
 }  // namespace bidgate::daemon

@@ -30,19 +30,22 @@ class Greedy {
     if (preference != Preference::MostCpu) gpu_loss_.emplace(problem);
   }
 
-  Solution run() {
+  Solution run(std::span<const Assignment> plan) {
     const std::size_t pieces = problem_.piece_count(rules_);
     if (pieces > 1 || problem_.pieces().front().count > 1) {
       visits_.resize(problem_.trial().node_count());
     }
+    const std::vector<std::int64_t> kept = keep(plan);
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
       piece_ = &problem_.pieces()[piece];
+      const std::int64_t left = piece_->count - (plan.empty() ? 0 : kept[piece]);
+      if (left == 0) continue;
       if (gpu_loss_) {
         gpu_loss_->weigh(*piece_);
-        if (piece == 0 || piece_->request.gpus != least_.gpus) start_floors(piece, pieces);
+        if (plan.empty() && (piece == 0 || piece_->request.gpus != least_.gpus))
+          start_floors(piece, pieces);
       }
-      const bool placed = piece_->count == 1 ? place_one(piece) : place_all(piece);
-      if (!placed) return {};
+      if (!(left == 1 ? place_one(piece) : place_all(piece, left))) return {};
     }
     return {Solution::Status::Placed, std::move(assignments_)};
   }
@@ -55,6 +58,48 @@ class Greedy {
 
   const Share& share_on(NodeId node) const {
     return visited_[visits_.empty() ? 0 : visits_[node]].share;
+  }
+
+  // Takes what the nodes still allow of the plan. Returns how much that is of each piece.
+  std::vector<std::int64_t> keep(std::span<const Assignment> plan) {
+    if (plan.empty()) return {};
+    const std::vector<Piece>& pieces = problem_.pieces();
+    std::vector<std::uint32_t> piece_of(problem_.order().services.size());
+    for (std::uint32_t piece = 0; piece < pieces.size(); ++piece) {
+      for (const std::uint32_t service : pieces[piece].services) piece_of[service] = piece;
+    }
+    Placement parts;
+    for (const Assignment& part : plan) {
+      if (part.service >= piece_of.size() || part.node >= problem_.trial().node_count()) continue;
+      parts.push_back({piece_of[part.service], part.node, part.replicas});
+    }
+    std::ranges::sort(parts, {},
+                      [](const Assignment& part) { return std::pair(part.node, part.service); });
+
+    std::vector<std::int64_t> kept(pieces.size());
+    for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
+      const NodeView& node = problem_.node(first->node);
+      Resources whole;
+      for (; end != parts.end() && end->node == first->node; ++end) {
+        whole += pieces[end->service].request * end->replicas;
+      }
+      // The rules may allow a whole share, and not the steps on the way to it.
+      const bool allowed =
+          whole.fits_in(node.available()) &&
+          std::all_of(first, end,
+                      [&](const Assignment& part) {
+                        return pieces[part.service].other_cards[node.hardware] == 0;
+                      }) &&
+          problem_.keeps(rules_, problem_.rooms().of(node), whole);
+      for (const auto& [piece, id, planned] : std::span(first, end)) {
+        const std::int64_t replicas =
+            problem_.most_allowed(allowed ? 0 : rules_, pieces[piece], node, share_on(id),
+                                  std::min(planned, pieces[piece].count - kept[piece]));
+        if (replicas > 0) take(piece, id, replicas);
+        kept[piece] += replicas;
+      }
+    }
+    return kept;
   }
 
   // For the pieces from `first` on that have as many GPUs as it has.
@@ -146,8 +191,7 @@ class Greedy {
   }
 
   // A node with no GPU to spare outranks every other, and costs nothing to score.
-  bool place_all(std::uint32_t index) {
-    std::int64_t left = problem_.pieces()[index].count;
+  bool place_all(std::uint32_t index, std::int64_t left) {
     for (const bool with_gpus : {false, true}) {
       if (left > 0)
         left = place_on(best_nodes(problem_.pieces()[index], left, with_gpus), index, left);
@@ -245,8 +289,9 @@ class Greedy {
 
 }  // namespace
 
-Solution place_greedily(const Problem& problem, Rules rules, Preference preference) {
-  return Greedy(problem, rules, preference).run();
+Solution place_greedily(const Problem& problem, Rules rules, Preference preference,
+                        std::span<const Assignment> plan) {
+  return Greedy(problem, rules, preference).run(plan);
 }
 
 }  // namespace bidgate::policy

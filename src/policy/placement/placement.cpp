@@ -60,10 +60,11 @@ std::vector<std::int64_t> other_cards(const Service& service, const ClusterView&
   return by_hardware;
 }
 
-Solution solve(const Problem& problem, Rules rules, Preference preference) {
+Solution solve(const Problem& problem, Rules rules, Preference preference,
+               std::span<const Assignment> plan) {
   const Piece& largest = problem.pieces().front();
   if (replicas_that_fit(problem, largest) < largest.count) return {};
-  Solution greedy = place_greedily(problem, rules, preference);
+  Solution greedy = place_greedily(problem, rules, preference, plan);
   const bool one_replica = problem.piece_count(rules) == 1 && largest.count == 1;
   return greedy.placed() || one_replica ? greedy : search(problem, rules);
 }

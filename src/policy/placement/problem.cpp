@@ -74,11 +74,16 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial&
   const bool has_gpus = pieces.front().request.gpus > 0;
   // The smallest pieces are last, and are the likeliest to fit.
   const auto smallest_first = std::views::reverse(std::span(pieces));
+  Resources least = pieces.front().request;
+  for (const Piece& piece : pieces) least = least.at_most(piece.request);
   trial.for_each_node([&](NodeId id, const NodeView& node) {
     const std::int64_t gpus = available(node, &Resources::gpus);
     const std::int64_t cpu_millis = available(node, &Resources::cpu_millis);
+    if (gpus < least.gpus || cpu_millis < least.cpu_millis || !node.eligible() ||
+        available(node, &Resources::memory_bytes) < least.memory_bytes)
+      return;
     for (const Piece& piece : smallest_first) {
-      if (piece.request.gpus <= gpus && piece.request.cpu_millis <= cpu_millis && node.eligible() &&
+      if (piece.request.gpus <= gpus && piece.request.cpu_millis <= cpu_millis &&
           piece.other_cards[node.hardware] != Piece::kUnsuited &&
           piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
         Opening& opening = openings.emplace_back();
@@ -96,9 +101,10 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial&
 
 }  // namespace
 
-Problem::Problem(const Order& order, const Trial& trial, const Settings& settings)
+Problem::Problem(const Order& order, const Trial& trial, const Settings& settings, Effort effort)
     : order_(order),
       trial_(trial),
+      effort_(effort),
       rooms_(view(), settings.reserve),
       max_stranded_per_gpu_(settings.reserve.per_idle_gpu.max_stranded_per_gpu),
       reserves_per_gpu_(1 +

@@ -3,10 +3,12 @@
 // An order as the placement algorithms see it.
 
 #include <cstdint>
+#include <exception>
+#include <span>
 #include <vector>
 
 #include "bidgate/model/order.h"
-#include "bidgate/policy/decision.h"
+#include "bidgate/policy/decide.h"
 #include "bidgate/policy/placement.h"
 #include "bidgate/policy/reserve.h"
 
@@ -71,11 +73,14 @@ struct Opening {
 
 class Problem {
  public:
-  Problem(const Order& order, const Trial& trial, const Settings& settings);
+  Problem(const Order& order, const Trial& trial, const Settings& settings,
+          Effort effort = Effort::Full);
 
   const Trial& trial() const { return trial_; }
   const ClusterView& view() const { return trial_.view(); }
   const NodeView& node(NodeId id) const { return trial_.node(id); }
+  const Order& order() const { return order_; }
+  Effort effort() const { return effort_; }
   const Rooms& rooms() const { return rooms_; }
   Decimal max_stranded_per_gpu() const { return max_stranded_per_gpu_; }
   bool has_gpus() const { return pieces_.front().request.gpus > 0; }
@@ -135,6 +140,7 @@ class Problem {
  private:
   const Order& order_;
   Trial trial_;
+  Effort effort_;
   Rooms rooms_;
   Decimal max_stranded_per_gpu_;
   std::int64_t reserves_per_gpu_;  // Its own, and those of the GPUs that it may strand.
@@ -150,12 +156,18 @@ enum class Preference : std::uint8_t {
   MostCpu,  // Cheaper, and the nearest miss when a decline is being explained.
 };
 
-Solution place_greedily(const Problem& problem, Rules rules, Preference preference);
+// It starts from as much of the plan as is allowed. That is by service, as in a Decision.
+Solution place_greedily(const Problem& problem, Rules rules, Preference preference,
+                        std::span<const Assignment> plan);
+
+// Thrown where a brief search would give up, since no part of the decision can then be trusted.
+struct SearchTooLong : std::exception {};
 
 // Finds a placement if there is one, unless it gives up at its bound.
 Solution search(const Problem& problem, Rules rules);
 
 // The greedy pass, and then the search if it is needed.
-Solution solve(const Problem& problem, Rules rules, Preference preference);
+Solution solve(const Problem& problem, Rules rules, Preference preference,
+               std::span<const Assignment> plan = {});
 
 }  // namespace bidgate::policy

@@ -9,8 +9,9 @@
 namespace bidgate::policy {
 namespace {
 
-// Some tens of milliseconds on the bidding thread.
+// Some tens of milliseconds, and under one.
 constexpr std::int64_t kMaxBacktracks = 100'000;
+constexpr std::int64_t kMaxBriefBacktracks = 2'000;
 // Nodes times pieces.
 constexpr std::size_t kMaxCells = 500'000;
 // Counts in the dead ends that are remembered.
@@ -34,6 +35,8 @@ class Search {
     while (!complete()) {
       if (descend()) continue;
       if (!backtrack(backtracks)) return {};
+      if (problem_.effort() == Effort::Brief && backtracks > kMaxBriefBacktracks)
+        throw SearchTooLong();
       if (backtracks > kMaxBacktracks) return {Solution::Status::GaveUp, {}};
     }
     Solution solution{Solution::Status::Placed, {}};

@@ -91,7 +91,8 @@ void check_contracts(const Case& asked, Findings& findings) {
   Case quietly = asked;
   quietly.explain = false;
   Findings elsewhere;
-  place_or_refuse(quietly, Problem(asked.order, rest, asked.settings), elsewhere);
+  place_or_refuse(quietly, Problem(asked.order, rest, asked.settings, asked.request.effort),
+                  elsewhere);
   if (elsewhere.refusals.empty() && (affordable(asked, elsewhere.placement) != false ||
                                      affordable(asked, findings.placement) == false)) {
     findings.placement = std::move(elsewhere.placement);

@@ -5,7 +5,8 @@
 namespace bidgate::policy {
 
 void place_or_refuse(const Case& asked, const Problem& problem, Findings& findings) {
-  const Solution allowed = solve(problem, problem.rules(), Preference::CheapestCard);
+  const Solution allowed =
+      solve(problem, problem.rules(), Preference::CheapestCard, asked.request.plan);
   if (!allowed.placed() && !asked.explain) return findings.refuse({});
   if (!allowed.placed()) findings.refusals = explain_no_room(asked.order, problem, allowed.status);
   findings.placement = problem.by_service(allowed);
@@ -26,7 +27,8 @@ void place_or_refuse(const Case& asked, const Problem& problem, Findings& findin
 }
 
 void check_room_on_nodes(const Case& asked, Findings& findings) {
-  place_or_refuse(asked, Problem(asked.order, asked.trial, asked.settings), findings);
+  place_or_refuse(asked, Problem(asked.order, asked.trial, asked.settings, asked.request.effort),
+                  findings);
 }
 
 }  // namespace bidgate::policy

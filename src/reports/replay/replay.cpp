@@ -71,8 +71,9 @@ class Run {
     const bool lucky = open && would_win(recorded);
     // No recorded status could say when a bid that was never made is lost. Where there are none,
     // it keeps its room until its time is up, as in the daemon.
-    const policy::Decision decision =
-        !never_made || lucky || !has_statuses_ ? world_.bid(order) : world_.quote(order);
+    const policy::Decision decision = !never_made || lucky || !has_statuses_
+                                          ? world_.bid(order, recorded.placement)
+                                          : world_.quote(order);
     if (!counting_) return;
     const journal::Answered again = answer_of(decision, world_.view());
     compare(recorded, again);

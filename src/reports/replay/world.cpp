@@ -15,6 +15,18 @@ Timing timing_of(const config::Config& rules) {
   return {rules.cluster.max_staleness, rules.holds.ttl};
 }
 
+policy::Placement by_id(const std::vector<journal::Placed>& parts,
+                        const policy::ClusterView& view) {
+  policy::Placement placement;
+  for (const journal::Placed& part : parts) {
+    const auto node = std::ranges::find(view.nodes, part.node, &policy::NodeView::name);
+    if (node == view.nodes.end()) continue;
+    placement.push_back(
+        {part.service, static_cast<policy::NodeId>(node - view.nodes.begin()), part.replicas});
+  }
+  return placement;
+}
+
 }  // namespace
 
 void World::advance(Time time, const std::function<void(const PaidLease&)>& ending) {
@@ -89,9 +101,12 @@ void World::keep_sources_of(const config::Config& config) {
   give(SourcesChanged{kept_sources()});
 }
 
-policy::Decision World::bid(const Order& order) {
+policy::Decision World::bid(const Order& order, const std::vector<journal::Placed>& recorded) {
   cluster_->take_outcomes();
-  return cluster_->bid(order, now_).decision;
+  std::optional<policy::Decision> decision;
+  if (!recorded.empty()) decision = cluster_->decide_quickly(order, now_);
+  if (!decision) decision = cluster_->decide(order, now_, by_id(recorded, view()));
+  return cluster_->hold(order, std::move(*decision), now_).decision;
 }
 
 policy::Decision World::quote(const Order& order) {

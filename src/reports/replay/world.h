@@ -41,7 +41,9 @@ class World {
   // From now on, a list or feed counts only if `config` has one too.
   void keep_sources_of(const config::Config& config);
 
-  policy::Decision bid(const Order& order);
+  // The daemon places a slow order on an earlier view, so that keeps its `recorded` nodes if it
+  // can.
+  policy::Decision bid(const Order& order, const std::vector<journal::Placed>& recorded = {});
   // The same answer, with no hold.
   policy::Decision quote(const Order& order);
   // Where a bid's lease goes. Nowhere, if observe mode bid on an order that does not fit.

@@ -1,176 +1,106 @@
-// The decision against a search of every placement, with the rules written out a second time.
+// The decision against a toy cluster that tries every placement, and every outcome of its bids.
 
 #include <map>
 #include <random>
 
 #include "support/builders.h"
 #include "support/catch.h"
+#include "toy_cluster.h"
 
 namespace bidgate::testing {
 namespace {
 
-using policy::NodeView;
-
-// Every amount is small and whole, so one common denominator makes stranded GPUs exact.
-constexpr std::int64_t kParts = 720'720;
-
-struct Case {
-  policy::ClusterView view;
-  policy::Settings settings;
-  Order order;
+struct Drawn {
+  std::vector<toy::Machine> machines;
+  toy::Promises promises;
+  std::vector<std::pair<toy::Replica, int>> services;  // With their counts.
+  toy::Size shape_in_demand{};
 };
 
-class Oracle {
- public:
-  explicit Oracle(const Case& given) : given_(given), shares_(given.view.nodes.size()) {}
-
-  bool any_placement(bool with_rules) {
-    with_rules_ = with_rules;
-    return place(0, 0, 0);
-  }
-
-  bool allows(const policy::Placement& placement) {
-    with_rules_ = true;
-    std::vector<std::int64_t> placed(given_.order.services.size());
-    for (const policy::Assignment& part : placement) {
-      const Service& service = given_.order.services[part.service];
-      if (part.replicas <= 0 || !suitable(service, given_.view.nodes[part.node])) return false;
-      shares_[part.node] += request_of(service) * part.replicas;
-      placed[part.service] += part.replicas;
-    }
-    for (std::size_t index = 0; index < placed.size(); ++index) {
-      if (placed[index] != given_.order.services[index].count) return false;
-    }
-    return all_shares_allowed();
-  }
-
- private:
-  static Resources request_of(const Service& service) {
-    return {service.cpu_millis, service.memory_bytes, 0, service.gpus, 1};
-  }
-
-  static Resources free_on(const NodeView& node) {
-    return (node.allocatable - node.used - node.held).at_least_zero();
-  }
-
-  bool suitable(const Service& service, const NodeView& node) const {
-    const Hardware& hardware = given_.view.hardware[node.hardware];
-    return node.eligible() && (service.volumes.empty() || !hardware.storage_classes.empty()) &&
-           (service.gpus == 0 ||
-            (!hardware.cards.empty() && hardware.cards[0].card.model == service.cards[0].model));
-  }
-
-  // Its one open bid wins, or loses.
-  bool share_allowed(const NodeView& node, const Resources& share) const {
-    if (!share.fits_in(free_on(node))) return false;
-    NodeView lost = node;
-    lost.held = {};
-    NodeView won = lost;
-    won.used += node.held;
-    return share.pods == 0 || !with_rules_ || (keeps_rules(won, share) && keeps_rules(lost, share));
-  }
-
-  bool keeps_rules(const NodeView& node, const Resources& share) const {
-    const policy::Reserves& reserve = given_.settings.reserve;
-    const std::int64_t idle = std::max<std::int64_t>(node.installed_gpus - node.used.gpus, 0);
-    std::int64_t stranded_before = 0;
-    std::int64_t stranded_after = 0;
-    const Resources headrooms{reserve.update_headroom.cpu.value,
-                              reserve.update_headroom.memory.value};
-    for (const Resource resource : {Resource::Cpu, Resource::Memory, Resource::Pods}) {
-      const std::int64_t headroom = headrooms[resource];
-      std::int64_t each = reserve.per_idle_gpu.each == Resources{} ? 0 : 1;
-      if (resource != Resource::Pods) {
-        each =
-            std::min(reserve.per_idle_gpu.each[resource],
-                     node.allocatable[resource] / std::max<std::int64_t>(node.installed_gpus, 1));
-      }
-      const std::int64_t spare = free_on(node)[resource] - headroom;
-      if (share.gpus == 0 && spare - share[resource] < idle * each) return false;
-      if (each == 0) continue;
-      const auto stranded = [&](std::int64_t gpus, std::int64_t amount) {
-        return std::clamp<std::int64_t>(gpus * kParts - amount * kParts / each, 0, gpus * kParts);
-      };
-      stranded_before = std::max(stranded_before, stranded(idle, spare));
-      stranded_after =
-          std::max(stranded_after, stranded(idle - share.gpus, spare - share[resource]));
-    }
-    const auto most = reserve.per_idle_gpu.max_stranded_per_gpu * (share.gpus * kParts);
-    return share.gpus == 0 || Decimal{stranded_after - stranded_before} <= most;
-  }
-
-  bool all_shares_allowed() const {
-    bool can_surge = !with_rules_ || !given_.settings.reserve.update_headroom.largest_replica;
-    for (std::size_t id = 0; id < shares_.size(); ++id) {
-      const NodeView& node = given_.view.nodes[id];
-      if (!share_allowed(node, shares_[id])) return false;
-      can_surge = can_surge || shares_[id].gpus > 0 ||
-                  (node.eligible() &&
-                   (shares_[id] + given_.view.demand.largest_cpu_replica).fits_in(free_on(node)));
-    }
-    return can_surge;
-  }
-
-  bool place(std::size_t index, std::int64_t replica, std::size_t first_node) {
-    if (index == given_.order.services.size()) return all_shares_allowed();
-    const Service& service = given_.order.services[index];
-    if (replica == service.count) return place(index + 1, 0, 0);
-    for (std::size_t id = first_node; id < shares_.size(); ++id) {
-      const NodeView& node = given_.view.nodes[id];
-      if (!suitable(service, node)) continue;
-      shares_[id] += request_of(service);
-      const bool found = shares_[id].fits_in(free_on(node)) && place(index, replica + 1, id);
-      shares_[id] -= request_of(service);
-      if (found) return true;
-    }
-    return false;
-  }
-
-  const Case& given_;
-  std::vector<Resources> shares_;
-  bool with_rules_ = true;
-};
-
-Case draw(std::uint64_t seed) {
+Drawn draw(std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  const auto below = [&](std::int64_t bound) {
-    return static_cast<std::int64_t>(random() % bound);
-  };
-  const auto model = [&] { return card(below(5) == 0 ? "t4" : "a100"); };
+  const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
+  const auto model = [&] { return below(5) == 0 ? "t4" : "a100"; };
 
-  Case drawn;
-  for (std::int64_t index = 1 + below(4); index > 0; --index) {
-    Node node{std::to_string(index),
-              below(12) == 0 ? Exclusion::Cordoned : Exclusion::None,
-              {8 + below(32), 8 + below(32), 0, 0, 3 + below(16)}};
+  Drawn drawn;
+  drawn.machines.resize(1 + below(4));
+  for (toy::Machine& machine : drawn.machines) {
+    machine = {.size = {8 + below(32), 8 + below(32), 0, 3 + below(16)},
+               .cordoned = below(12) == 0,
+               .has_storage = below(4) > 0};
     if (below(3) > 0) {
-      node.hardware.cards = {{model(), 1 + below(8)}};
-      node.allocatable.gpus = node.hardware.cards[0].count - (below(8) == 0 ? 1 : 0);
+      machine.model = model();
+      machine.broken_gpus = below(8) == 0 ? 1 : 0;
+      machine.size[toy::Gpus] = 1 + below(8) - machine.broken_gpus;
     }
-    if (below(4) > 0) node.hardware.storage_classes = {"beta3"};
-    NodeView& added = add_node(drawn.view, node, {below(10), below(10), 0, below(2), below(2)});
-    const Resources bid{below(14), below(8), 0, below(3), 1};
-    if (below(2) == 0 && bid.fits_in(added.free())) added.hold({1, bid}, bid.gpus > 0);
+    machine.running = {below(10), below(10), below(2), below(2)};
+    toy::Size room = toy::plus(machine.size, machine.running, -1);
+    for (int bids = below(4); bids > 0; --bids) {
+      const toy::Size bid{below(12), below(8), below(3), 1};
+      if (toy::start(bid, room)) machine.open_bids.push_back(bid);
+    }
   }
-  drawn.view.demand = {.shapes = {{{1 + below(9), 1 + below(9), 0, 1 + below(2), 1}, 3}},
-                       .largest_cpu_replica = {1 + below(12), 1 + below(12), 0, 0, 1}};
-  drawn.settings.reserve.per_idle_gpu = {.each = {below(7), below(5)}};
-  drawn.settings.reserve.per_idle_gpu.max_stranded_per_gpu = Decimal::parse("0.5") * below(3);
-  drawn.settings.reserve.update_headroom = {{below(4)}, {below(3)}, {}, below(4) == 0};
+  drawn.promises = {{below(7), below(5)}, below(3), {below(4), below(3)}};
+  if (below(4) == 0) drawn.promises.surge = {1 + below(12), 1 + below(12), 0, 1};
+  drawn.shape_in_demand = {1 + below(9), 1 + below(9), 1 + below(2), 1};
 
-  std::vector<Service> services(1 + below(3));
-  for (Service& service : services) {
-    service = {.cpu_millis = 1 + below(10), .memory_bytes = 1 + below(7), .count = 1 + below(3)};
-    if (below(3) == 0) {
-      service.gpus = 1 + below(2);
-      service.cards = {model()};
-    }
-    if (below(8) == 0) service.volumes = {{"beta3", 1}};
+  drawn.services.resize(1 + below(3));
+  for (auto& [replica, count] : drawn.services) {
+    replica = {
+        {1 + below(10), 1 + below(7), below(3) == 0 ? 1 + below(2) : 0, 1}, model(), below(8) == 0};
+    count = 1 + below(3);
   }
-  if (below(8) == 0) services.push_back(services.front());
-  drawn.order = order_of(services);
+  if (below(8) == 0) drawn.services.push_back(drawn.services.front());
   return drawn;
 }
+
+Resources resources_of(const toy::Size& size) {
+  return {size[toy::Cpu], size[toy::Memory], 0, size[toy::Gpus], size[toy::Slots]};
+}
+
+// The same, as the policy is given it.
+struct Given {
+  explicit Given(const Drawn& drawn) {
+    std::uint64_t bids = 0;
+    for (const toy::Machine& machine : drawn.machines) {
+      Node node{std::to_string(view.nodes.size()),
+                machine.cordoned ? Exclusion::Cordoned : Exclusion::None,
+                resources_of(machine.size)};
+      if (!machine.model.empty()) {
+        node.hardware.cards = {
+            {card(machine.model), machine.size[toy::Gpus] + machine.broken_gpus}};
+      }
+      if (machine.has_storage) node.hardware.storage_classes = {"beta3"};
+      policy::NodeView& added = add_node(view, node, resources_of(machine.running));
+      for (const toy::Size& bid : machine.open_bids)
+        added.hold({++bids, resources_of(bid)}, bid[toy::Gpus] > 0);
+    }
+    const toy::Promises& promises = drawn.promises;
+    view.demand = {.shapes = {{resources_of(drawn.shape_in_demand), 3}},
+                   .largest_cpu_replica = resources_of(promises.surge)};
+    settings.reserve.per_idle_gpu = {
+        .each = resources_of(promises.for_each_gpu),
+        .max_stranded_per_gpu = Decimal::parse("0.5") * promises.stranded_halves_per_gpu};
+    settings.reserve.update_headroom = {{promises.headroom[toy::Cpu]},
+                                        {promises.headroom[toy::Memory]},
+                                        {},
+                                        promises.surge != toy::Size{}};
+
+    for (const auto& [replica, count] : drawn.services) {
+      Service service{.cpu_millis = replica.size[toy::Cpu],
+                      .memory_bytes = replica.size[toy::Memory],
+                      .gpus = replica.size[toy::Gpus],
+                      .count = count};
+      if (service.gpus > 0) service.cards = {card(replica.model)};
+      if (replica.needs_storage) service.volumes = {{"beta3", 1}};
+      order.services.push_back(std::move(service));
+    }
+  }
+
+  policy::ClusterView view;
+  policy::Settings settings;
+  Order order = order_of({});
+};
 
 }  // namespace
 
@@ -178,18 +108,42 @@ TEST_CASE("Decisions agree with an exhaustive search, and no placement breaks a 
   std::map<std::string, int> seen;
   for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
     CAPTURE(seed);
-    Case drawn = draw(seed);
-    const policy::Decision decision = policy::decide(drawn.order, drawn.view, drawn.settings);
-    REQUIRE(decision.bid == Oracle(drawn).any_placement(true));
-    REQUIRE(decision.has(policy::ReasonCode::NoCapacity) == !Oracle(drawn).any_placement(false));
+    const Drawn drawn = draw(seed);
+    Given given(drawn);
+    const policy::Decision decision = policy::decide(given.order, given.view, given.settings);
+
+    toy::Cluster cluster(drawn.machines, drawn.promises);
+    std::vector<toy::Replica> wanted;
+    for (const auto& [replica, count] : drawn.services) wanted.insert(wanted.end(), count, replica);
+    REQUIRE(decision.bid == cluster.may_take(wanted));
+    REQUIRE(decision.bid == policy::passes(given.order, given.view, given.settings));
+    REQUIRE(decision.has(policy::ReasonCode::NoCapacity) == !cluster.has_room(wanted));
     REQUIRE_FALSE(decision.has(policy::ReasonCode::SearchLimit));
-    if (decision.bid) REQUIRE(Oracle(drawn).allows(decision.placement));
+    // A plan is only a head start, even one made for a cluster with no bids, or for another one.
+    Given other(draw(seed + 1));
+    const policy::Trial earlier =
+        policy::Trial(seed % 2 == 0 ? given.view : other.view).without_holds();
+    const policy::Placement plan = policy::decide(given.order, earlier, {}).placement;
+    const policy::Decision planned =
+        policy::decide(given.order, given.view, given.settings, {.plan = plan});
+    REQUIRE(planned.reasons == decision.reasons);
+    for (const policy::Decision* each : {&decision, &planned}) {
+      if (!each->bid) continue;
+      std::vector<toy::Replica> placed;
+      std::vector<std::size_t> where;
+      for (const policy::Assignment& part : each->placement) {
+        placed.insert(placed.end(), part.replicas, drawn.services[part.service].first);
+        where.insert(where.end(), part.replicas, part.node);
+      }
+      REQUIRE(placed == wanted);
+      REQUIRE(cluster.allows(placed, where));
+    }
     ++seen[verdict(decision)];
 
     // The order of the services and of the nodes changes nothing.
-    std::reverse(drawn.order.services.begin(), drawn.order.services.end());
-    std::reverse(drawn.view.nodes.begin(), drawn.view.nodes.end());
-    const policy::Decision reversed = policy::decide(drawn.order, drawn.view, drawn.settings);
+    std::reverse(given.order.services.begin(), given.order.services.end());
+    std::reverse(given.view.nodes.begin(), given.view.nodes.end());
+    const policy::Decision reversed = policy::decide(given.order, given.view, given.settings);
     REQUIRE(reversed.reasons == decision.reasons);
     REQUIRE(reversed.price == decision.price);
   }
