@@ -13,8 +13,8 @@
 #include <thread>
 #include <utility>
 
-#include "bidgate/api/decision_json.h"
 #include "bidgate/text/strings.h"
+#include "bidgate/text/timestamp.h"
 
 namespace bidgate::daemon::log {
 namespace {
@@ -58,7 +58,7 @@ class Writer {
     }
     const Time now =
         std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    if (std::exchange(stamped_, now) != now) stamp_ = api::format_time(now);
+    if (std::exchange(stamped_, now) != now) stamp_ = text::format_time(now);
     waiting_.append(stamp_).append(kLevels.at(static_cast<std::size_t>(level)));
     waiting_.append(message) += '\n';
     if (idle_) changed_.notify_all();

@@ -7,11 +7,11 @@
 #include <optional>
 #include <string>
 
-#include "bidgate/api/decision_json.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/policy/price.h"
+#include "bidgate/text/timestamp.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -77,7 +77,7 @@ class IncomeChecks : public Feature, Observer {
       return Finding::ok("no recent lease was won without a bid of ours");
     }
     return Finding::warn(fmt::format(
-        "a new lease at {} matches no bid of ours{}", api::format_time(*last_unmatched_),
+        "a new lease at {} matches no bid of ours{}", text::format_time(*last_unmatched_),
         asked_since_ ? ", but the hook has asked since"
                      : ", so the provider may have lost the hook: check its bidpricescript"));
   }

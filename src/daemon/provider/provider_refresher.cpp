@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "bidgate/api/decision_json.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/json_writer.h"
+#include "bidgate/text/timestamp.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -20,7 +20,7 @@ constexpr Duration kMaxRest = std::chrono::seconds(15);
 std::string annotation_patch(Time now) {
   text::JsonWriter json;
   json.begin_object().begin_object("metadata").begin_object("annotations");
-  json.member("bidgate/refreshed", api::format_time(now));
+  json.member("bidgate/refreshed", text::format_time(now));
   return json.end_object().end_object().end_object().take();
 }
 

@@ -1,5 +1,10 @@
 #include "access.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bidgate/akash/order_json.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/strings.h"
 
@@ -57,6 +62,16 @@ std::optional<net::Response> refuse_review(const net::Request& request, const st
   const std::string path = secret.empty() ? "/mutate" : "/mutate/" + secret;
   if (net::matches_secret(request.path, path) && request.method == "POST") return std::nullopt;
   return net::problem(404, "there is nothing here");
+}
+
+std::string owner_of(const net::Request& request) {
+  const std::string_view owner = request.headers.get("X-Akash-Owner");
+  if (owner.size() > akash::kMaxNameBytes ||
+      !std::ranges::all_of(owner, [](char c) { return c >= ' ' && c <= '~'; })) {
+    throw InputError(fmt::format(
+        "X-Akash-Owner: must be an address, of at most {} ASCII characters", akash::kMaxNameBytes));
+  }
+  return text::normal_address(owner);
 }
 
 }  // namespace bidgate::daemon

@@ -24,4 +24,7 @@ std::optional<net::Response> refuse_access(const net::Request& request, std::str
 // the secret is in the path.
 std::optional<net::Response> refuse_review(const net::Request& request, const std::string& secret);
 
+// The X-Akash-Owner header, or empty. Throws InputError if it cannot be an address.
+std::string owner_of(const net::Request& request);
+
 }  // namespace bidgate::daemon

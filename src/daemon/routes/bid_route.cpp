@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "access.h"
 #include "bidgate/akash/order_json.h"
-#include "bidgate/api/decision_json.h"
+#include "bidgate/api/decision.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/daemon/quick_order.h"
-#include "bidgate/text/json_writer.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::daemon {
@@ -36,7 +36,8 @@ net::Response one_line(const Order& order, const policy::Decision& decision) {
     return net::text_response("bid " + decision.price->per_block.fixed(order.price_precision) +
                               '\n');
   }
-  net::Response response = net::text_response("decline " + api::describe_reasons(decision) + '\n');
+  net::Response response =
+      net::text_response("decline " + describe(api::reasons_of(decision.reasons)) + '\n');
   // For callers that may not see the figures. The hook cannot safely cut them out of the line.
   std::string codes;
   std::set<policy::ReasonCode> named;
@@ -50,9 +51,8 @@ net::Response one_line(const Order& order, const policy::Decision& decision) {
 
 net::Response answer(LiveCluster& live_cluster, const Asked& asked, const cluster::Bid& bid) {
   if (asked.one_line) return one_line(asked.order, bid.decision);
-  text::JsonWriter json;
-  api::write_decision(json.begin_object(), asked.order, bid.decision, &live_cluster.view());
-  return net::json_response(json.end_object().take() + '\n');
+  return net::json_response(
+      api::to_json(api::decision_of(asked.order, bid.decision, &live_cluster.view())) + '\n');
 }
 
 // The provider has heard no price from that hook, so no room may be held for one.
@@ -71,7 +71,7 @@ class BidRoute final : public Feature {
                   bool(context_.wait_for_status())};
       const bool large = request.body.size() > kMostBytesParsedAtOnce;
       if (!large) asked.order = parse_order_quickly(request.body);
-      asked.order.owner = api::owner_of(request);
+      asked.order.owner = owner_of(request);
       if (!large) return decide(std::move(asked));
       asked.unparsed = std::move(request.body);
       rehearse(std::move(asked));

@@ -1,8 +1,8 @@
 // POST /v1/check and GET /v1/capacity on the main listener. Either can take seconds, so they have a
 // worker of their own, and the inventory never waits behind them.
 
+#include "access.h"
 #include "answers.h"
-#include "bidgate/api/decision_json.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -14,7 +14,7 @@ class CheckRoutes final : public Feature {
     context.routes().post(
         "/v1/check", [this, &context](net::Request& http, const net::Responder& respond) {
           CheckRequest request = take_check_request(http);
-          request.owner = api::owner_of(http);
+          request.owner = owner_of(http);
           if (!request.owner.empty()) {
             request.owner_has = context.live_cluster().cluster().owner_has(request.owner);
           }
