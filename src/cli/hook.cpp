@@ -47,12 +47,10 @@ std::string token_of(const HookOptions& options, const config::Server& server) {
   const std::string given = !options.token_file.empty() ? text::read_file(options.token_file)
                             : !options.token.empty()    ? options.token
                                                         : server.token;
-  std::string token(text::trim(text::without_byte_order_mark(given)));
+  std::string token =
+      text::token_in(given, "the token must be one line of ASCII", text::Spaces::Allowed);
   if (token.empty() && !options.token_file.empty()) {
     throw InputError(options.token_file + " is empty");
-  }
-  if (!std::ranges::all_of(token, [](char c) { return c >= ' ' && c <= '~'; })) {
-    throw InputError("the token must be one line of ASCII");
   }
   return token;
 }

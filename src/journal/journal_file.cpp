@@ -89,7 +89,8 @@ JournalFile::JournalFile(const std::string& path, const std::atomic<bool>& stop)
   database_.emplace(path_, Database::Access::Write);
   // A commit then survives the process at once, and the machine a little later.
   database_->execute(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;"
+      "PRAGMA cache_size = -512");
 }
 
 // Under another name, so that a crash cannot leave half a journal.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -109,7 +110,10 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
       database_.change("INSERT INTO holds VALUES (?, ?)", last_seq_, Blob{as_blob(body)});
       return;
     case Kind::Leases:
-      end_leases_not_in(in.take<std::vector<Lease>>(), time);
+      // One at a time: a list of them all would set the daemon's peak memory.
+      end_leases_not_in(std::views::iota(std::size_t{0}, in.take<std::size_t>()) |
+                            std::views::transform([&](std::size_t) { return in.take<Lease>(); }),
+                        time);
       break;
     case Kind::Checkpoint:
       if (const auto point = in.take<Checkpoint>(); point.leases && !point.continues) {
@@ -128,7 +132,7 @@ void Store::add_event(Kind kind, Time time, std::string_view body) {
 }
 
 // They ended while nobody was writing the journal.
-void Store::end_leases_not_in(const std::vector<Lease>& leases, Time time) {
+void Store::end_leases_not_in(auto&& leases, Time time) {
   std::set<std::string, std::less<>> gone;
   for (Query open = database_.query("SELECT namespace FROM leases WHERE ended_us IS NULL");
        open.step();) {

@@ -25,7 +25,7 @@ class Store {
  private:
   void write_entry(Kind kind, Time time, std::string_view body);
   void add_event(Kind kind, Time time, std::string_view body);
-  void end_leases_not_in(const std::vector<Lease>& leases, Time time);
+  void end_leases_not_in(auto&& leases, Time time);
   std::int64_t file_bytes();
   std::int64_t used_bytes();
   bool drop_oldest_segment(bool even_the_last);

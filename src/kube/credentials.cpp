@@ -26,13 +26,8 @@ bool exists(const std::string& path) {
   return access(path.c_str(), F_OK) == 0;
 }
 
-// It goes into a header, where a line break would start another.
-std::string checked_token(std::string_view text) {
-  const std::string_view token = text::trim(text::without_byte_order_mark(text));
-  if (std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
-    throw InputError("the token has a space or a character that is not printable ASCII");
-  }
-  return std::string(token);
+std::string checked_token(std::string_view saved) {
+  return text::token_in(saved, "the token has a space or a character that is not printable ASCII");
 }
 
 struct Kubeconfig {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bidgate/model/input_error.h"
 #include "utf8.h"
 
 namespace bidgate::text {
@@ -77,6 +78,14 @@ std::string_view trim(std::string_view text) {
 std::string_view without_byte_order_mark(std::string_view text) {
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+std::string token_in(std::string_view saved, const std::string& complaint, Spaces spaces) {
+  const std::string_view token = trim(without_byte_order_mark(saved));
+  const char lowest = spaces == Spaces::Allowed ? ' ' : '!';
+  if (std::ranges::any_of(token, [&](char c) { return c < lowest || c > '~'; }))
+    throw InputError(complaint);
+  return std::string(token);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

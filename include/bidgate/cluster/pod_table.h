@@ -71,7 +71,7 @@ class PodTable {
     std::int64_t starting_pods = 0;
 
     SharedAmounts total = kNoAmounts;
-    Resources running_on_gpus;  // Its bound pods that have GPUs.
+    SharedAmounts running_on_gpus = kNoAmounts;  // Its bound pods that have GPUs.
 
     // In the form of reservation_totals().
     Resources reservation() const;

@@ -27,6 +27,9 @@ struct Room {
   std::int64_t reserved(Resource resource) const;
   Resources reserved() const;
 
+  // The least GPU order that is expected here.
+  Resources one_gpu_at_the_reserve() const { return per_gpu.at_least({1, 1, 0, 1}); }
+
   // The most that a share without GPUs may take.
   Resources open_to_cpu_orders() const {
     return (available - headroom - reserved()).at_least_zero();

@@ -29,6 +29,12 @@ std::string_view trim(std::string_view text);
 
 std::string_view without_byte_order_mark(std::string_view text);
 
+// A token as someone saved or typed it, without what an editor adds. It goes into a header, where
+// a line break would start another, so anything but printable ASCII throws `complaint`.
+enum class Spaces : bool { Refused, Allowed };
+std::string token_in(std::string_view saved, const std::string& complaint,
+                     Spaces spaces = Spaces::Refused);
+
 // Empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -33,11 +33,7 @@ net::Url url_of(const std::string& address) {
 }
 
 std::string checked_token(std::string_view raw) {
-  const std::string_view token = text::trim(text::without_byte_order_mark(raw));
-  if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
-    throw InputError("a token is one word of ASCII characters");
-  }
-  return std::string(token);
+  return text::token_in(raw, "a token is one word of ASCII characters");
 }
 
 std::vector<Provider> parse_list(std::string_view list) {

@@ -3,14 +3,12 @@
 
 #include "lost_bids.h"
 
+#include "bidgate/model/hook_time.h"
 #include "claims.h"
 #include "undivided.h"
 
 namespace bidgate::cluster {
 namespace {
-
-// No longer than this does an order that is listed take to reach us.
-constexpr Duration kOnItsWayToTheHook = std::chrono::milliseconds(250);
 
 // The status's entries and the leases that have one set of totals.
 struct Tally {

@@ -55,7 +55,7 @@ void GpuLearner::listed(Kind kind, Time now) {
   // A restored history may be of GPUs that have gone since.
   set_leased();
   for (const auto& [name, load] : inventory_.pods().by_lease()) {
-    if (load.running_on_gpus.gpus > 0) note_lease(name);
+    if (load.running_on_gpus.get().gpus > 0) note_lease(name);
   }
 }
 

@@ -157,7 +157,10 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;
   if (bound) demand_.count_replica(pod.request, sign);
-  if (bound && pod.request.gpus > 0) load.running_on_gpus += pod.request * sign;
+  if (bound && pod.request.gpus > 0) {
+    unshare(std::exchange(load.running_on_gpus,
+                          share(load.running_on_gpus.get() + pod.request * sign)));
+  }
 
   count_lease(pod.namespace_name, load, 1);
   if (load.by_request.empty()) by_lease_.erase(pod.namespace_name);
@@ -165,7 +168,7 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
 
 void PodTable::count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign) {
   if (load.by_request.empty()) return;
-  if (load.running_on_gpus.gpus > 0) demand_.count_gpu_lease(sign);
+  if (load.running_on_gpus.get().gpus > 0) demand_.count_gpu_lease(sign);
   LeaseCount& count = by_reservation_[load.reservation()];
   count.leases += sign;
   if (sign < 0) count.starting.erase(name);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "hook_time.h"
+#include "bidgate/model/hook_time.h"
 
 namespace bidgate::daemon {
 namespace {

@@ -120,9 +120,8 @@ void RoomComparison::compare_nodes() {
       if (well_below(seen, counted.room[resource], resource)) most[resource] = seen;
     }
     const Resources theirs = counted.room.at_most(most);
-    Resources one_gpu = rooms.of(node).per_gpu;
-    one_gpu = {std::max<std::int64_t>(one_gpu.cpu_millis, 1),
-               std::max<std::int64_t>(one_gpu.memory_bytes, 1), 0, 1};
+    Resources one_gpu = rooms.of(node).one_gpu_at_the_reserve();
+    one_gpu.ephemeral_storage_bytes = one_gpu.pods = 0;  // Neither is compared.
     in_sight.ours += one_gpu.fits_in(counted.room) ? counted.room.gpus : 0;
     in_sight.theirs += one_gpu.fits_in(theirs) ? counted.room.gpus : 0;
     if (theirs == counted.room) continue;

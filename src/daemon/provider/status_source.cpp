@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "bidgate/config/config.h"
-#include "hook_time.h"
+#include "bidgate/model/hook_time.h"
 
 namespace bidgate::daemon {
 namespace {

@@ -60,15 +60,9 @@ class Outlook {
 
  private:
   Resources request_on(const CountedNode& counted, const Expected& expected) const {
-    Resources request;
-    if (expected.request) {
-      request = *expected.request;
-    } else {
-      request = rooms_.of(trial_.node(counted.node)).per_gpu;
-      request.cpu_millis = std::max<std::int64_t>(request.cpu_millis, 1);
-      request.memory_bytes = std::max<std::int64_t>(request.memory_bytes, 1);
-      request.gpus = 1;
-    }
+    Resources request = expected.request
+                            ? *expected.request
+                            : rooms_.of(trial_.node(counted.node)).one_gpu_at_the_reserve();
     request.pods = 0;
     return request;
   }

@@ -12,16 +12,13 @@ namespace {
 constexpr std::size_t kMaxDistinctServices = 300'000;
 
 bool is_cluster_wide(policy::ReasonCode code) {
-  using enum policy::ReasonCode;
-  return code == StorageReserve || code == IpReserve || code == MaxLeased;
+  return kind_of(code).obstacle == policy::Obstacle::RoomKeptInCluster;
 }
 
-// More nodes would not change the other reasons.
 bool for_lack_of_room(policy::ReasonCode code) {
-  using enum policy::ReasonCode;
-  return code == NoCapacity || code == ProviderRefuses || code == GpuReserve ||
-         code == StrandsGpus || code == HidesGpus || code == KeptForContract ||
-         code == UpdateHeadroom || code == SearchLimit || is_cluster_wide(code);
+  const policy::Obstacle obstacle = kind_of(code).obstacle;
+  return obstacle == policy::Obstacle::NoRoom || obstacle == policy::Obstacle::RoomKeptOnNodes ||
+         is_cluster_wide(code);
 }
 
 }  // namespace
