@@ -52,3 +52,12 @@ def test_every_page_that_the_product_names_exists():
     assert mentions
     assert [(file, page, anchor) for file, page, anchor in mentions
             if not resolves(ROOT / page, anchor)] == []
+
+
+def test_every_reason_code_is_explained_and_in_the_api(start_daemon):
+    metrics = start_daemon(objects=[], wait="/livez").get("/metrics").text
+    codes = re.findall(r'^bidgate_decline_reasons_total\{\w+="(\w+)"', metrics, re.MULTILINE)
+    assert "no_capacity" in codes
+    for page in ("no-bid.md", "openapi.yaml"):
+        words = re.findall(r"\w+", (ROOT / "docs" / page).read_text())
+        assert [code for code in codes if code not in words] == [], page
