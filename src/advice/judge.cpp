@@ -1,14 +1,26 @@
 #include "judge.h"
 
 #include <functional>
+#include <set>
 
 #include "bidgate/policy/sentences.h"
-#include "stock.h"
 
 namespace bidgate::advice {
 namespace {
 
 namespace says = policy::says;
+
+// The distinct cards of the eligible nodes, sorted.
+std::vector<Card> installed_cards(const policy::ClusterView& view) {
+  std::vector<bool> seen(view.hardware.size());
+  std::set<Card> cards;
+  for (const policy::NodeView& node : view.nodes) {
+    if (!node.eligible() || seen[node.hardware]) continue;
+    seen[node.hardware] = true;
+    for (const InstalledCards& some : view.hardware[node.hardware].cards) cards.insert(some.card);
+  }
+  return {cards.begin(), cards.end()};
+}
 
 std::optional<policy::Refusal> beyond_the_chain(const Draft& draft) {
   if (!draft.from_sdl()) return std::nullopt;
@@ -62,10 +74,6 @@ policy::Request Judge::request_for(const Draft& draft) const {
   return {policy::Purpose::Check, inquiry_.owner_has, distinct_ips(draft)};
 }
 
-policy::Decision Judge::decide_on(const Draft& draft, const Order& order) const {
-  return policy::decide(order, view(), settings(), request_for(draft));
-}
-
 Pinnings Judge::pinnings_of(const Draft& draft, const Order& order) const {
   const bool provider_picks = draft.from_sdl() && view().doubt.empty();
   return {order, provider_picks ? cards_ : std::vector<Card>{}};
@@ -94,24 +102,24 @@ Decimal Judge::price_bound(const Order& order, policy::Unplaced card) const {
   return rate ? policy::price_of(order, {}, card, view(), settings(), *rate).per_block : Decimal{};
 }
 
-bool Judge::passes(const Draft& draft, Excuse excuse) {
+bool Judge::passes(const Draft& draft, Excuse excuse, policy::Effort effort) {
   if (!may_go_on() || beyond_the_chain(draft)) return false;
   const Order open = order_for_hook(draft, settings().overcommit);
   const Pinnings pinnings = pinnings_of(draft, open);
-  if (pinnings.size() == 1) return passes(draft, pinnings.at(0), excuse);
+  if (pinnings.size() == 1) return passes(draft, pinnings.at(0), excuse, effort);
 
   const auto too_dear = [&](const Order& order) {
     return excuse == Excuse::Nothing &&
            price_bound(order, policy::Unplaced::Cheapest) > order.max_price;
   };
   // What fails with its models open fails with any one of them.
-  if (too_dear(open) || !passes(draft, open, std::max(excuse, Excuse::Price))) return false;
+  if (too_dear(open) || !passes(draft, open, std::max(excuse, Excuse::Price), effort)) return false;
   const std::vector<bool> may_fit = pinnings.may_fit(view(), settings().overcommit);
   for (std::size_t tried = 0; tried < pinnings.size() && (tried == 0 || may_go_on()); ++tried) {
     const std::size_t index = (last_to_pass_ + tried) % pinnings.size();
     if (!may_fit[index]) continue;
     Order order = pinnings.at(index);
-    if (too_dear(order) || !passes(draft, std::move(order), excuse)) continue;
+    if (too_dear(order) || !passes(draft, std::move(order), excuse, effort)) continue;
     last_to_pass_ = index;
     return true;
   }
@@ -131,7 +139,8 @@ std::optional<Verdict> Judge::first_by_price(const Draft& draft, std::vector<Cho
     choice.fails =
         choice.fails || !passes(draft, choice.order, Excuse::Price, policy::Effort::Full);
     if (choice.fails) continue;
-    policy::Decision decision = decide_on(draft, choice.order);
+    policy::Decision decision =
+        policy::decide(choice.order, view(), settings(), request_for(draft));
     if (excused(decision, Excuse::Price) && beats_best(decision.price->per_block)) {
       best = Verdict{choice.order, std::move(decision)};
     }
@@ -166,7 +175,7 @@ Verdict Judge::verdict(const Draft& draft) {
   const Pinnings pinnings = pinnings_of(draft, open);
   Verdict verdict{pinnings.size() == 1 ? pinnings.at(0) : open};
   policy::Decision& decision = verdict.decision;
-  decision = decide_on(draft, verdict.order);
+  decision = policy::decide(verdict.order, view(), settings(), request_for(draft));
   if (pinnings.size() > 1 && decision.price && excused(decision, Excuse::Price)) {
     choose_models(draft, pinnings, verdict);
   }

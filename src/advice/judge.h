@@ -27,8 +27,10 @@ class Judge {
   // Without notes. It takes at least one decision, however late it is.
   Verdict verdict(const Draft& draft);
 
-  // False for every draft once the inquiry has been cut short.
-  bool passes(const Draft& draft, Excuse excuse = Excuse::Nothing);
+  // False for every draft once the inquiry has been cut short. Most trials near the edge fail, and
+  // a long search for each would be most of the time.
+  bool passes(const Draft& draft, Excuse excuse = Excuse::Nothing,
+              policy::Effort effort = policy::Effort::Brief);
 
   bool may_go_on();
   bool cut_short() const { return cut_short_; }
@@ -43,10 +45,7 @@ class Judge {
   };
 
   policy::Request request_for(const Draft& draft) const;
-  policy::Decision decide_on(const Draft& draft, const Order& order) const;
-  // Most trials near the edge fail, and a long search for each would be most of the time.
-  bool passes(const Draft& draft, Order order, Excuse excuse,
-              policy::Effort effort = policy::Effort::Brief) const;
+  bool passes(const Draft& draft, Order order, Excuse excuse, policy::Effort effort) const;
   Decimal price_bound(const Order& order, policy::Unplaced card) const;
   // Of those that pass but for the price, the one whose price comes first in `Before`'s order.
   template <typename Before>

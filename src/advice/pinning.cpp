@@ -27,13 +27,7 @@ std::vector<std::int64_t> room_by_hardware(const Resources& replica,
   std::vector<std::int64_t> room(view.hardware.size());
   for (const policy::NodeView& node : view.nodes) {
     if (!node.eligible() || node.allocatable.gpus < replica.gpus) continue;
-    const Resources available = node.available();
-    if (!replica.fits_in(available)) continue;
-    std::int64_t most = kMaxReplicas;
-    for (const Resource resource : kAllResources) {
-      if (replica[resource] > 0) most = std::min(most, available[resource] / replica[resource]);
-    }
-    room[node.hardware] += most;
+    room[node.hardware] += copies_that_fit(replica, node.available(), kMaxReplicas);
   }
   return room;
 }

@@ -1,7 +1,5 @@
 #include "stock.h"
 
-#include <set>
-
 namespace bidgate::advice {
 
 Stock stock_of(const policy::ClusterView& view, const std::function<bool(const Card&)>& counts) {
@@ -28,17 +26,6 @@ Stock stock_of(const policy::ClusterView& view, const std::function<bool(const C
     stock.most_on_a_node = std::max(stock.most_on_a_node, certain(node.available().gpus));
   }
   return stock;
-}
-
-std::vector<Card> installed_cards(const policy::ClusterView& view) {
-  std::vector<bool> seen(view.hardware.size());
-  std::set<Card> cards;
-  for (const policy::NodeView& node : view.nodes) {
-    if (!node.eligible() || seen[node.hardware]) continue;
-    seen[node.hardware] = true;
-    for (const InstalledCards& some : view.hardware[node.hardware].cards) cards.insert(some.card);
-  }
-  return {cards.begin(), cards.end()};
 }
 
 }  // namespace bidgate::advice

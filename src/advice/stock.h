@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 #include "bidgate/policy/cluster_view.h"
 
@@ -16,8 +15,5 @@ struct Stock {
 };
 
 Stock stock_of(const policy::ClusterView& view, const std::function<bool(const Card&)>& counts);
-
-// The distinct cards of the eligible nodes, sorted.
-std::vector<Card> installed_cards(const policy::ClusterView& view);
 
 }  // namespace bidgate::advice

@@ -67,7 +67,7 @@ class Suggester {
       decision = judge_.verdict(start_).decision;
     }
 
-    if (judge_.passes(start_, Excuse::Price)) {
+    if (judge_.passes(start_, Excuse::Price, policy::Effort::Full)) {
       offer(start_);
       if (!decision.bid) try_each_profile(Excuse::Nothing);
     } else {
@@ -164,9 +164,8 @@ class Suggester {
         // Smaller replicas can do with their part of the CPU and memory.
         Tuner tuner(judge_, *draft);
         for (const Dial& dial : tuner.dials()) {
-          if (dial.services != profile || !dial.continuous() || dial.kind == Dial::Kind::Volume) {
-            continue;
-          }
+          const bool divides = dial.kind == Dial::Kind::Cpu || dial.kind == Dial::Kind::Memory;
+          if (dial.services != profile || !divides) continue;
           dial.set(*draft,
                    std::max(dial.of(*draft) * gpus / whole / dial.step * dial.step, dial.least));
         }

@@ -1,5 +1,7 @@
 #include "tuner.h"
 
+#include "bidgate/policy/rules.h"
+
 namespace bidgate::advice {
 namespace {
 
@@ -9,13 +11,55 @@ constexpr std::int64_t kLongestScan = 64;
 constexpr int kMostRaises = 256;
 constexpr int kMostTightenings = 4;
 
+std::map<policy::Measure, policy::Settings> floors_in(const policy::Settings& settings) {
+  std::map<policy::Measure, policy::Settings> floors;
+  if (settings.mode == policy::Mode::Observe) return floors;
+  for (const auto& [resource, per, min, max, applies_to] : settings.ratios) {
+    if (min) floors[resource].ratios.push_back({resource, per, min, std::nullopt, applies_to});
+    if (max) floors[per].ratios.push_back({resource, per, std::nullopt, max, applies_to});
+  }
+  using enum policy::Measure;
+  for (const policy::Measure measure : {Cpu, Memory, EphemeralStorage, Gpu}) {
+    const auto least = settings.limits.replica_min.find(*resource_of(measure));
+    if (least != settings.limits.replica_min.end()) floors[measure].limits.replica_min = {*least};
+  }
+  for (auto& [measure, bounds] : floors) bounds.overcommit = settings.overcommit;
+  return floors;
+}
+
 }  // namespace
 
 Tuner::Tuner(Judge& judge, Draft goal)
     : judge_(judge),
       goal_(std::move(goal)),
       dials_(dials_of(goal_, judge.settings().overcommit)),
-      floors_(judge.settings()) {}
+      floors_(floors_in(judge.settings())) {}
+
+bool Tuner::too_low(const Draft& draft, const Dial& dial) const {
+  const std::optional<policy::Measure> measure = dial.measure(draft);
+  if (!measure || !floors_.contains(*measure)) return false;
+  static const policy::ClusterView kNoNodes;
+  const policy::Settings& bounds = floors_.at(*measure);
+  const Order order = order_for_hook(draft, bounds.overcommit);
+  const Order alone{{order.services[dial.services.front()]}};
+  policy::Findings findings;
+  policy::check_ratios({order, kNoNodes, bounds}, findings);
+  policy::check_replica_limits({alone, kNoNodes, bounds}, findings);
+  return !findings.refusals.empty();
+}
+
+std::optional<std::int64_t> Tuner::lowest(const Draft& draft, const Dial& dial, std::int64_t from,
+                                          std::int64_t to) const {
+  if (floors_.empty()) return from;
+  Draft trial = draft;
+  const auto enough = [&](std::int64_t value) {
+    dial.set(trial, value);
+    return !too_low(trial, dial);
+  };
+  if (enough(from)) return from;
+  if (to <= from || !enough(to)) return std::nullopt;
+  return dial.last_passing(to, from, enough);
+}
 
 std::optional<std::int64_t> Tuner::nearest(const Draft& draft, const Dial& dial, Excuse excuse) {
   if (!dial.continuous()) return nearest_whole(draft, dial, excuse);
@@ -24,8 +68,8 @@ std::optional<std::int64_t> Tuner::nearest(const Draft& draft, const Dial& dial,
   };
   const std::int64_t goal = dial.clamped(goal_);
   // If the goal itself is too low, this is above it, and nothing further up is nearer.
-  std::optional<std::int64_t> floor = floors_.lowest(draft, dial, dial.least, goal);
-  if (!floor) floor = floors_.lowest(draft, dial, goal, dial.most);
+  std::optional<std::int64_t> floor = lowest(draft, dial, dial.least, goal);
+  if (!floor) floor = lowest(draft, dial, goal, dial.most);
   if (!floor || !passes(*floor)) return std::nullopt;
   if (*floor >= goal) return floor;
   return passes(goal) ? goal : dial.last_passing(*floor, goal, passes);
@@ -73,8 +117,8 @@ Draft Tuner::raised(Draft base) {
     bool moved = false;
     for (const Dial& dial : dials_) {
       const std::int64_t ceiling = ceiling_of(dial);
-      if (dial.of(base) >= ceiling || !judge_.may_go_on() || !floors_.too_low(base, dial)) continue;
-      dial.set(base, floors_.lowest(base, dial, dial.of(base), ceiling).value_or(ceiling));
+      if (dial.of(base) >= ceiling || !judge_.may_go_on() || !too_low(base, dial)) continue;
+      dial.set(base, lowest(base, dial, dial.of(base), ceiling).value_or(ceiling));
       moved = true;
     }
     return moved;

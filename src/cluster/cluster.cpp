@@ -100,8 +100,7 @@ const policy::ClusterView& Cluster::view(Time now) {
 Resources Cluster::owner_has(const std::string& owner) const {
   Resources total = state_->holds.held_by(owner);
   for (const Lease* lease : leases().of_owner(owner)) {
-    const auto load = pods().by_lease().find(lease->namespace_name);
-    if (load != pods().by_lease().end()) total += load->second.total;
+    total += pods().load_of(lease->namespace_name).total;
   }
   return total;
 }

@@ -82,7 +82,8 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
   inventory.swap_leases(*event.table);
   const LeaseTable& old = *event.table;
   LeaseTable& leases = inventory.leases();
-  for (const auto& [name, lease] : leases.all()) {
+  for (const Lease& lease : leases.all()) {
+    const std::string& name = lease.namespace_name;
     if (const Lease* known = old.find(name)) {
       leases.set_created(name, known->created);
     } else if (!first || lease.created > now) {
@@ -91,8 +92,8 @@ bool Cluster::State::on(const LeasesListed& event, Time now) {
       learner.note_lease(name);
     }
   }
-  for (const auto& [name, lease] : old.all()) {
-    if (leases.find(name) == nullptr) end_lease(name);
+  for (const Lease& lease : old.all()) {
+    if (leases.find(lease.namespace_name) == nullptr) end_lease(lease.namespace_name);
   }
   learner.listed(Kind::Namespaces, now);
   updates.leases_listed();

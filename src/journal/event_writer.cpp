@@ -11,7 +11,7 @@ std::size_t index_of(cluster::Kind kind) {
 
 void encode_leases(Encoder& out, const cluster::LeaseTable& table) {
   out(table.all().size());
-  for (const auto& [name, lease] : table.all()) out(lease);
+  for (const Lease& lease : table.all()) out(lease);
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void EventWriter::add_checkpoint(bool continues, const std::string& rules, Time 
   if (listed_[index_of(cluster::Kind::Nodes)]) point.nodes = cluster_.nodes();
   if (listed_[index_of(cluster::Kind::Namespaces)]) {
     point.leases.emplace();
-    for (const auto& [name, lease] : cluster_.leases().all()) point.leases->push_back(lease);
+    for (const Lease& lease : cluster_.leases().all()) point.leases->push_back(lease);
   }
   batcher_.add_checkpoint(point, cluster_.pods(), now);
 }

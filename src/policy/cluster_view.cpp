@@ -12,8 +12,8 @@ void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
 }
 
 std::uint32_t intern(ClusterView& view, const Hardware& hardware) {
-  const auto index = static_cast<std::uint32_t>(
-      std::find(view.hardware.begin(), view.hardware.end(), hardware) - view.hardware.begin());
+  const auto index = static_cast<std::uint32_t>(std::ranges::find(view.hardware, hardware) -
+                                                view.hardware.begin());
   if (index == view.hardware.size()) view.hardware.push_back(hardware);
   return index;
 }

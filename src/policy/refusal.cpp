@@ -42,19 +42,9 @@ struct Words {
 
   std::string operator()(Measured measured) const {
     const auto amount = static_cast<std::int64_t>(std::min<Int128>(measured.value, INT64_MAX));
-    switch (measured.measure) {
-      case Measure::Cpu:
-        return describe(Resource::Cpu, amount);
-      case Measure::Memory:
-        return describe(Resource::Memory, amount);
-      case Measure::EphemeralStorage:
-        return describe(Resource::EphemeralStorage, amount);
-      case Measure::Gpu:
-        return format_cpus(amount) + (amount == 1000 ? " GPU" : " GPUs");
-      case Measure::PersistentStorage:
-        break;
-    }
-    return format_bytes(amount) + " of persistent storage";
+    const std::optional<Resource> resource = resource_of(measured.measure);
+    if (resource == Resource::Gpu) return format_cpus(amount) + (amount == 1000 ? " GPU" : " GPUs");
+    return resource ? describe(*resource, amount) : format_bytes(amount) + " of persistent storage";
   }
 
   std::string operator()(Counted counted) const {

@@ -18,11 +18,11 @@ enum class Standing : std::uint8_t {
   Settled,  // Its lease runs whole, and needs no hold any more.
 };
 
-// A hold as it is saved and restored: a plain value that names its nodes.
-struct SavedHold {
+template <typename NodeRef>
+struct BasicHold {
   struct Spot {
     std::uint32_t service = 0;
-    std::string node;
+    NodeRef node{};
     std::int64_t replicas = 0;
     std::int64_t steered = 0;  // Of those, how many the webhook has handed out.
 
@@ -42,8 +42,11 @@ struct SavedHold {
   std::vector<Service> asked;   // The services as the provider has them, if they differ.
   bool listed_pending = false;  // By the last status, although a lease has claimed it.
 
-  bool operator==(const SavedHold&) const = default;
+  bool operator==(const BasicHold&) const = default;
 };
+
+// A hold as it is saved and restored: a plain value that names its nodes.
+using SavedHold = BasicHold<std::string>;
 
 // Gives the hold's order a service for each card that was priced, so that a new plan keeps to those
 // cards. `cards` has one for each spot, which is empty where there is none to keep to.

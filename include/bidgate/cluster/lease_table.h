@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 #include "bidgate/model/objects.h"
@@ -30,11 +29,9 @@ class LeaseTable {
     return std::ranges::equal_range(
         by_owner_, owner, {}, [](const Lease* lease) -> std::string_view { return lease->owner; });
   }
-  // Pairs of a name and its lease.
   auto all() const {
-    return std::views::transform(by_name_, [](const Entry& entry) {
-      return std::pair<const std::string&, const Lease&>(entry.lease.namespace_name, entry.lease);
-    });
+    return std::views::transform(by_name_,
+                                 [](const Entry& entry) -> const Lease& { return entry.lease; });
   }
   const std::set<std::string>& closing() const { return closing_; }
 

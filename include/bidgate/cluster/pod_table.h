@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "bidgate/cluster/bound_pods.h"
-#include "bidgate/cluster/demand_tally.h"
 #include "bidgate/model/objects.h"
+#include "bidgate/policy/cluster_view.h"
 
 namespace bidgate::cluster {
 
@@ -38,18 +38,13 @@ class PodTable {
     std::vector<Resources> leaving;  // As in NodeView, sorted.
   };
 
-  struct Replicas {
-    std::int32_t bound = 0;
-    std::int32_t unbound = 0;
-  };
-
   // Many leases have the same amounts, which the table keeps once.
   using SharedAmounts = std::reference_wrapper<const Resources>;
   static constexpr Resources kNoAmounts{};
 
   struct OfOneSize {
     SharedAmounts request;
-    Replicas replicas;
+    std::int64_t replicas = 0;
   };
 
   // Where a pod is that is not being deleted.
@@ -88,7 +83,8 @@ class PodTable {
 
   // Adds or replaces a pod, and says whether anything changed.
   bool put(const Pod& pod);
-  void erase(const std::string& namespace_name, const std::string& name);
+  // Returns the pod, if it was there.
+  std::optional<Pod> erase(const std::string& namespace_name, const std::string& name);
 
   // A bound pod comes back without `needs` and `preferred_node`, which no longer matter.
   std::optional<Pod> find(const std::string& namespace_name, const std::string& name) const;
@@ -96,6 +92,8 @@ class PodTable {
   std::size_t size() const { return bound_.size() + unbound_.size(); }
 
   const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }
+  // Empty for a lease with no pods.
+  const LeaseLoad& load_of(const std::string& lease) const;
   const LeaseLoads& by_lease() const { return by_lease_; }
   const std::map<Resources, LeaseCount>& by_reservation() const { return by_reservation_; }
   // Lease pods with no node yet, by "namespace/name".
@@ -103,7 +101,7 @@ class PodTable {
   // Lease pods that are being deleted, by namespace and name.
   const std::set<std::pair<std::string, std::string>>& stopping() const { return stopping_; }
   std::span<const Seat> seats(const std::string& lease, ReplicaGroup group) const;
-  const DemandTally& demand() const { return demand_; }
+  policy::Demand demand() const;
 
  private:
   void remove(const Pod& pod);
@@ -122,7 +120,10 @@ class PodTable {
   LeaseLoads by_lease_;
   std::map<Resources, LeaseCount> by_reservation_;
   std::map<Resources, std::int64_t> shared_;  // With how many use each.
-  DemandTally demand_;
+  // The running lease replicas by size, and the leases that run on GPUs.
+  std::map<Resources, std::int64_t> gpu_replicas_;
+  std::map<Resources, std::int64_t> cpu_replicas_;
+  std::int64_t gpu_leases_ = 0;
 };
 
 }  // namespace bidgate::cluster

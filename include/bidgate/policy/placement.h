@@ -20,11 +20,7 @@ std::optional<Placement> place_by_the_rules(const Order& order, const Trial& tri
 std::optional<Placement> place_won(const Order& order, const Trial& trial,
                                    const Settings& settings);
 
-// How many of the service's replicas fit, with every reserve off.
-std::int64_t replicas_that_fit(const Service& service, const Trial& trial,
-                               const Settings& settings);
-
-// Where those replicas should go, as for place_won().
+// Where as many of the service's replicas as fit should go, as for place_won().
 Placement place_what_fits(const Service& service, const Trial& trial, const Settings& settings);
 
 // Whether a node with this hardware has the service's storage classes and one of its cards.

@@ -19,10 +19,7 @@ Decimal gpu_rate(const Card& card, const Pricing& pricing);
 // The card that a replica of the service pays for on this hardware: the dearest that it accepts.
 Card priced_card(const Service& service, const Hardware& hardware, const Pricing& pricing);
 
-enum class Currency : std::uint8_t { Usd, Akt };
-
-// What a denomination is a millionth of. Nothing if bidgate cannot price in it.
-std::optional<Currency> currency_of(std::string_view denom);
+bool can_price_in(std::string_view denom);
 
 // What a million of the denomination are worth. Nothing if that is not known now.
 std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sources,
@@ -30,6 +27,9 @@ std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sourc
 
 // Which card to price when the order leaves it open and there is no placement.
 enum class Unplaced : std::uint8_t { Cheapest, Dearest };
+
+Decimal unplaced_gpu_rate(const Service& service, Unplaced which, const ClusterView& view,
+                          const Pricing& pricing);
 
 // `coin_usd` is the order's usd_per_coin(). The placement may be empty.
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,

@@ -76,6 +76,13 @@ struct Reserves {
 // What a ratio can compare.
 enum class Measure : std::uint8_t { Cpu, Memory, EphemeralStorage, PersistentStorage, Gpu };
 
+// Nothing for persistent storage, which takes no room on a node.
+inline std::optional<Resource> resource_of(Measure measure) {
+  constexpr std::array<std::optional<Resource>, 5> kResources{
+      Resource::Cpu, Resource::Memory, Resource::EphemeralStorage, std::nullopt, Resource::Gpu};
+  return kResources.at(static_cast<std::size_t>(measure));
+}
+
 enum class AppliesTo : std::uint8_t { All, CpuOnly, Gpu };
 
 inline bool applies(AppliesTo kind, const Resources& order_total) {

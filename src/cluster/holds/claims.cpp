@@ -24,7 +24,7 @@ std::map<ReplicaKind, std::int64_t> by_kind(const Census& census) {
 
 template <typename Counts>
 bool covers(const Counts& replicas, const Counts& pods) {
-  return std::all_of(pods.begin(), pods.end(), [&](const auto& entry) {
+  return std::ranges::all_of(pods, [&](const auto& entry) {
     const auto found = replicas.find(entry.first);
     return found != replicas.end() && found->second >= entry.second;
   });
@@ -37,7 +37,7 @@ Match match(const Hold& hold, const Census& pods) {
   const auto pod_kinds = by_kind(pods);
   if (covers(replica_kinds, pod_kinds)) return Match::ByKind;
   const auto shared = [&](const auto& entry) { return replica_kinds.contains(entry.first); };
-  return std::any_of(pod_kinds.begin(), pod_kinds.end(), shared) ? Match::Partly : Match::Not;
+  return std::ranges::any_of(pod_kinds, shared) ? Match::Partly : Match::Not;
 }
 
 // Lower is likelier. Among live holds with a replica for every pod, the smallest comes first: a
@@ -53,10 +53,8 @@ Likelihood likelihood(const Hold& hold, const Census& pods) {
 
 Census census_of(const Inventory& inventory, const std::string& lease) {
   Census pods;
-  const auto load = inventory.pods().by_lease().find(lease);
-  if (load == inventory.pods().by_lease().end()) return pods;
-  for (const auto& [request, replicas] : load->second.by_request) {
-    pods[request] = replicas.bound + replicas.unbound;
+  for (const auto& [request, replicas] : inventory.pods().load_of(lease).by_request) {
+    pods[request] = replicas;
   }
   return pods;
 }
@@ -64,7 +62,7 @@ Census census_of(const Inventory& inventory, const std::string& lease) {
 std::vector<HoldId> Claims::candidates_for(const Lease& lease, const Census& pods) const {
   std::set<std::pair<Likelihood, HoldId>> ranked;
   for (const HoldId id : book_.of_owner(lease.owner)) {
-    const Hold& hold = book_.all().at(id);
+    const Hold& hold = book_.at(id);
     if (hold.made >= lease.created) break;
     if (!hold.lease.empty() || match(hold, pods) == Match::Not) continue;
     ranked.emplace(likelihood(hold, pods), id);
@@ -110,7 +108,7 @@ bool Claims::count_pods(const Lease& lease, const std::string& node,
   }
 
   end_replicas(*hold, pods, node);
-  const PodTable::LeaseLoad& load = inventory_.pods().by_lease().at(name);
+  const PodTable::LeaseLoad& load = inventory_.pods().load_of(name);
   if (load.reservation() == hold->reservation && load.starting_pods == 0) {
     book_.set_standing(*hold, Standing::Settled);
   }
@@ -133,7 +131,7 @@ void Claims::release(const std::string& lease, const policy::Settings& settings)
             (other.order.owner == hold->order.owner && match(other, replicas) != Match::Not));
   };
   if ((!hold->live() || (from_status.configured && !from_status.stale)) &&
-      std::any_of(book_.all().begin(), book_.all().end(), is_alike)) {
+      std::ranges::any_of(book_.all(), is_alike)) {
     give_back(*hold, settings);
   } else {
     book_.set_standing(*hold, Standing::Dropped);
@@ -145,7 +143,7 @@ bool Claims::may_be_mixed_up(const Lease& lease, const Census& pods) const {
   bool suitable = false;
   bool unclaimed = false;
   for (const HoldId id : book_.of_owner(lease.owner)) {
-    const Hold& hold = book_.all().at(id);
+    const Hold& hold = book_.at(id);
     if (hold.made >= lease.created) break;
     suitable = suitable || match(hold, pods) != Match::Not;
     unclaimed = unclaimed || hold.lease.empty();

@@ -17,9 +17,7 @@ ByHardware running(const Inventory& inventory, const Updates& updates, const std
   for (const Lease* lease : inventory.leases().of_owner(owner)) {
     for (const Vacancy* vacancy : updates.vacancies_of(lease->namespace_name))
       add(vacancy->node, vacancy->request.gpus);
-    const auto load = pods.by_lease().find(lease->namespace_name);
-    if (load == pods.by_lease().end()) continue;
-    for (const PodTable::Seat& seat : load->second.seats) {
+    for (const PodTable::Seat& seat : pods.load_of(lease->namespace_name).seats) {
       if (seat.node != nullptr) add(*seat.node, seat.gpus);
     }
     // A pod that has been steered takes its room before it is bound.
@@ -35,7 +33,7 @@ ByHardware running(const Inventory& inventory, const Updates& updates, const std
 ByHardware held(const Inventory& inventory, const HoldBook& holds, const std::string& owner) {
   ByHardware gpus;
   for (const HoldId id : holds.of_owner(owner)) {
-    const Hold& hold = holds.all().at(id);
+    const Hold& hold = holds.at(id);
     if (hold.reservation.gpus == 0) continue;
     for (const Spot& spot : hold.spots) {
       gpus[inventory.view().nodes[spot.node].hardware] +=

@@ -31,7 +31,7 @@ void CountKeeper::add(HoldId id, const Overcommit& overcommit) {
   const bool was_current = counted_at_ == changes() - 1;
   if (!was_current && !next_recount_) return;
   policy::FirstFit first_fit(inventory_.view(), overcommit);
-  book(book_.all().at(id), first_fit);
+  book(book_.at(id), first_fit);
   ++added_;
   if (was_current) counted_at_ = changes();
 }
@@ -41,7 +41,7 @@ void CountKeeper::recount(const Overcommit& overcommit) {
   inventory_.provider_count() = policy::unbooked_count(view, inventory_.by_name());
   policy::FirstFit first_fit(view, overcommit);
   for (const HoldId id : book_.live()) {
-    if (const Hold& hold = book_.all().at(id); hold.booked()) book(hold, first_fit);
+    if (const Hold& hold = book_.at(id); hold.booked()) book(hold, first_fit);
   }
   added_ = 0;
   counted_at_ = changes();

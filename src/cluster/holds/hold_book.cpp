@@ -26,6 +26,13 @@ std::int64_t bytes_of(const Hold& hold) {
   return static_cast<std::int64_t>(bytes);
 }
 
+// All but the spots, which name their nodes in the other way.
+template <typename To, typename From>
+BasicHold<To> without_spots(const BasicHold<From>& hold) {
+  return {hold.id,        hold.made,     hold.order,     {},         hold.lease,
+          hold.replanned, hold.standing, hold.twin_made, hold.asked, hold.listed_pending};
+}
+
 }  // namespace
 
 void pin_cards(SavedHold& hold, const std::vector<Card>& cards) {
@@ -35,7 +42,7 @@ void pin_cards(SavedHold& hold, const std::vector<Card>& cards) {
 HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
                      const policy::Settings& settings, Time now) {
   const policy::ClusterView& view = inventory_.view();
-  Hold made{++last_id_, now, order};
+  BasicHold<NodeId> made{++last_id_, now, order};
   made.spots.reserve(placement.size());
   for (const policy::Assignment& part : placement) {
     made.spots.push_back({part.service, part.node, part.replicas});
@@ -197,16 +204,7 @@ std::vector<SavedHold> HoldBook::save() const {
   std::vector<SavedHold> saved;
   saved.reserve(holds_.size());
   for (const auto& [id, hold] : holds_) {
-    saved.push_back({id,
-                     hold.made,
-                     hold.order,
-                     {},
-                     hold.lease,
-                     hold.replanned,
-                     hold.standing,
-                     hold.twin_made,
-                     hold.asked,
-                     hold.listed_pending});
+    saved.push_back(without_spots<std::string>(hold));
     for (const Spot& spot : hold.spots) {
       saved.back().spots.push_back(
           {spot.service, inventory_.view().nodes[spot.node].name, spot.replicas, spot.steered});
@@ -222,12 +220,8 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
   for (const SavedHold& from : saved) {
     if (holds_.contains(from.id)) continue;
     last_id_ = std::max(last_id_, from.id);
-    Hold& hold = insert(
-        {.id = from.id, .made = from.made, .order = from.order, .asked = from.asked}, overcommit);
-    hold.replanned = from.replanned;
-    hold.twin_made = from.twin_made;
-    hold.listed_pending = from.listed_pending;
-    set_lease(hold, from.lease);
+    Hold& hold = insert(without_spots<NodeId>(from), overcommit);
+    if (!hold.lease.empty()) claims_[hold.lease] = hold.id;
     set_standing(hold, from.standing);
     if (!hold.live()) continue;
     std::vector<Spot> spots;
@@ -240,9 +234,10 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
   room_changed();
 }
 
-Hold& HoldBook::insert(Hold made, const Overcommit& overcommit) {
+Hold& HoldBook::insert(BasicHold<NodeId> made, const Overcommit& overcommit) {
   const HoldId id = made.id;
-  Hold& hold = holds_.emplace_hint(holds_.end(), id, std::move(made))->second;
+  Hold& hold = holds_.emplace_hint(holds_.end(), id, Hold{std::move(made)})->second;
+  hold.standing = Standing::Dropped;
   for (const Service& service : hold.order.services) {
     hold.requests.push_back(replica_request(service, overcommit));
   }

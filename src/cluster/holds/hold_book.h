@@ -12,28 +12,9 @@
 
 namespace bidgate::cluster {
 
-struct Spot {
-  std::uint32_t service = 0;
-  NodeId node = 0;
-  std::int64_t replicas = 0;
-  std::int64_t steered = 0;
+using Spot = BasicHold<NodeId>::Spot;
 
-  bool operator==(const Spot&) const = default;
-};
-
-// Like SavedHold, but with node ids.
-struct Hold {
-  HoldId id = 0;
-  Time made;
-  Order order;
-  std::vector<Spot> spots;
-  std::string lease;
-  bool replanned = false;
-  Standing standing = Standing::Dropped;
-  Time twin_made;
-  std::vector<Service> asked;
-  bool listed_pending = false;
-
+struct Hold : BasicHold<NodeId> {
   std::vector<Resources> requests;  // By service.
   Resources reservation;
 
@@ -105,6 +86,7 @@ class HoldBook {
   void count_cpu_replicas(bool wanted);
 
   Hold& at(HoldId id) { return holds_.at(id); }
+  const Hold& at(HoldId id) const { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
   const std::map<HoldId, Hold>& all() const { return holds_; }
   const std::set<HoldId>& live() const { return live_; }
@@ -122,7 +104,8 @@ class HoldBook {
     Resources held;
   };
 
-  Hold& insert(Hold made, const Overcommit& overcommit);
+  // It starts as dropped, so `made` must have no spots.
+  Hold& insert(BasicHold<NodeId> made, const Overcommit& overcommit);
   void count_booked(const Hold& hold, bool was_booked);
   void erase(HoldId id);
   bool plan(Hold& hold, const std::vector<std::int64_t>& replicas,

@@ -116,7 +116,7 @@ bool HoldBook::plan_again(Hold& hold, const policy::Settings& settings) {
 bool HoldBook::repair(const policy::Settings& settings) {
   if (!std::exchange(may_need_repair_, false)) return false;
   const std::vector<policy::NodeView>& nodes = inventory_.view().nodes;
-  some_lack_room_ = !live_.empty() && std::any_of(nodes.begin(), nodes.end(), overbooked);
+  some_lack_room_ = !live_.empty() && std::ranges::any_of(nodes, overbooked);
   if (!some_lack_room_) return false;
 
   const auto waits = [&](const Spot& spot) { return nodes[spot.node].name.empty(); };

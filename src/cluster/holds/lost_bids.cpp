@@ -3,12 +3,41 @@
 
 #include "lost_bids.h"
 
+#include <cstdlib>
+
 #include "bidgate/model/hook_time.h"
 #include "claims.h"
-#include "undivided.h"
 
 namespace bidgate::cluster {
 namespace {
+
+// Each replica's amounts were rounded, so the totals agree only to this many parts.
+constexpr std::int64_t kRoundingParts = 50;
+
+// A provider that restarts lists its running leases at the manifest's own amounts, and not divided
+// by its overcommit as their pods and all newer reservations are.
+bool is_undivided(const Resources& listed, const Resources& requested,
+                  const Overcommit& overcommit) {
+  const auto agrees = [&](Resource resource, std::int64_t factor) {
+    const std::int64_t slack = factor == 1 ? 0 : requested[resource] / kRoundingParts + 1;
+    return std::abs(listed[resource] / factor - requested[resource]) <= slack;
+  };
+  return listed != requested && agrees(Resource::Gpu, 1) && agrees(Resource::Cpu, overcommit.cpu) &&
+         agrees(Resource::Memory, overcommit.memory) &&
+         agrees(Resource::EphemeralStorage, overcommit.storage);
+}
+
+// Visits the totals whose CPU is within rounding of `cpu_millis`.
+template <typename Value, typename Visit>
+void for_each_near(const std::map<Resources, Value>& by_totals, Int128 cpu_millis,
+                   const Overcommit& overcommit, const Visit& visit) {
+  const Int128 slack = overcommit.cpu == 1 ? 0 : 2 * (cpu_millis / kRoundingParts + overcommit.cpu);
+  const auto least = static_cast<std::int64_t>(std::min<Int128>(cpu_millis - slack, INT64_MAX));
+  for (auto entry = by_totals.lower_bound({.cpu_millis = least});
+       entry != by_totals.end() && entry->first.cpu_millis <= cpu_millis + slack; ++entry) {
+    visit(entry->first, entry->second);
+  }
+}
 
 // The status's entries and the leases that have one set of totals.
 struct Tally {
@@ -203,7 +232,7 @@ std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
   std::map<Resources, std::vector<const Hold*>> by_totals;
   std::map<Resources, std::int64_t> live;
   for (const HoldId id : book.live()) {
-    const Hold& hold = book.all().at(id);
+    const Hold& hold = book.at(id);
     ++live[hold.reservation];
     if (hold.made > since && hold.reserved_since() < fetched.requested) {
       by_totals[hold.reservation].push_back(&hold);

@@ -22,14 +22,14 @@ bool GpuLearner::count_gpus(Time now) {
 }
 
 void GpuLearner::note_lease(const std::string& name) {
-  const auto load = inventory_.pods().by_lease().find(name);
-  if (load == inventory_.pods().by_lease().end() || !synced_) return;
-  const Resources& total = load->second.running_on_gpus;
+  if (!synced_) return;
+  const PodTable::LeaseLoad& load = inventory_.pods().load_of(name);
+  const Resources& total = load.running_on_gpus;
   const Lease* lease = total.gpus == 0 ? nullptr : inventory_.leases().find(name);
   if (lease == nullptr) return;
 
   const std::string* first = nullptr;
-  for (const PodTable::Seat& seat : load->second.seats) {
+  for (const PodTable::Seat& seat : load.seats) {
     if (seat.gpus > 0 && seat.node != nullptr && (first == nullptr || *seat.node < *first)) {
       first = seat.node;
     }

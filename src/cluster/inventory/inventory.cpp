@@ -53,9 +53,8 @@ bool Inventory::put_pod(const Pod& pod) {
 
 std::optional<Pod> Inventory::erase_pod(const std::string& namespace_name,
                                         const std::string& name) {
-  std::optional<Pod> before = pods_.find(namespace_name, name);
+  std::optional<Pod> before = pods_.erase(namespace_name, name);
   if (!before) return before;
-  pods_.erase(namespace_name, name);
   unbound_.remove(*before);
   load_node(before->node);
   check_namespace(namespace_name);
@@ -115,7 +114,7 @@ void Inventory::swap_leases(LeaseTable& table) {
 
 void Inventory::settle(const policy::Settings& settings) {
   if (std::exchange(settled_, true)) return;
-  view_.demand = pods_.demand().summary();
+  view_.demand = pods_.demand();
   if (has_pending_) {
     for (policy::NodeView& node : view_.nodes) {
       if (node.pending != Resources{}) node.pending = {};  // Most need no write.

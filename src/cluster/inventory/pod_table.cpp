@@ -1,9 +1,15 @@
 #include "bidgate/cluster/pod_table.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "tally.h"
 
 namespace bidgate::cluster {
 namespace {
+
+// Every placement weighs each shape on each node, and rarer ones barely change its choice.
+constexpr std::size_t kMostShapes = 16;
 
 std::string key_of(const std::string& namespace_name, const std::string& name) {
   return namespace_name + '/' + name;
@@ -57,8 +63,10 @@ bool PodTable::put(const Pod& pod) {
   return true;
 }
 
-void PodTable::erase(const std::string& namespace_name, const std::string& name) {
-  if (const std::optional<Pod> known = find(namespace_name, name)) remove(*known);
+std::optional<Pod> PodTable::erase(const std::string& namespace_name, const std::string& name) {
+  std::optional<Pod> known = find(namespace_name, name);
+  if (known) remove(*known);
+  return known;
 }
 
 void PodTable::remove(const Pod& pod) {
@@ -83,11 +91,27 @@ void PodTable::for_each(const std::function<void(const Pod&)>& visit) const {
   for (const auto& [key, pod] : unbound_) visit(pod);
 }
 
+const PodTable::LeaseLoad& PodTable::load_of(const std::string& lease) const {
+  static const LeaseLoad kNone;
+  const auto load = by_lease_.find(lease);
+  return load == by_lease_.end() ? kNone : load->second;
+}
+
 std::span<const PodTable::Seat> PodTable::seats(const std::string& lease,
                                                 ReplicaGroup group) const {
-  const auto load = by_lease_.find(lease);
-  if (load == by_lease_.end()) return {};
-  return std::ranges::equal_range(load->second.seats, group, {}, &Seat::group);
+  return std::ranges::equal_range(load_of(lease).seats, group, {}, &Seat::group);
+}
+
+policy::Demand PodTable::demand() const {
+  policy::Demand demand{.gpu_leases = gpu_leases_};
+  std::vector<policy::GpuShape> shapes;
+  shapes.reserve(gpu_replicas_.size());
+  for (const auto& [request, replicas] : gpu_replicas_) shapes.push_back({request, replicas});
+  const auto weight = [](const auto& shape) { return std::tie(shape.replicas, shape.request); };
+  demand.shapes.resize(std::min(shapes.size(), kMostShapes));
+  std::ranges::partial_sort_copy(shapes, demand.shapes, std::greater(), weight, weight);
+  if (!cpu_replicas_.empty()) demand.largest_cpu_replica = cpu_replicas_.rbegin()->first;
+  return demand;
 }
 
 void PodTable::count(const Pod& pod, std::int64_t sign) {
@@ -139,9 +163,8 @@ void PodTable::count_size(const Pod& pod, LeaseLoad& load, std::int64_t sign) {
   if (entry == load.by_request.end() || entry->request.get() != request) {
     entry = insert_tightly(load.by_request, entry, {share(request)});
   }
-  Replicas& replicas = entry->replicas;
-  (pod.node.empty() ? replicas.unbound : replicas.bound) += static_cast<std::int32_t>(sign);
-  if (replicas.bound > 0 || replicas.unbound > 0) return;
+  entry->replicas += sign;
+  if (entry->replicas > 0) return;
   load.by_request.erase(entry);
   unshare(request);
 }
@@ -156,10 +179,12 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
   unshare(std::exchange(load.total, share(load.total.get() + pod.as_ordered() * sign)));
   load.ram_volume_bytes += pod.ram_volume_bytes * sign;
   if (pod.starting) load.starting_pods += sign;
-  if (bound) demand_.count_replica(pod.request, sign);
-  if (bound && pod.request.gpus > 0) {
-    unshare(std::exchange(load.running_on_gpus,
-                          share(load.running_on_gpus.get() + pod.request * sign)));
+  const Resources& request = pod.request;
+  if (bound && request.gpus == 0) tally(cpu_replicas_, request, sign);
+  if (bound && request.gpus > 0) {
+    tally(gpu_replicas_, {request.cpu_millis, request.memory_bytes, 0, request.gpus, 1}, sign);
+    unshare(
+        std::exchange(load.running_on_gpus, share(load.running_on_gpus.get() + request * sign)));
   }
 
   count_lease(pod.namespace_name, load, 1);
@@ -168,7 +193,7 @@ void PodTable::count_in_lease(const Pod& pod, const std::string* node, std::int6
 
 void PodTable::count_lease(const std::string& name, const LeaseLoad& load, std::int64_t sign) {
   if (load.by_request.empty()) return;
-  if (load.running_on_gpus.get().gpus > 0) demand_.count_gpu_lease(sign);
+  if (load.running_on_gpus.get().gpus > 0) gpu_leases_ += sign;
   LeaseCount& count = by_reservation_[load.reservation()];
   count.leases += sign;
   if (sign < 0) count.starting.erase(name);

@@ -1,6 +1,7 @@
 #include "steering.h"
 
 #include "bidgate/policy/placement.h"
+#include "bidgate/policy/reserve.h"
 #include "inventory/pod_needs.h"
 
 namespace bidgate::cluster {
@@ -8,6 +9,10 @@ namespace {
 
 constexpr Duration kAdmittedFor = std::chrono::seconds(10);
 constexpr std::size_t kMostAdmitted = 2000;
+// A review can be this far ahead of what the watch shows.
+constexpr Duration kWatchLag = std::chrono::seconds(2);
+// Longer than a controller goes on asking for one pod.
+constexpr Duration kBetweenWaits = std::chrono::seconds(30);
 
 bool serves(const Hold& hold, const Spot& spot, const Pod& pod, const policy::ClusterView& view) {
   return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) &&
@@ -52,7 +57,7 @@ Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Set
 }
 
 void Steering::arrived(const Pod& pod) {
-  const auto found = std::find_if(admitted_.begin(), admitted_.end(), [&](const Admitted& entry) {
+  const auto found = std::ranges::find_if(admitted_, [&](const Admitted& entry) {
     return entry.group == group_of(pod) && entry.lease == pod.namespace_name &&
            (pod.preferred_node.empty() || entry.node == pod.preferred_node);
   });
@@ -137,6 +142,82 @@ std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<
         {pod.namespace_name, group_of(pod), trial.node(best).name, pod.request, now});
   }
   return best;
+}
+
+// We plan nothing on such cards, so the only place that we know for the pod is its predecessor's.
+Steering::Choice Steering::go_back(const Pod& pod, Time now) {
+  const Vacancy* const vacancy = updates_.vacancy_for(pod, Time::max());
+  const std::optional<NodeId> own = vacancy ? inventory_.find_node(vacancy->node) : std::nullopt;
+  if (!own || !inventory_.view().nodes[*own].eligible()) return {};
+  return !vacancy->gone && now < vacancy->wait_until ? Choice{.wait = true} : Choice{own};
+}
+
+Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
+  const Pod& pod = asked.pod;
+  const policy::ClusterView& view = inventory_.view();
+  std::optional<NodeId> own = inventory_.find_node(vacancy.node);
+  if (own) {
+    const policy::NodeView& node = view.nodes[*own];
+    const Resources room = vacancy.gone ? node.free() : node.free() + vacancy.request;
+    if (!pod.request.fits_in(room) || !could_run(pod, node, view)) own.reset();
+  }
+  std::optional<NodeId> node;
+  if (own && vacancy.gone) {
+    node = own;
+  } else if (!own || !policy::strands_by_leaving(
+                         policy::Rooms(view, asked.settings.reserve).of(view.nodes[*own]),
+                         vacancy.request)) {
+    node = best_node(asked, vacancy.cards, Keep::TheRules);
+  }
+  if (!node && own && asked.now < vacancy.wait_until) return {.wait = true};
+  if (!node) node = best_node(asked, vacancy.cards, Keep::WhatCanBeKept);
+  if (!asked.dry_run) vacancy.handed_out = asked.now;
+  return {node ? node : own};
+}
+
+// The pod has no hold and no vacancy. If the lease has other pods, it may be about to replace
+// one whose deletion the watch has yet to show, or which stays until the new pod is Ready.
+Steering::Choice Steering::join_replicas(const Asked& asked) {
+  const std::vector<Card> cards = cards_of_replicas(asked.pod);
+  if (const std::optional<NodeId> node = best_node(asked, cards, Keep::TheRules)) return {node};
+  if (waits_for_the_watch(asked)) return {.wait = true};
+  return {best_node(asked, cards, Keep::WhatCanBeKept)};
+}
+
+// Those of the replicas that it may replace, or else those that its lease's bid was priced on.
+std::vector<Card> Steering::cards_of_replicas(const Pod& pod) {
+  if (pod.request.gpus == 0) return {};
+  std::set<Card> cards;
+  for (const bool older_only : {true, false}) {
+    for (const PodTable::Seat& seat : inventory_.pods().seats(pod.namespace_name, group_of(pod))) {
+      if (seat.node == nullptr || (older_only && seat.revision == pod.revision)) continue;
+      for (Card& card : inventory_.cards_of(*seat.node)) cards.insert(std::move(card));
+    }
+    if (!cards.empty()) return {cards.begin(), cards.end()};
+  }
+  if (const Hold* const hold = book_.claimed_by(pod.namespace_name)) {
+    for (std::size_t index = 0; index < hold->requests.size(); ++index) {
+      if (kind_of(hold->requests[index]) != kind_of(pod.as_ordered())) continue;
+      cards.insert(hold->order.services[index].cards.begin(),
+                   hold->order.services[index].cards.end());
+    }
+  }
+  return {cards.begin(), cards.end()};
+}
+
+bool Steering::waits_for_the_watch(const Asked& asked) {
+  const Pod& pod = asked.pod;
+  const Lease* const lease = inventory_.leases().find(pod.namespace_name);
+  const auto bound = [](const PodTable::Seat& seat) { return seat.node != nullptr; };
+  if (asked.dry_run || lease == nullptr || lease->closing ||
+      std::ranges::none_of(inventory_.pods().load_of(pod.namespace_name).seats, bound)) {
+    return false;
+  }
+  std::erase_if(waiting_since_,
+                [&](const auto& entry) { return asked.now - entry.second >= kBetweenWaits; });
+  const Time since =
+      waiting_since_.try_emplace({pod.namespace_name, group_of(pod)}, asked.now).first->second;
+  return asked.now - since < kWatchLag;
 }
 
 }  // namespace bidgate::cluster

@@ -44,9 +44,6 @@ class Steering {
     Time now;
   };
 
-  // A review can be this far ahead of what the watch shows.
-  static constexpr Duration kWatchLag = std::chrono::seconds(2);
-
   enum class Keep : std::uint8_t { TheRules, WhatCanBeKept };
 
   std::optional<NodeId> follow_hold(const Pod& pod, bool dry_run, const policy::Settings& settings);

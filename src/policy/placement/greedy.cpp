@@ -1,5 +1,5 @@
 #include <optional>
-#include <tuple>
+#include <utility>
 
 #include "gpu_loss.h"
 #include "problem.h"
@@ -68,10 +68,16 @@ class Greedy {
     for (std::uint32_t piece = 0; piece < pieces.size(); ++piece) {
       for (const std::uint32_t service : pieces[piece].services) piece_of[service] = piece;
     }
+    // What is judged whole below must be taken whole, so any surplus goes first.
+    std::vector<std::int64_t> planned(pieces.size());
     Placement parts;
     for (const Assignment& part : plan) {
       if (part.service >= piece_of.size() || part.node >= problem_.trial().node_count()) continue;
-      parts.push_back({piece_of[part.service], part.node, part.replicas});
+      const std::uint32_t piece = piece_of[part.service];
+      const std::int64_t replicas = std::min(part.replicas, pieces[piece].count - planned[piece]);
+      if (replicas <= 0) continue;
+      planned[piece] += replicas;
+      parts.push_back({piece, part.node, replicas});
     }
     std::ranges::sort(parts, {},
                       [](const Assignment& part) { return std::pair(part.node, part.service); });
@@ -80,21 +86,17 @@ class Greedy {
     for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
       const NodeView& node = problem_.node(first->node);
       Resources whole;
+      bool takes_any_card = true;
       for (; end != parts.end() && end->node == first->node; ++end) {
         whole += pieces[end->service].request * end->replicas;
+        takes_any_card = takes_any_card && pieces[end->service].other_cards[node.hardware] == 0;
       }
       // The rules may allow a whole share, and not the steps on the way to it.
-      const bool allowed =
-          whole.fits_in(node.available()) &&
-          std::all_of(first, end,
-                      [&](const Assignment& part) {
-                        return pieces[part.service].other_cards[node.hardware] == 0;
-                      }) &&
-          problem_.keeps(rules_, problem_.rooms().of(node), whole);
-      for (const auto& [piece, id, planned] : std::span(first, end)) {
+      const bool allowed = takes_any_card && whole.fits_in(node.available()) &&
+                           problem_.keeps(rules_, problem_.rooms().of(node), whole);
+      for (const auto& [piece, id, most] : std::span(first, end)) {
         const std::int64_t replicas =
-            problem_.most_allowed(allowed ? 0 : rules_, pieces[piece], node, share_on(id),
-                                  std::min(planned, pieces[piece].count - kept[piece]));
+            problem_.most_allowed(allowed ? 0 : rules_, pieces[piece], node, share_on(id), most);
         if (replicas > 0) take(piece, id, replicas);
         kept[piece] += replicas;
       }
@@ -180,7 +182,7 @@ class Greedy {
   }
 
   bool place_one(std::uint32_t index) {
-    const Piece& piece = problem_.pieces()[index];
+    const Piece& piece = *piece_;
     std::optional<Rank> best;
     for (const Opening& opening : problem_.openings()) {
       if (best && clearly_worse(opening, *best)) continue;
@@ -192,16 +194,13 @@ class Greedy {
 
   // A node with no GPU to spare outranks every other, and costs nothing to score.
   bool place_all(std::uint32_t index, std::int64_t left) {
-    for (const bool with_gpus : {false, true}) {
-      if (left > 0)
-        left = place_on(best_nodes(problem_.pieces()[index], left, with_gpus), index, left);
-    }
-    return left == 0;
+    left = place_on(best_nodes(*piece_, left, /*with_gpus=*/false), index, left);
+    return left == 0 || place_on(best_nodes(*piece_, left, /*with_gpus=*/true), index, left) == 0;
   }
 
   // Returns how many replicas are still left.
   std::int64_t place_on(std::vector<Rank> heap, std::uint32_t index, std::int64_t left) {
-    const Piece& piece = problem_.pieces()[index];
+    const Piece& piece = *piece_;
     const auto worse = [&](const Rank& a, const Rank& b) { return better(b, a); };
     std::make_heap(heap.begin(), heap.end(), worse);
     visited_.reserve(visited_.size() + heap.size());

@@ -29,22 +29,19 @@ std::optional<Placement> place_anyhow(const Problem& problem) {
 }  // namespace
 
 bool accepts(const Service& service, const Card& installed) {
-  return service.cards.empty() ||
-         std::any_of(service.cards.begin(), service.cards.end(),
-                     [&](const Card& wanted) { return satisfies(installed, wanted); });
+  const auto satisfied = [&](const Card& wanted) { return satisfies(installed, wanted); };
+  return service.cards.empty() || std::ranges::any_of(service.cards, satisfied);
 }
 
 bool suits(const Hardware& hardware, const Service& service) {
-  const auto& classes = hardware.storage_classes;
-  for (const Volume& volume : service.volumes) {
-    if (volume.persistent() &&
-        std::find(classes.begin(), classes.end(), volume.storage_class) == classes.end()) {
-      return false;
-    }
-  }
-  return service.gpus == 0 || service.cards.empty() ||
-         std::any_of(hardware.cards.begin(), hardware.cards.end(),
-                     [&](const InstalledCards& cards) { return accepts(service, cards.card); });
+  const auto lacking = [&](const Volume& volume) {
+    return volume.persistent() &&
+           std::ranges::count(hardware.storage_classes, volume.storage_class) == 0;
+  };
+  const auto accepted = [&](const InstalledCards& cards) { return accepts(service, cards.card); };
+  return std::ranges::none_of(service.volumes, lacking) &&
+         (service.gpus == 0 || service.cards.empty() ||
+          std::ranges::any_of(hardware.cards, accepted));
 }
 
 std::vector<std::int64_t> other_cards(const Service& service, const ClusterView& view) {
@@ -67,13 +64,6 @@ Solution solve(const Problem& problem, Rules rules, Preference preference,
   Solution greedy = place_greedily(problem, rules, preference, plan);
   const bool one_replica = problem.piece_count(rules) == 1 && largest.count == 1;
   return greedy.placed() || one_replica ? greedy : search(problem, rules);
-}
-
-std::int64_t replicas_that_fit(const Service& service, const Trial& trial,
-                               const Settings& settings) {
-  const Order order{.services = {service}};
-  const Problem problem(order, trial, settings);
-  return replicas_that_fit(problem, problem.pieces().front());
 }
 
 std::optional<Placement> place_by_the_rules(const Order& order, const Trial& trial,

@@ -44,11 +44,11 @@ std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
 
 void rank_cards(Piece& piece, const Service& service, const ClusterView& view,
                 const Pricing& pricing) {
-  const auto unsuited = std::ranges::count(piece.other_cards, Piece::kUnsuited);
+  const auto unsuited = std::ranges::count(piece.other_cards, kUnsuited);
   if (service.gpus == 0 || std::ssize(view.hardware) - unsuited < 2) return;
   std::vector<std::pair<Decimal, std::size_t>> rates;
   for (std::size_t index = 0; index < view.hardware.size(); ++index) {
-    if (piece.other_cards[index] == Piece::kUnsuited) continue;
+    if (piece.other_cards[index] == kUnsuited) continue;
     rates.emplace_back(gpu_rate(priced_card(service, view.hardware[index], pricing), pricing),
                        index);
   }
@@ -84,7 +84,7 @@ std::vector<Opening> openings_for(const std::vector<Piece>& pieces, const Trial&
       return;
     for (const Piece& piece : smallest_first) {
       if (piece.request.gpus <= gpus && piece.request.cpu_millis <= cpu_millis &&
-          piece.other_cards[node.hardware] != Piece::kUnsuited &&
+          piece.other_cards[node.hardware] != kUnsuited &&
           piece.request.memory_bytes <= available(node, &Resources::memory_bytes)) {
         Opening& opening = openings.emplace_back();
         opening.node = id;
@@ -197,11 +197,7 @@ Placement Problem::by_service(const Solution& solution) const {
       if (cursor.placed == count) cursor = {cursor.member + 1, 0};
     }
   }
-  if (order_.services.size() > 1) {
-    std::stable_sort(
-        placement.begin(), placement.end(),
-        [](const Assignment& a, const Assignment& b) { return a.service < b.service; });
-  }
+  if (order_.services.size() > 1) std::ranges::stable_sort(placement, {}, &Assignment::service);
   return placement;
 }
 

@@ -23,8 +23,6 @@ inline constexpr Rules kSurgeRule = 8U;  // Room stays for one more of the large
 
 // Replicas that are interchangeable, from one service or several.
 struct Piece {
-  static constexpr std::int64_t kUnsuited = policy::kUnsuited;
-
   Resources request;
   std::int64_t count = 0;
   std::vector<std::int64_t> other_cards;  // As other_cards() gives them.
@@ -99,7 +97,7 @@ class Problem {
   static std::int64_t room_for(const Piece& piece, const NodeView& node, const Share& share,
                                std::int64_t most) {
     const std::int64_t other_cards = piece.other_cards[node.hardware];
-    if (!node.eligible() || other_cards == Piece::kUnsuited) return 0;
+    if (!node.eligible() || other_cards == kUnsuited) return 0;
     const auto limit_by = [&](std::int64_t Resources::* field, std::int64_t unusable) {
       const std::int64_t each = piece.request.*field;
       const std::int64_t room =

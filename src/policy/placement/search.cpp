@@ -92,8 +92,7 @@ class Search {
       return std::tuple{dearness[node.hardware], node.idle_gpus(), node.available(),
                         std::string_view(node.name)};
     };
-    std::sort(candidates_.begin(), candidates_.end(),
-              [&](NodeId a, NodeId b) { return rank(a) < rank(b); });
+    std::ranges::sort(candidates_, {}, rank);
     return true;
   }
 
@@ -101,9 +100,7 @@ class Search {
   bool exceeds_all_room() const {
     return std::ranges::any_of(kAllResources, [&](Resource resource) {
       Int128 room = 0;
-      for (std::size_t row = 0; row < candidates_.size(); ++row) {
-        room += node_at(row).available()[resource];
-      }
+      for (const NodeId id : candidates_) room += problem_.node(id).available()[resource];
       return still_wanted(resource) > room;
     });
   }
@@ -145,7 +142,7 @@ class Search {
 
   bool complete() const {
     return !path_.empty() && path_.size() % width_ == 0 &&
-           std::all_of(left_.begin(), left_.end(), [](std::int64_t left) { return left == 0; }) &&
+           std::ranges::all_of(left_, [](std::int64_t left) { return left == 0; }) &&
            last_share_allowed();
   }
 

@@ -1,6 +1,5 @@
-#include "gpu_rate.h"
-
 #include "bidgate/policy/placement.h"
+#include "bidgate/policy/price.h"
 
 namespace bidgate::policy {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 
-#include "gpu_rate.h"
-
 namespace bidgate::policy {
 namespace {
+
+constexpr std::string_view kAkt = "uakt";  // The other denominations are millionths of a dollar.
 
 // Wide enough for four scarcity curves at their largest, and it never allocates.
 using Big = boost::multiprecision::number<
@@ -108,9 +108,8 @@ Fraction multiplier_at(const std::vector<ScarcityPoint>& curve, std::int64_t lea
   // Shares are compared as millionths times the allocatable.
   const Int128 whole = std::max<std::int64_t>(allocatable, 1);
   const Int128 share = Int128{leased} * kMillion;
-  const auto above = std::find_if(curve.begin(), curve.end(), [&](const ScarcityPoint& point) {
-    return point.leased_millionths * whole > share;
-  });
+  const auto above = std::ranges::find_if(
+      curve, [&](const ScarcityPoint& point) { return point.leased_millionths * whole > share; });
   if (above == curve.begin() || above == curve.end()) {
     return {(above == curve.end() ? curve.back() : curve.front()).multiplier.attos(),
             Decimal::kOne};
@@ -161,20 +160,17 @@ Decimal rounded(const Fraction& attos, int places) {
 
 }  // namespace
 
-std::optional<Currency> currency_of(std::string_view denom) {
+bool can_price_in(std::string_view denom) {
   constexpr std::string_view kUsdc =
       "ibc/170C677610AC31DF0904FFE09CD3B5C657492170E7E52372E48756B71E56F2F1";
   constexpr std::string_view kSandboxUsdc =
       "ibc/12C6A0C374171B595A0A9E18B83FA09D295FB1F2D8C6DAA3AC28683471752D84";
-  if (denom == "uact" || denom == kUsdc || denom == kSandboxUsdc) return Currency::Usd;
-  if (denom == "uakt") return Currency::Akt;
-  return std::nullopt;
+  return denom == "uact" || denom == kUsdc || denom == kSandboxUsdc || denom == kAkt;
 }
 
 std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sources,
                                     const Pricing& pricing) {
-  const std::optional<Currency> currency = currency_of(denom);
-  if (currency != Currency::Akt) return currency ? std::optional(Decimal{1}) : std::nullopt;
+  if (denom != kAkt) return can_price_in(denom) ? std::optional(Decimal{1}) : std::nullopt;
   return sources.akt_usd.value && !sources.akt_usd.stale ? sources.akt_usd.value : pricing.akt_usd;
 }
 

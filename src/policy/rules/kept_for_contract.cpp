@@ -25,10 +25,8 @@ const KeptRoom* first_touched(const std::vector<KeptRoom>& kept, const Placement
 class KeptFromOrder {
  public:
   explicit KeptFromOrder(const Case& asked)
-      : order_(asked.order),
-        trial_(asked.trial),
-        settings_(asked.settings),
-        commitments_(commitments(trial_, settings_.owners.contracts)),
+      : asked_(asked),
+        commitments_(commitments(asked.trial, asked.settings.owners.contracts)),
         kept_(kept_beside({})) {}
 
   // Whether the kept room is on other nodes, or could be just as well.
@@ -37,7 +35,8 @@ class KeptFromOrder {
     Taken taken;
     for (const Assignment& part : placement) {
       taken[part.node] +=
-          replica_request(order_.services[part.service], settings_.overcommit) * part.replicas;
+          replica_request(asked_.order.services[part.service], asked_.settings.overcommit) *
+          part.replicas;
     }
     const std::vector<KeptRoom> moved = kept_beside(std::move(taken));
     const KeptRoom before = sum_of(kept_);
@@ -47,7 +46,7 @@ class KeptFromOrder {
   }
 
   Trial without_the_kept_room() const {
-    Trial rest = trial_;
+    Trial rest = asked_.trial;
     for (const KeptRoom& room : kept_) rest.change(room.node).pending += room.amounts;
     return rest;
   }
@@ -64,18 +63,16 @@ class KeptFromOrder {
  private:
   // By node.
   std::vector<KeptRoom> kept_beside(Taken taken) const {
-    std::vector<KeptRoom> kept =
-        kept_room(commitments_, order_.owner, trial_, settings_.reserve, std::move(taken));
+    std::vector<KeptRoom> kept = kept_room(commitments_, asked_.order.owner, asked_.trial,
+                                           asked_.settings.reserve, std::move(taken));
     std::erase_if(kept, [&](const KeptRoom& room) {
-      return commitments_[room.commitment].owner == order_.owner;
+      return commitments_[room.commitment].owner == asked_.order.owner;
     });
     std::ranges::stable_sort(kept, {}, &KeptRoom::node);
     return kept;
   }
 
-  const Order& order_;
-  const Trial& trial_;
-  const Settings& settings_;
+  const Case& asked_;
   std::vector<Commitment> commitments_;
   std::vector<KeptRoom> kept_;
 };
@@ -88,11 +85,9 @@ void check_contracts(const Case& asked, Findings& findings) {
   const KeptFromOrder kept(asked);
   if (kept.spared_by(findings.placement)) return;
   const Trial rest = kept.without_the_kept_room();
-  Case quietly = asked;
-  quietly.explain = false;
   Findings elsewhere;
-  place_or_refuse(quietly, Problem(asked.order, rest, asked.settings, asked.request.effort),
-                  elsewhere);
+  check_room_on_nodes({asked.order, rest, asked.settings, asked.request, /*explain=*/false},
+                      elsewhere);
   if (elsewhere.refusals.empty() && (affordable(asked, elsewhere.placement) != false ||
                                      affordable(asked, findings.placement) == false)) {
     findings.placement = std::move(elsewhere.placement);

@@ -30,7 +30,7 @@ void check_price(const Case& asked, Findings& findings) {
   const Unplaced card =
       asked.settings.mode == Mode::Observe ? Unplaced::Dearest : Unplaced::Cheapest;
   findings.price = price_on(findings.placement, card, asked);
-  if (!currency_of(order.denom)) {
+  if (!can_price_in(order.denom)) {
     findings.refuse(says::kUnknownDenom());
   } else if (!findings.price) {
     findings.refuse(asked.sources().akt_usd.configured ? says::kAktRateStale()

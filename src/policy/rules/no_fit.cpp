@@ -15,7 +15,7 @@ struct Census {
 Lack lack_of(const Piece& piece, const NodeView& node, const std::vector<bool>& has_card) {
   const std::int64_t other_cards = piece.other_cards[node.hardware];
   if (!node.eligible()) return Lack::Closed;
-  if (other_cards == Piece::kUnsuited) {
+  if (other_cards == kUnsuited) {
     return has_card[node.hardware] ? Lack::StorageClass : Lack::Card;
   }
   Resources room = (node.allocatable - node.used - node.pending).at_least_zero();
@@ -71,7 +71,8 @@ Replica replica_of(const Piece& piece, const Service& service, const Lacks& lack
 
 }  // namespace
 
-Refusal explain_no_fit(const Order& order, const Problem& problem) {
+Refusal explain_no_fit(const Problem& problem) {
+  const Order& order = problem.order();
   for (std::size_t index = 0; index < problem.piece_count(0); ++index) {
     const Piece& piece = problem.pieces()[index];
     const Service& service = order.services[piece.services.front()];

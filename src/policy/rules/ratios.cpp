@@ -11,19 +11,9 @@ bool is_size(Measure measure) {
 
 // In the units of a Ratio's bounds.
 Int128 total_of(Measure measure, const Order& order, const Resources& total) {
-  switch (measure) {
-    case Measure::Cpu:
-      return total.cpu_millis;
-    case Measure::Memory:
-      return total.memory_bytes;
-    case Measure::EphemeralStorage:
-      return total.ephemeral_storage_bytes;
-    case Measure::Gpu:
-      return Int128{total.gpus} * kThousand;
-    case Measure::PersistentStorage:
-      break;
-  }
-  return total_persistent_bytes(order);
+  const std::optional<Resource> resource = resource_of(measure);
+  if (resource == Resource::Gpu) return Int128{total.gpus} * kThousand;
+  return resource ? total[*resource] : total_persistent_bytes(order);
 }
 
 }  // namespace

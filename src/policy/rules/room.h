@@ -7,19 +7,11 @@
 
 namespace bidgate::policy {
 
-// Places the order on the problem's nodes, or refuses it.
-void place_or_refuse(const Case& asked, const Problem& problem, Findings& findings);
-
-// Why an order cannot be placed under the problem's rules: it does not fit, or each rule that
-// stands in its way.
-std::vector<Refusal> explain_no_room(const Order& order, const Problem& problem,
-                                     Solution::Status status);
-
-// Each rule for a node that this placement breaks.
-std::vector<Refusal> explain_breaches(const Problem& problem, const Solution& solution);
+// It comes first, since it finds the placement that other rules read.
+Test check_room_on_nodes;
 
 // Which service lacks room even with every rule off, and what its nodes lack.
-Refusal explain_no_fit(const Order& order, const Problem& problem);
+Refusal explain_no_fit(const Problem& problem);
 
 // Whether the order's maximum covers the price there. Nothing if it cannot be priced at all.
 std::optional<bool> affordable(const Case& asked, const Placement& placement);

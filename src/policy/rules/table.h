@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "bidgate/policy/rules.h"
+#include "room.h"
 
 namespace bidgate::policy {
 
@@ -31,7 +31,7 @@ consteval std::uint64_t gives(std::initializer_list<ReasonCode> codes) {
   return bits;
 }
 
-Test check_room_on_nodes, check_contracts, check_gpus_stay_in_sight, check_provider_has_room,
+Test check_contracts, check_gpus_stay_in_sight, check_provider_has_room,
     check_storage_and_ips_are_free, check_storage_and_ip_reserves, check_lease_limits,
     check_owner_lists, check_price;
 

@@ -29,7 +29,7 @@ std::vector<cluster::Event> snapshot_of(std::vector<Node> nodes) {
 cluster::Event with_own_table(cluster::Event event) {
   if (auto* const leases = std::get_if<cluster::LeasesListed>(&event)) {
     const auto all = std::exchange(leases->table, std::make_shared<cluster::LeaseTable>());
-    for (const auto& [name, lease] : all->all()) leases->table->put(lease);
+    for (const Lease& lease : all->all()) leases->table->put(lease);
   } else if (auto* const pods = std::get_if<cluster::PodsListed>(&event)) {
     const auto all = std::exchange(pods->table, std::make_shared<cluster::PodTable>());
     all->for_each([&](const Pod& pod) { pods->table->put(pod); });

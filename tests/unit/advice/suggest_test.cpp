@@ -1,7 +1,9 @@
 #include "bidgate/advice/suggest.h"
 
 #include <functional>
+#include <random>
 
+#include "bidgate/policy/decide.h"
 #include "support/catch.h"
 #include "support/seeded_drafts.h"
 
@@ -299,4 +301,30 @@ TEST_CASE("the number of trials grows slowly with the order, and stops when told
   CHECK_FALSE(cut.complete);
   CHECK(cut.found.empty());
   CHECK(trials == 6);
+}
+
+TEST_CASE("an order that only a long search can place is told to raise its amount") {
+  int hard = 0;
+  for (std::uint64_t seed = 0; seed < 100 && hard == 0; ++seed) {
+    // Three services fill each node exactly.
+    std::mt19937_64 random(seed);
+    ClusterView view;
+    Draft draft{order_of({})};
+    for (int node = 0; node < 5; ++node) {
+      std::int64_t cpus = 0;
+      for (int part = 0; part < 3; ++part) {
+        const auto size = static_cast<std::int64_t>(10 + random() % 40);
+        draft.order.services.push_back(cpu_service(size));
+        cpus += size;
+      }
+      add_node(view, cpu_node(std::to_string(node), cpus));
+    }
+    if (passes(draft.order, view, {}, {.effort = Effort::Brief})) continue;
+    if (!passes(draft.order, view, {})) continue;
+    ++hard;
+    draft.order.max_price = Decimal{1};
+    const Suggestions suggestions = suggest(draft, {view, {}});
+    CHECK(suggestions.found.at(0).order.services == draft.order.services);
+  }
+  CHECK(hard == 1);
 }

@@ -77,6 +77,19 @@ TEST_CASE("Many GPU services go where they would go one at a time, the largest f
   }
 }
 
+TEST_CASE("Replicas that a plan has and the order lacks do not excuse the rest") {
+  const ClusterView view = view_of({gpu_node("g", 32, 2)});
+  Settings settings = with_gpu_reserve(16);
+  settings.reserve.per_idle_gpu.max_stranded_per_gpu = Decimal{};
+  const policy::Placement both_gpus{{0, 0, 2}, {1, 0, 1}};
+  const auto answer_for = [&](std::int64_t replicas) {
+    const Order order = order_of({gpu_service(1, 1, replicas), cpu_service(24)});
+    return verdict(decide(order, view, settings, {.plan = both_gpus}));
+  };
+  CHECK(answer_for(2) == "bid");
+  CHECK(answer_for(1) == "strands_gpus");
+}
+
 TEST_CASE("A trial is placed on as changed, and leaves its view and its copies as they were") {
   ClusterView view = view_of({cpu_node("small", 8), cpu_node("large", 16)});
   view.nodes[1].hold({1, {16 * kMillisPerCpu, 0, 0, 0, 1}}, false);
