@@ -1,1 +1,1 @@
-bidgate_part(api USES model text policy advice planner akash journal reports)
+bidgate_part(api USES model text policy advice planner akash journal)

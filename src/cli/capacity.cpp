@@ -89,15 +89,8 @@ std::vector<Cell> cells_of(const api::ProviderOffers& provider, const api::Offer
 }
 
 void print_offers(const api::CapacitySurvey& survey) {
-  Table table({{"PROVIDER"},
-               {"GPU"},
-               figures("IDLE"),
-               figures("PER REPLICA"),
-               figures("CPU"),
-               figures("MEMORY"),
-               figures("STORAGE"),
-               figures("USD/MONTH"),
-               {"NOTE"}});
+  Table table({"PROVIDER", "GPU", figures("IDLE"), figures("PER REPLICA"), figures("CPU"),
+               figures("MEMORY"), figures("STORAGE"), figures("USD/MONTH"), "NOTE"});
   bool any_room_only = false;
   for (const api::ProviderOffers& provider : survey.providers) {
     if (provider.error) {

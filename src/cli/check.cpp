@@ -58,7 +58,7 @@ void add_rows(Table& table, const std::string& url, const api::SurveyAnswer& ans
 }
 
 void print_group(const api::SurveyedGroup& group) {
-  Table table({{"PROVIDER"}, {"ANSWER"}, figures("PRICE"), figures("USD/MONTH"), {"WHY"}});
+  Table table({"PROVIDER", "ANSWER", figures("PRICE"), figures("USD/MONTH"), "WHY"});
   for (const auto& [url, error, answer] : group.providers) {
     if (answer) add_rows(table, url, *answer);
     if (error) table.add({url, {"no answer", Colour::Dim}, {}, {}, *error});
@@ -74,7 +74,7 @@ void print_group(const api::SurveyedGroup& group) {
   print_line();
   if (group.changes.empty()) return;
 
-  Table changes({figures("MORE BIDS"), {"CHANGE"}});
+  Table changes({figures("MORE BIDS"), "CHANGE"});
   for (const api::RankedChange& change : group.changes) {
     const std::int64_t room_only = change.gained_room_only.value;
     Cell words(change.message);

@@ -1,4 +1,4 @@
-#include "bidgate/api/demand.h"
+#include "bidgate/reports/demand.h"
 
 #include <fmt/core.h>
 
@@ -37,7 +37,7 @@ void print_counts(const std::string& title, const std::vector<Row>& rows,
   if (rows.empty()) return;
   std::int64_t most = 0;
   for (const Row& row : rows) most = std::max(most, row.counts.asked);
-  Table table({{title}, figures("ASKED"), figures("LEASED"), figures("DECLINED CHECKS"), {}});
+  Table table({title, figures("ASKED"), figures("LEASED"), figures("DECLINED CHECKS"), ""});
   for (const Row& row : rows) {
     const api::Counts& counts = row.counts;
     const std::size_t asked = bar_length(share(counts.asked, most));
@@ -52,7 +52,7 @@ void print_counts(const std::string& title, const std::vector<Row>& rows,
 
 void print_win_rates(const api::WinRates& group) {
   const std::string unit = group.gpu_model ? "GPU (" + *group.gpu_model + ")" : "CPU, no GPU";
-  Table table({{"USD a month per " + unit}, figures("BIDS"), figures("WON"), figures("RATE"), {}});
+  Table table({"USD a month per " + unit, figures("BIDS"), figures("WON"), figures("RATE"), ""});
   for (const auto& [up_to, bids, won] : group.prices) {
     const Cell bar(std::string(bar_length(share(won, bids)), '#'), Colour::Green);
     table.add({"<=" + up_to.str(), bids, won, percent(share(won, bids)), bar});
@@ -68,13 +68,8 @@ void print_use(const std::vector<api::SizeUse>& sizes) {
                       mean.gpus};
   };
   if (sizes.empty()) return;
-  Table table({{"Node size"},
-               figures("NODES"),
-               {"REQUESTED"},
-               figures("MEAN"),
-               figures("PEAK"),
-               figures("LAST"),
-               {"OVER TIME, IN TENTHS"}});
+  Table table({"Node size", figures("NODES"), "REQUESTED", figures("MEAN"), figures("PEAK"),
+               figures("LAST"), "OVER TIME, IN TENTHS"});
   for (const auto& [name, points] : sizes) {
     bool first = true;
     for (std::size_t resource = 0; resource < kNames.size(); ++resource) {
@@ -137,8 +132,7 @@ int run_demand(const DemandOptions& options) {
     demand = api::from_json<api::Demand>(text::Field(answer));
   } else {
     ProgressLine progress("Reading the journal");
-    demand =
-        api::demand_of(reports::report_demand(journal::Journal(path), since, progress.callback()));
+    demand = reports::report_demand(journal::Journal(path), since, progress.callback());
   }
   if (demand.orders == 0 && demand.declined_checks == 0) {
     throw InputError(options.since.empty()

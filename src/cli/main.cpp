@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "bidgate/cli/commands.h"
+#include "bidgate/daemon/daemon.h"
 
 namespace bidgate::cli {
 namespace {
@@ -29,9 +30,14 @@ struct Commands {
   }
 };
 
+int run_serve(const std::string& config) {
+  daemon::serve(config);
+  return 0;
+}
+
 void add_serve(Commands& commands) {
-  auto [command, options] = commands.add("serve", "Run the daemon", run_serve);
-  command.add_option("-c,--config", options.config, "The config file")->required();
+  auto [command, config] = commands.add("serve", "Run the daemon", run_serve);
+  command.add_option("-c,--config", config, "The config file")->required();
 }
 
 void add_config(Commands& commands) {
@@ -96,9 +102,8 @@ void add_capacity(Commands& commands) {
   command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
-void add_report(Commands& commands, const char* name, const char* help,
-                int (*run)(const ReportOptions&)) {
-  auto [command, options] = commands.add(name, help, run);
+void add_status(Commands& commands) {
+  auto [command, options] = commands.add("status", "The cluster's room, node by node", run_status);
   command.add_option("--url", options.daemon.urls, "The daemon");
   add_access_options(command, options.daemon);
   command.add_flag("--json", options.json, "Print JSON instead of a table");
@@ -160,10 +165,11 @@ int run(int argc, char** argv) {
   Commands commands;
   CLI::App& app = commands.app;
   app.set_version_flag("--version", "bidgate " BIDGATE_VERSION);
+  app.require_subcommand(0, 1);  // After the first, a command's name is a word like any other.
   add_serve(commands);
   add_config(commands);
   add_hook(commands);
-  add_report(commands, "status", "The cluster's room, node by node", run_status);
+  add_status(commands);
   add_check(commands);
   add_capacity(commands);
   add_demand(commands);

@@ -103,8 +103,7 @@ std::int64_t node_count(const api::Plan& plan) {
 
 // If `best_of` is above 0, the last set of sizes is the best one of that many.
 void print_comparison(const api::PlanReport& report, std::size_t best_of) {
-  Table table(
-      {{"SIZES, IN CPU"}, figures("NODES"), figures("USD/HOUR"), figures("LOWER BOUND"), {}});
+  Table table({"SIZES, IN CPU", figures("NODES"), figures("USD/HOUR"), figures("LOWER BOUND"), ""});
   std::vector<std::string> problems;
   for (const api::SizedPlan& one : *report.compared) {
     std::string name;
@@ -129,7 +128,7 @@ void print_comparison(const api::PlanReport& report, std::size_t best_of) {
 void print_plan(const api::Plan& plan) {
   if (plan.nodes.empty())
     return print_line("Nothing to buy: all the pods fit in today's free room.");
-  Table nodes({{"TYPE"}, figures("COUNT"), figures("USD/HOUR"), figures("USD/MONTH")});
+  Table nodes({"TYPE", figures("COUNT"), figures("USD/HOUR"), figures("USD/MONTH")});
   const auto add = [&](const Cell& name, std::int64_t count, Decimal usd_per_hour) {
     nodes.add({name, count, usd_per_hour.str(), (usd_per_hour * planner::kHoursPerMonth).fixed(2)});
   };
@@ -137,7 +136,7 @@ void print_plan(const api::Plan& plan) {
   add({"total", Colour::Bold}, node_count(plan), plan.usd_per_hour);
   nodes.print();
 
-  Table table({{"ON THE NEW NODES"}, figures("REQUESTED"), figures("ALLOCATABLE"), figures("USE")});
+  Table table({"ON THE NEW NODES", figures("REQUESTED"), figures("ALLOCATABLE"), figures("USE")});
   for (const auto& [resource, use] : plan.use) {
     table.add({std::string(name_of(resource)), format_amount(resource, use.requested),
                format_amount(resource, use.allocatable),

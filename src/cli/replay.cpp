@@ -14,8 +14,50 @@
 namespace bidgate::cli {
 namespace {
 
-using api::Replayed;
 using reports::part_of;
+
+api::Results results_of_orders(const reports::Results& run) {
+  const auto level = [](const reports::Level& of) { return api::Level{{of.mean}, {of.at_end}}; };
+  return {.bids = run.bids,
+          .gpu_bids = run.gpu_bids,
+          .declined = {run.orders - run.bids},
+          .declines = run.declines,
+          .leases = run.leases,
+          .gpu_leases = run.gpu_leases,
+          .gpus_leased = level(run.gpus_leased),
+          .gpus_stranded = level(run.gpus_stranded),
+          .cpus_leased = level(run.cpus_leased),
+          .revenue_usd = {run.revenue_usd, 6},
+          .gpu_revenue_usd = {run.gpu_revenue_usd, 6},
+          .cpu_only_revenue_usd = {run.revenue_usd - run.gpu_revenue_usd, 6},
+          .usd_per_month_at_end = {run.usd_per_month}};
+}
+
+api::Results results_of_journal(const reports::Results& run) {
+  api::Results results = results_of_orders(run);
+  results.of_journal = api::JournalResults{
+      run.earlier_leases,
+      run.assumed_leases,
+      run.outbid_leases,
+      {run.differences(), run.newly_bid, run.newly_declined, run.repriced, run.otherwise_changed}};
+  return results;
+}
+
+std::vector<api::SweepStep> steps_of(const reports::Sweep& sweep,
+                                     api::Results (*results_of)(const reports::Results&)) {
+  std::vector<api::SweepStep> steps;
+  steps.reserve(sweep.steps.size());
+  for (const reports::Sweep::Step& step : sweep.steps) {
+    steps.push_back({.cpu_millis = step.reserve().each.cpu_millis,
+                     .memory_bytes = step.reserve().each.memory_bytes,
+                     .has_amounts = {step.reserve().has_amounts()},
+                     .adaptive = step.reserve().adaptive,
+                     .current = steps.size() == sweep.current,
+                     .recommended = steps.size() == sweep.recommended(),
+                     .results = results_of(step.results)});
+  }
+  return steps;
+}
 
 double seconds(Duration time) {
   return std::chrono::duration<double>(time).count();
@@ -71,8 +113,9 @@ std::vector<std::string> state_assumptions(const journal::Journal& journal,
     notes.push_back(fmt::format(
         "Bids that were never made win at {}: {}; {}; {}.",
         options.win_rate.empty() ? "the whole journal's rate for their kind" : "the rate given",
-        describe_odds("CPU-only", assumed.odds[0]), describe_odds("GPU", assumed.odds[1]),
-        describe_odds("price probes", assumed.odds[2])));
+        describe_odds("CPU-only", assumed.odds[reports::CpuOnlyOrder]),
+        describe_odds("GPU", assumed.odds[reports::GpuOrder]),
+        describe_odds("price probes", assumed.odds[reports::PriceProbe])));
     notes.emplace_back(
         "One that loses holds its room for holds.ttl, or none if the provider's status has been "
         "ending holds.");
@@ -125,23 +168,21 @@ api::JournalReplay replay_journal(const ReplayOptions& options) {
 
   const std::size_t passes = options.sweep ? 9 : (other ? 2 : 1);
   api::JournalReplay report{assumed.since, journal.end(), assumed.orders};
-  const auto written = [](const reports::Results& run) {
-    return results_of(run, Replayed::Journal);
-  };
-  report.recorded = written(reports::what_happened(journal, assumed, part_of(progress, 0, passes)));
+  report.recorded =
+      results_of_journal(reports::what_happened(journal, assumed, part_of(progress, 0, passes)));
   if (options.sweep) {
     if (!other) other = config::parse_config(journal.rules(), "/");
     const reports::Sweep sweep = reports::sweep_reserve(
         journal, assumed, *other, [&](double part) { progress((1 + 8 * part) / 9); });
-    report.sweep = steps_of(sweep, Replayed::Journal);
+    report.sweep = steps_of(sweep, results_of_journal);
     if (!options.config.empty()) {
-      report.replayed = written(other->settings->mode == policy::Mode::Enforce
-                                    ? sweep.steps[sweep.current].results
-                                    : reports::what_if(journal, assumed, *other));
+      report.replayed = results_of_journal(other->settings->mode == policy::Mode::Enforce
+                                               ? sweep.steps[sweep.current].results
+                                               : reports::what_if(journal, assumed, *other));
     }
   } else if (other) {
-    report.replayed =
-        written(reports::what_if(journal, assumed, *other, part_of(progress, 1, passes)));
+    report.replayed = results_of_journal(
+        reports::what_if(journal, assumed, *other, part_of(progress, 1, passes)));
   }
   report.assumptions = state_assumptions(journal, assumed, other, options);
   return report;
@@ -236,8 +277,8 @@ api::OrdersReplay replay_orders(const ReplayOptions& options) {
   }
   const reports::Results own =
       own_is_a_step ? sweep->steps[sweep->current].results : runs.back().finish(to);
-  api::OrdersReplay report{seconds(to - from), own.orders, results_of(own, Replayed::Orders)};
-  if (sweep) report.sweep = steps_of(*sweep, Replayed::Orders);
+  api::OrdersReplay report{seconds(to - from), own.orders, results_of_orders(own)};
+  if (sweep) report.sweep = steps_of(*sweep, results_of_orders);
   report.assumptions = state_list_assumptions(config, from > Duration{});
   if (options.sweep) note_sweep(*config.settings, report.assumptions);
   note_yardstick(yardstick, report.assumptions);
@@ -254,8 +295,8 @@ int run_replay(const ReplayOptions& options) {
   }
   const api::JournalReplay report = replay_journal(options);
   options.json ? print_json(report) : print_tables(report, options.config);
-  return !report.replayed && !report.sweep && report.recorded.of_journal->differences.total > 0 ? 1
-                                                                                                : 0;
+  const bool tried_others = report.replayed || report.sweep;
+  return !tried_others && report.recorded.of_journal->differences.total > 0 ? 1 : 0;
 }
 
 }  // namespace bidgate::cli

@@ -103,7 +103,7 @@ void print_reserves(const api::Inventory& inventory) {
 }
 
 void print_inventory(const api::Inventory& inventory) {
-  Table table({{"NODE"}, {"CPU"}, {"MEMORY"}, {"GPUS"}, {}});
+  Table table({"NODE", "CPU", "MEMORY", "GPUS", ""});
   const std::string all =
       fmt::format("* {} of {} eligible", inventory.totals.eligible_nodes, inventory.nodes.size());
   table.add(node_row({all, Colour::Bold}, {.account = inventory.totals.account}));
@@ -125,7 +125,7 @@ void print_inventory(const api::Inventory& inventory) {
 
 }  // namespace
 
-int run_status(const ReportOptions& options) {
+int run_status(const StatusOptions& options) {
   const text::Value answer = ask_daemon(
       options.daemon, {"/v1/inventory", "nodes", "status is for one daemon: give --url or --config",
                        ". Only the daemon's main listener, `server.listen`, shows its nodes"});

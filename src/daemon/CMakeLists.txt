@@ -1,4 +1,4 @@
-bidgate_part(daemon USES model text policy advice cluster config akash net kube journal reports api
+bidgate_part(daemon USES model text policy advice cluster config akash net kube journal api reports
   PRIVATE Boost::json)
 # A feature that has no row in features.h has no declaration either.
 target_compile_options(bidgate_daemon PRIVATE

@@ -33,6 +33,11 @@ std::string format_bytes(std::int64_t bytes) {
   return Decimal::from_attos(hundredths * (Decimal::kOne / 100)).str() + kSuffixes.at(unit);
 }
 
+std::string format_amount(Resource resource, std::int64_t amount) {
+  if (resource == Resource::Gpu || resource == Resource::Pods) return std::to_string(amount);
+  return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
+}
+
 std::string describe(Resource resource, std::int64_t amount) {
   const char* plural = amount == 1 ? "" : "s";
   switch (resource) {

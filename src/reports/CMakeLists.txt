@@ -1,1 +1,1 @@
-bidgate_part(reports USES model text policy planner cluster config akash kube journal)
+bidgate_part(reports USES model text policy planner cluster config akash kube journal api)

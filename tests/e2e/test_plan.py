@@ -75,6 +75,23 @@ def test_two_small_nodes_beat_a_large_one_until_it_is_cheaper(plan, demand):
     assert bought(plan(demand, catalog=CATALOG.replace("5.672", "2.423"))) == {"g5.12xlarge": 1}
 
 
+@pytest.mark.parametrize("name", ["demand", "status", "check", "config", "plan"])
+def test_a_file_may_have_the_name_of_a_command(tmp_path, name):
+    (tmp_path / "catalog.yaml").write_text(CATALOG)
+    (tmp_path / name).write_text(SDL)
+    # No URL has a comma, so a second command would fail before it asked anyone.
+    result = run_bidgate("plan", "--catalog", "catalog.yaml", name, "--json", cwd=tmp_path,
+                         env={"BIDGATE_URL": ","})
+    assert result.returncode == 0, result.stderr
+    assert bought(json.loads(result.stdout)) == {"g5.2xlarge": 2}
+
+
+def test_a_second_command_is_refused():
+    result = run_bidgate("config", "check", "-", "hook")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "not expected: hook" in result.stderr
+
+
 def test_the_table_has_the_cost_the_use_and_the_bound(plan):
     lines = [" ".join(line.split()) for line in plan(SDL, tables=True).splitlines()]
     assert {"g5.2xlarge 2 2.424 1769.52", "cpu 14 16 88%", "gpu 2 2 100%",

@@ -2,11 +2,14 @@
 
 // GET /v1/demand and `bidgate demand`.
 
+#include <vector>
+
 #include "bidgate/api/json.h"
-#include "bidgate/reports/demand.h"
+#include "bidgate/model/time.h"
 
 namespace bidgate::api {
 
+// Kept apart, since anyone can post an order or a check, and only a lease is paid for.
 struct Counts {
   std::int64_t asked = 0, leased = 0, declined_checks = 0;
 };
@@ -19,6 +22,7 @@ struct Bucket {
 };
 BIDGATE_DESCRIBE(Bucket, label, up_to, counts)
 
+// Replicas by an amount.
 struct Histogram {
   std::string name, title;
   std::vector<Bucket> buckets;  // Without the empty ones at either end.
@@ -27,6 +31,7 @@ struct Histogram {
 };
 BIDGATE_DESCRIBE(Histogram, name, title, buckets)
 
+// An order counts under each rule that it failed, even if observe mode bid on it.
 struct Declines {
   std::string code;
   Flat<Counts> counts;
@@ -39,6 +44,7 @@ struct WinRate {
 };
 BIDGATE_DESCRIBE(WinRate, up_to_usd_per_month, bids, won)
 
+// The bids of one kind, by their price for a CPU or a GPU.
 struct WinRates {
   std::string per;
   std::optional<std::string> gpu_model;
@@ -54,6 +60,7 @@ struct MeanAmounts {
 };
 BIDGATE_DESCRIBE(MeanAmounts, cpu_millis, memory_bytes, gpus)
 
+// The mean of the samples in one stretch of time.
 struct UsePoint {
   Time time;
   std::int64_t nodes = 0;
@@ -84,7 +91,5 @@ struct Demand {
 };
 BIDGATE_DESCRIBE(Demand, from, to, orders, bids, declined, leases, declined_checks,
                  orders_not_recorded, histograms, declines, win_rates, node_sizes, notes)
-
-Demand demand_of(const reports::DemandReport& report);
 
 }  // namespace bidgate::api

@@ -4,7 +4,7 @@
 
 #include "bidgate/api/json.h"
 #include "bidgate/model/time.h"
-#include "bidgate/reports/sweep.h"
+#include "bidgate/policy/decision.h"
 
 namespace bidgate::api {
 
@@ -46,11 +46,6 @@ struct SweepStep {
 };
 BIDGATE_DESCRIBE(SweepStep, cpu_millis, memory_bytes, has_amounts, adaptive, current, recommended,
                  results)
-
-enum class Replayed : std::uint8_t { Journal, Orders };
-
-Results results_of(const reports::Results& run, Replayed replayed);
-std::vector<SweepStep> steps_of(const reports::Sweep& sweep, Replayed replayed);
 
 struct JournalReplay {
   Time from, to;

@@ -1,21 +1,35 @@
 #pragma once
 
-// Each command is a file of cli/, and main.cpp gives it its flags. It returns the exit code, and
-// throws if it cannot answer.
+// Each command but `serve` is a file of cli/, and main.cpp gives it its flags. It returns the exit
+// code, and throws if it cannot answer.
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "bidgate/cli/options.h"
+#include "bidgate/model/input_error.h"
 
 namespace bidgate::cli {
 
-struct ServeOptions {
-  std::string config;
+// Whom a command asks. With none of the first three, it is $BIDGATE_URL or this machine's daemon.
+struct ProviderOptions {
+  std::vector<std::string> urls;
+  std::string file;    // A URL on each line, and optionally that provider's token.
+  std::string config;  // A daemon's config, for its address and token.
+  std::string token;   // Either of these is for the one URL that there is.
+  std::string token_file;
+  std::string timeout = "10s";  // For each provider. They are all asked at once.
 };
 
-int run_serve(const ServeOptions& options);
+// Calls `parser` on a flag's value, and puts `prefix` in front of its InputError.
+template <typename Parser>
+auto parse_flag(const std::string& prefix, const std::string& value, Parser parser) {
+  try {
+    return parser(value);
+  } catch (const InputError& error) {
+    throw InputError(prefix + ": " + error.what());
+  }
+}
 
 struct ConfigOptions {
   std::string file;  // "-" is standard input.
@@ -39,14 +53,13 @@ struct HookOptions {
 
 int run_hook(const HookOptions& options);
 
-// For a report that one daemon answers.
-struct ReportOptions {
+struct StatusOptions {
   ProviderOptions daemon;
   bool json = false;
 };
 
 // 0, or 2 if the daemon's view of the cluster cannot be trusted.
-int run_status(const ReportOptions& options);
+int run_status(const StatusOptions& options);
 
 struct CheckOptions {
   std::string sdl;

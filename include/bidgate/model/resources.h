@@ -93,6 +93,9 @@ std::string format_cpus(std::int64_t millis);
 // For people, so rounded to two decimals: "512Mi" or "3.73Gi".
 std::string format_bytes(std::int64_t bytes);
 
+// One of those for CPU and for bytes, and else the number.
+std::string format_amount(Resource resource, std::int64_t amount);
+
 // "16 CPU", "32Gi of memory" or "1 GPU".
 std::string describe(Resource resource, std::int64_t amount);
 

@@ -5,17 +5,16 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <unordered_map>
 
 #include "bidgate/config/config.h"
 #include "bidgate/journal/journal.h"
-#include "bidgate/reports/sweep.h"
+#include "bidgate/reports/results.h"
 
 namespace bidgate::reports {
 
 // Orders whose bids fare alike. A probe asks for GPUs with less than a CPU each, as price pages do.
-enum class OrderKind : std::uint8_t { CpuOnly, Gpu, Probe };
+enum OrderKind : std::uint8_t { CpuOnlyOrder, GpuOrder, PriceProbe };
 
 // What becomes of a bid that was never made.
 struct Odds {

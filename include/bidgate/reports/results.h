@@ -1,9 +1,12 @@
 #pragma once
 
-// The figures of one run, of a journal or of a list of orders.
+// The figures of runs, of a journal or of a list of orders.
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
+#include <vector>
 
 #include "bidgate/policy/decision.h"
 
@@ -39,7 +42,6 @@ struct Results {
   std::int64_t repriced = 0;
   std::int64_t otherwise_changed = 0;  // Other reasons, or other nodes.
 
-  Decimal cpu_only_revenue_usd() const { return revenue_usd - gpu_revenue_usd; }
   std::int64_t differences() const {
     return newly_bid + newly_declined + repriced + otherwise_changed;
   }
@@ -48,5 +50,25 @@ struct Results {
 // What stranded GPUs are counted against: the amounts of this reserve, or usual ones if it names
 // none. It is fixed, since by its own measure no reserve would strand any.
 policy::GpuReserve yardstick_for(const policy::GpuReserve& reserve);
+
+// Which GPU reserves to compare with a config's own, and which of them to recommend.
+struct Sweep {
+  struct Step {
+    std::shared_ptr<const policy::Settings> settings;
+    Results results;
+
+    const policy::GpuReserve& reserve() const { return settings->reserve.per_idle_gpu; }
+  };
+
+  // With no results yet.
+  explicit Sweep(const policy::Settings& own);
+
+  // The most revenue. Of those within 1% of it, the nearest to the current. None without revenue.
+  std::optional<std::size_t> recommended() const;
+
+  // Rising from no reserve. An adaptive one that has no amounts comes last.
+  std::vector<Step> steps;
+  std::size_t current = 0;
+};
 
 }  // namespace bidgate::reports

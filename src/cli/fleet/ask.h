@@ -1,13 +1,31 @@
 #pragma once
 
+// Whom a command asks, and how.
+
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "bidgate/cli/commands.h"
+#include "bidgate/model/time.h"
+#include "bidgate/net/url.h"
 #include "bidgate/text/value.h"
-#include "provider_list.h"
 
 namespace bidgate::cli {
+
+struct Provider {
+  net::Url url;
+  std::string token;  // Only ever one that was given for this URL.
+
+  std::string name() const { return url.target == "/" ? url.origin() : url.str(); }
+};
+
+// Whose token $BIDGATE_TOKEN is. A command for strangers' providers must not hand it to them.
+enum class EnvironmentToken : std::uint8_t { ForOwnDaemon, ForAnyUrl };
+
+// At least one. Both throw InputError.
+std::vector<Provider> list_providers(const ProviderOptions& options, EnvironmentToken use);
+Duration timeout_of(const ProviderOptions& options);
 
 struct Question {
   std::string path;

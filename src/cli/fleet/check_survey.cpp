@@ -1,6 +1,5 @@
 #include "check_survey.h"
 
-#include "ask.h"
 #include "bidgate/advice/changes.h"
 #include "bidgate/text/field.h"
 

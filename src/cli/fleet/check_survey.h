@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "ask.h"
 #include "bidgate/akash/sdl.h"
 #include "bidgate/api/survey.h"
-#include "provider_list.h"
 #include "room_only.h"
 
 namespace bidgate::cli {

@@ -1,11 +1,10 @@
-#include "provider_list.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
+#include "ask.h"
 #include "bidgate/config/config.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/file.h"

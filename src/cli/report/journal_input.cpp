@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "bidgate/cli/options.h"
+#include "bidgate/cli/commands.h"
 #include "bidgate/config/config.h"
 #include "bidgate/text/amounts.h"
 

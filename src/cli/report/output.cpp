@@ -104,23 +104,14 @@ void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& line : bullet_lines(notes)) print_line(line);
 }
 
-std::string format_amount(Resource resource, std::int64_t amount) {
-  if (resource == Resource::Gpu || resource == Resource::Pods) return std::to_string(amount);
-  return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
-}
-
 std::string short_time(Time time) {
   std::string words = text::format_time(time).substr(0, 19);
   std::ranges::replace(words, 'T', ' ');
   return words;
 }
 
-void print_json_line(const std::string& json) {
-  fmt::print("{}\n", json);
-}
-
 void print_json(const text::Value& answer) {
-  print_json_line(text::JsonWriter().tree(answer).take());
+  fmt::print("{}\n", text::JsonWriter().tree(answer).take());
 }
 
 }  // namespace bidgate::cli

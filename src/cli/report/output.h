@@ -2,6 +2,8 @@
 
 // What the commands print with.
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -34,6 +36,9 @@ class Cell {
 };
 
 struct Column {
+  Column(const char* words) : title(words) {}
+  Column(std::string words, bool right = false) : title(std::move(words)), aligned_right(right) {}
+
   std::string title;
   bool aligned_right = false;
 };
@@ -42,7 +47,7 @@ inline Column figures(std::string title) {
   return {std::move(title), true};
 }
 
-//   Table table({{"NODE"}, figures("GPUS")});
+//   Table table({"NODE", figures("GPUS")});
 //   table.add({name, {"8", Colour::Green}});
 //   table.print();
 class Table {
@@ -67,17 +72,12 @@ std::vector<std::string> bullet_lines(const std::vector<std::string>& notes,
                                       const std::string& margin = "");
 void print_notes(const std::vector<std::string>& notes);
 
-// "0.5" for CPU, "512Mi" for bytes, and else the number.
-std::string format_amount(Resource resource, std::int64_t amount);
-
 // "2026-03-01 12:00:00".
 std::string short_time(Time time);
 
-void print_json_line(const std::string& json);
-
 template <Described Document>
 void print_json(const Document& document) {
-  print_json_line(api::to_json(document));
+  fmt::print("{}\n", api::to_json(document));
 }
 
 // A daemon's answer as it came, with any keys that this version does not know.

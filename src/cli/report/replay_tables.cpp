@@ -27,7 +27,7 @@ std::string dollars(const api::Money& money) {
 
 // A column for each run, which is bold where it differs from the first.
 void print_side_by_side(const std::vector<std::pair<std::string, Results>>& runs) {
-  std::vector<Column> columns(1);
+  std::vector<Column> columns{""};
   std::set<policy::ReasonCode> codes;
   for (const auto& [title, results] : runs) {
     columns.push_back(figures(title));
@@ -106,14 +106,8 @@ std::string describe_advice(const std::vector<SweepStep>& steps) {
 }
 
 void print_sweep(const std::vector<SweepStep>& steps) {
-  Table table({{"RESERVE PER GPU"},
-               figures("BIDS"),
-               figures("LEASES"),
-               figures("GPUS LEASED"),
-               figures("STRANDED"),
-               figures("CPU LEASED"),
-               figures("REVENUE, USD"),
-               {}});
+  Table table({"RESERVE PER GPU", figures("BIDS"), figures("LEASES"), figures("GPUS LEASED"),
+               figures("STRANDED"), figures("CPU LEASED"), figures("REVENUE, USD"), ""});
   for (const SweepStep& step : steps) {
     const Results& run = step.results;
     Cell remark(step.current ? "current " : "");

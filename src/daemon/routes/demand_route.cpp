@@ -3,11 +3,11 @@
 #include <atomic>
 #include <map>
 
-#include "bidgate/api/demand.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/net/url.h"
+#include "bidgate/reports/demand.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/strings.h"
 
@@ -71,9 +71,9 @@ class DemandRoute final : public Feature {
         if (stopping_) throw std::runtime_error("the daemon is stopping");
       };
       const Time since = period == Duration{} ? Time::min() : start - period;
-      std::string json = api::to_json(api::demand_of(reports::report_demand(
-                             journal::Journal(path_), since, stop_if_asked))) +
-                         '\n';
+      std::string json =
+          api::to_json(reports::report_demand(journal::Journal(path_), since, stop_if_asked)) +
+          '\n';
       const Duration took = clock_.now() - start;
       if (took >= kSlow && kept_.size() < kMaxReportsKept)
         kept_[period] = {json, start + took * kReuseFactor};

@@ -10,11 +10,10 @@
 namespace bidgate::reports {
 namespace {
 
-std::size_t kind_of(const Order& order) {
+OrderKind kind_of(const Order& order) {
   const Resources total = reservation_totals(order);
-  if (total.gpus == 0) return static_cast<std::size_t>(OrderKind::CpuOnly);
-  return static_cast<std::size_t>(total.cpu_millis / total.gpus < kMillisPerCpu ? OrderKind::Probe
-                                                                                : OrderKind::Gpu);
+  if (total.gpus == 0) return CpuOnlyOrder;
+  return total.cpu_millis / total.gpus < kMillisPerCpu ? PriceProbe : GpuOrder;
 }
 
 std::size_t owner_and_size(const Order& order) {
@@ -65,7 +64,6 @@ struct Tally {
 Assumptions assume(const journal::Journal& journal, Time since, std::optional<double> win_rate,
                    const journal::Progress& progress) {
   Assumptions assumptions{.since = std::max(since, journal.start())};
-  constexpr auto kProbe = static_cast<std::size_t>(OrderKind::Probe);
   std::array<Tally, 3> by_kind;
   Tally real;  // All but the probes.
   std::vector<Resources> per_gpu;
@@ -89,16 +87,16 @@ Assumptions assume(const journal::Journal& journal, Time since, std::optional<do
       tally.leased_us += static_cast<double>(
           (answer.lease->ended.value_or(journal.end()) - answer.lease->started).count());
     };
-    const std::size_t kind = kind_of(answer.order);
+    const OrderKind kind = kind_of(answer.order);
     count(by_kind.at(kind));
-    if (kind != kProbe) count(real);
+    if (kind != PriceProbe) count(real);
   };
   journal.orders(Time::min(), visit, progress);
 
   for (std::size_t kind = 0; kind < by_kind.size(); ++kind) {
     Odds& odds = assumptions.odds.at(kind);
-    odds = (by_kind.at(kind).bids > 0 || kind == kProbe ? by_kind.at(kind) : real).odds();
-    if (win_rate && kind != kProbe) odds.win_rate = *win_rate;
+    odds = (by_kind.at(kind).bids > 0 || kind == PriceProbe ? by_kind.at(kind) : real).odds();
+    if (win_rate && kind != PriceProbe) odds.win_rate = *win_rate;
   }
 
   policy::GpuReserve reserve = config::parse_settings(journal.rules()).reserve.per_idle_gpu;

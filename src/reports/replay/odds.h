@@ -12,6 +12,4 @@ double chance_at(Decimal price, Decimal usual, const Order& order, const Assumpt
 // From 0 up to 1. An order has the same luck in every run, so runs differ only by their rules.
 double luck_of(std::int64_t order_number);
 
-inline constexpr Resources kUsualReserve{8 * kMillisPerCpu, 32 * kGibibyte};
-
 }  // namespace bidgate::reports

@@ -48,7 +48,7 @@ class Run {
     if (point.continues) return;
     choose_rules(point.rules);
     // The holds that outlast a restart are those of this run's bids.
-    if (diverged_ && world_.started()) point.memory = world_.cluster().saved_state();
+    if (diverged_ && world_.started()) point.memory = world_.saved_state();
     world_.start_from(point, rules_, time);
   }
   void on(const journal::Configured& configured, Time /*time*/) {
@@ -186,10 +186,7 @@ class Run {
   // Before the first sync there is nothing to count. A view that is merely old is the best there
   // is.
   void sample() {
-    cluster::Cluster& cluster = world_.cluster();
-    if (!cluster.fresh_as_of(cluster::Kind::Nodes) || !cluster.fresh_as_of(cluster::Kind::Pods))
-      return;
-    meter_.measure(results_, world_.view(), 1);
+    if (world_.synced()) meter_.measure(results_, world_.view(), 1);
   }
 
   const Assumptions& assumptions_;
@@ -255,11 +252,10 @@ policy::ClusterView last_view(const journal::Journal& journal, const journal::Pr
     }
   };
   journal.records(Time::max(), follow, progress);
-  if (!world.started() || !world.cluster().fresh_as_of(cluster::Kind::Nodes) ||
-      !world.cluster().fresh_as_of(cluster::Kind::Pods)) {
+  if (!world.synced()) {
     throw InputError(journal.path() + " ends before its daemon had read the cluster");
   }
-  return world.cluster().view(world.now());
+  return world.view();
 }
 
 journal::Progress part_of(const journal::Progress& whole, std::size_t step, std::size_t steps) {

@@ -1,10 +1,9 @@
-#include "bidgate/reports/sweep.h"
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "odds.h"
+#include "bidgate/reports/results.h"
+#include "tally.h"
 
 namespace bidgate::reports {
 namespace {

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "bidgate/policy/reserve.h"
-#include "odds.h"
 
 namespace bidgate::reports {
 namespace {

@@ -9,6 +9,8 @@
 
 namespace bidgate::reports {
 
+inline constexpr Resources kUsualReserve{8 * kMillisPerCpu, 32 * kGibibyte};
+
 // The decision as the journal would have it, but for its order.
 journal::Answered answer_of(const policy::Decision& decision, const policy::ClusterView& view);
 

@@ -194,7 +194,7 @@ void World::edit(PodTable& pods) const {
 }
 
 bool World::has_room(const Pod& pod) {
-  const std::vector<policy::NodeView>& nodes = cluster_->view(now_).nodes;
+  const std::vector<policy::NodeView>& nodes = view().nodes;
   const auto node = std::ranges::find(nodes, pod.node, &policy::NodeView::name);
   return node != nodes.end() && pod.request.fits_in(node->free());
 }

@@ -23,9 +23,12 @@ class World {
     std::vector<Pod> pods;
   };
 
-  cluster::Cluster& cluster() { return *cluster_; }
   bool started() const { return cluster_.has_value(); }
-  Time now() const { return now_; }
+  bool synced() const {
+    using cluster::Kind;
+    return started() && cluster_->fresh_as_of(Kind::Nodes) && cluster_->fresh_as_of(Kind::Pods);
+  }
+  auto saved_state() { return cluster_->saved_state(); }
   // Ends the assumed leases that are due. `ending` is told of each while it still runs.
   void advance(Time time, const std::function<void(const PaidLease&)>& ending = {});
   // Moves the Cluster's clock alone, so no lease ends.

@@ -95,13 +95,12 @@ TEST_CASE("what is written reads back the same") {
   const std::string inventory = to_json(sample_inventory());
   CHECK(to_json(parsed<Inventory>(inventory)) == inventory);
 
-  const reports::DemandReport report{
+  const std::string demand = to_json(Demand{
       .from = kNoon,
       .to = kNoon + 1ms,
-      .histograms = {{"cpu", "CPU", Resource::Cpu, {500, 1000}, {{}, {2, 1}, {0, 0, 3}}}},
-      .win_rates = {{"a100", {{90'005, {2, 1}}}}},
-      .use = {{{8, 32}, {{kNoon, 1.5, {8000, 1e16, 1}, {0, 0, 1.0 / 3}}}}}};
-  const std::string demand = to_json(demand_of(report));
+      .histograms = {{"cpu", "CPU", {{"<=1", {1000}, Counts{2, 1}}, {">1", {}, Counts{0, 0, 3}}}}},
+      .win_rates = {{"gpu", "a100", {{{Decimal::parse("900.05")}, 2, 1}}}},
+      .node_sizes = {{"8 CPU", {{kNoon, 2, {8000, 10'000'000'000'000'000, 1}, {0, 0, 0.33}}}}}});
   CHECK(to_json(parsed<Demand>(demand)) == demand);
   CHECK_THAT(demand, ContainsSubstring(R"("buckets":[{"label":"<=1","up_to":1000,"asked":2,)"));
   CHECK_THAT(demand, ContainsSubstring(R"({"label":">1","up_to":null,"asked":0,)"));
