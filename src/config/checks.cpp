@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "listen_address.h"
-
 namespace bidgate::config {
 namespace {
 
@@ -14,6 +12,13 @@ void refuse_open_server(const Field& map, const Server& server) {
   map["listen"].fail(fmt::format(
       "{} is not a loopback address, so server.token_file is required: tenants' pods can reach it",
       server.listen.str()));
+}
+
+// Whether both cannot be bound at once.
+bool collide(const ListenAddress& a, const ListenAddress& b) {
+  const auto is_wildcard = [](std::string_view host) { return host == "0.0.0.0" || host == "::"; };
+  return a.port != 0 && a.port == b.port &&
+         (a.host == b.host || is_wildcard(a.host) || is_wildcard(b.host));
 }
 
 void refuse_shared_ports(const Field& root, const Config& config) {
@@ -38,16 +43,6 @@ void refuse_crossed_sizes(const Field& map, const policy::Limits& limits) {
   }
 }
 
-// Every order is judged against each ratio and contract, and a fetch may try each feed.
-void refuse_long_lists(const Field& root, const Whole& whole) {
-  const auto& [config, settings] = whole;
-  if (settings.ratios.size() > 100) root["ratios"].fail("has more than 100 ratios");
-  if (settings.owners.contracts.size() > 1000) {
-    root["owners"]["contracts"].fail("has more than 1000 contracts");
-  }
-  if (config.akt.feeds.size() > 10) root["pricing"]["akt"]["feeds"].fail("has more than 10");
-}
-
 // When only one of the two is given, the other follows it.
 void settle_freshness(const Field& map, Freshness& freshness) {
   if (!map["refresh"]) freshness.refresh = std::min(freshness.refresh, freshness.max_age / 2);
@@ -62,7 +57,6 @@ void settle_freshness(const Field& map, Freshness& freshness) {
 void settle(const Field& root, Whole& whole) {
   auto& [config, settings] = whole;
   const Field akt = root["pricing"]["akt"];
-  refuse_long_lists(root, whole);
   refuse_crossed_sizes(root["limits"]["per_replica"], settings.limits);
   if (config.journal && config.journal->path.empty()) config.journal.reset();
   settle_freshness(root["owners"], config.owner_lists.freshness);

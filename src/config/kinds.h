@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "bidgate/text/amounts.h"
+#include "bidgate/text/strings.h"
 #include "rows.h"
 
 namespace bidgate::config {
@@ -116,6 +117,23 @@ struct ByName {
   void write(Outline& map, const auto& entries) const {
     for (const auto& [name, value] : entries) write_value(kind, map.add(name), value);
   }
+};
+
+// A List or a ByName that is counted before it is read, since an entry can be far larger than its
+// text: each contract copies the price list.
+template <typename Kind>
+struct AtMost {
+  std::size_t most;
+  std::string_view of_what;
+  Kind kind;
+
+  void read(const Field& field, auto& entries, const Origin& origin) const {
+    if (field.value().items.size() + field.value().members.size() > most) {
+      field.fail(text::trim(fmt::format("has more than {} {}", most, of_what)));
+    }
+    kind.read(field, entries, origin);
+  }
+  void write(Outline& out, const auto& entries) const { kind.write(out, entries); }
 };
 
 // A key for each of these resources, in a Resources or a map.

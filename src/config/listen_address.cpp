@@ -29,10 +29,6 @@ std::optional<std::string> parse_host(std::string_view host) {
   return ip_address(AF_INET, std::string(host));
 }
 
-bool is_wildcard(const ListenAddress& address) {
-  return address.host == "0.0.0.0" || address.host == "::";
-}
-
 }  // namespace
 
 bool ListenAddress::loopback() const {
@@ -61,10 +57,6 @@ ListenAddress parse_listen_address(std::string_view text) {
     throw InputError(fmt::format("{} is not a port between 0 and 65535", text::in_quotes(digits)));
   }
   return {*host, port};
-}
-
-bool collide(const ListenAddress& a, const ListenAddress& b) {
-  return a.port != 0 && a.port == b.port && (a.host == b.host || is_wildcard(a) || is_wildcard(b));
 }
 
 }  // namespace bidgate::config

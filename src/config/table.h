@@ -80,7 +80,8 @@ constexpr void rows(Whole& whole, auto row) {
   row("reserve.per_idle_ip", settings.reserve.per_idle_ip, PerResource{kCpuAndMemory, reserved},
       kOneHome);
 
-  row("ratios", settings.ratios, List{Table{}}, kOffAtZero, kOneHome);
+  // Every order is judged against each ratio and contract, and a fetch may try each feed.
+  row("ratios", settings.ratios, AtMost{100, "ratios", List{Table{}}}, kOffAtZero, kOneHome);
 
   policy::Limits& limits = settings.limits;
   row("limits.max_leased", limits.max_leased, PerResource{kAllResources, portion});
@@ -97,15 +98,15 @@ constexpr void rows(Whole& whole, auto row) {
   row("owners.deny_url", config.owner_lists.deny_url, Url{}, kWrittenLast);
   freshness_rows("owners", config.owner_lists.freshness, row);
   row("owners.discounts", owners.discounts, ByName{parse_owner, kDiscount}, kOneHome);
-  row("owners.contracts", owners.contracts, ByName{parse_owner, Agreement{pricing}}, kReadLast,
-      kOneHome);
+  row("owners.contracts", owners.contracts,
+      AtMost{1000, "contracts", ByName{parse_owner, Agreement{pricing}}}, kReadLast, kOneHome);
 
   rate_rows("pricing.usd_per_month", pricing, pricing.storage, pricing.gpu, row);
   row("pricing.minimum_usd_per_month", pricing.minimum_usd_per_month, kUsd, kOffAtZero, kOneHome);
   row("pricing.scarcity", pricing.scarcity, kScarcity, kOneHome);
   row("pricing.blocks_per_month", pricing.blocks_per_month, count(1, 1'000'000'000), kOneHome);
   row("pricing.akt.usd", pricing.akt_usd, parsed(parse_akt_usd, &Decimal::str));
-  row("pricing.akt.feeds", config.akt.feeds, List{Table{}}, kOffAtZero);
+  row("pricing.akt.feeds", config.akt.feeds, AtMost{10, "", List{Table{}}}, kOffAtZero);
   freshness_rows("pricing.akt", config.akt.freshness, row);
   row(kNoKey, pricing.agreed_storage, NotRead{});
   row(kNoKey, pricing.agreed_gpu, NotRead{});

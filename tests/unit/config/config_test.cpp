@@ -240,5 +240,20 @@ TEST_CASE("credentials in a URL are not printed") {
   CHECK(split_login("https://me:p%40w@a.invalid/x").url == "https://a.invalid/x");
 }
 
+TEST_CASE("a list that is too long is refused before any entry is read") {
+  const auto parse_bad_entries = [](std::string yaml, int count, bool named) {
+    for (int at = 0; at < count; ++at) yaml += "a" + std::to_string(at) + (named ? ": b, " : ", ");
+    parse_config(yaml + (named ? "}" : "]"), "/");
+  };
+  CHECK_THROWS_WITH(parse_bad_entries("owners:\n contracts: {", 1001, true),
+                    "line 2: owners.contracts: has more than 1000 contracts");
+  CHECK_THROWS_WITH(parse_bad_entries("owners:\n contracts: {", 1000, true),
+                    ContainsSubstring("owners.contracts.a0: must be a map"));
+  CHECK_THROWS_WITH(parse_bad_entries("ratios: [", 101, false),
+                    "line 1: ratios: has more than 100 ratios");
+  CHECK_THROWS_WITH(parse_bad_entries("pricing:\n akt:\n  feeds: [", 11, false),
+                    "line 3: pricing.akt.feeds: has more than 10");
+}
+
 }  // namespace
 }  // namespace bidgate::config

@@ -28,9 +28,9 @@ void list_rows(const std::string& section, Listing& listing) {
     if (has(kRestart, traits...)) listing.need_restart.insert(path);
     if constexpr (std::same_as<Kind, Section>) {
       list_rows<typename Member::value_type>(path, listing);
-    } else if constexpr (std::same_as<Kind, List<Table>>) {
+    } else if constexpr (std::same_as<Kind, AtMost<List<Table>>>) {
       list_rows<typename Member::value_type>(path + "[]", listing);
-    } else if constexpr (std::same_as<Kind, ByName<Agreement>>) {
+    } else if constexpr (std::same_as<Kind, AtMost<ByName<Agreement>>>) {
       list_rows<policy::Contract>(path + ".*", listing);
     } else if constexpr (requires { kind.resources; }) {
       for (const Resource one : kind.resources) listing.all.insert(join_keys(path, name_of(one)));
