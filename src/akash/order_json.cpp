@@ -105,13 +105,6 @@ Service read_listed_service(const Field& entry) {
   }
 }
 
-void write_card(JsonWriter& json, const Card& card) {
-  json.begin_object().member("model", any_if_open(card.model));
-  if (!card.ram.empty()) json.member("ram", card.ram);
-  if (!card.interface.empty()) json.member("interface", card.interface);
-  json.end_object();
-}
-
 void write_vendors(JsonWriter& json, const std::vector<Card>& cards) {
   json.begin_object("vendor");
   for (auto first = cards.begin(); first != cards.end(); ++first) {
@@ -170,18 +163,20 @@ Order read_order(const Field& order) {
   return result;
 }
 
-void write_order(JsonWriter& json, const Order& order) {
-  json.begin_object().begin_array("resources");
-  for (const Service& service : order.services) write_service(json, service);
-  json.end_array().begin_object("price").member("denom", order.denom);
-  json.member("amount", order.max_price.fixed(Decimal::kPlaces)).end_object();
-  json.member("price_precision", order.price_precision).end_object();
+void write_card(JsonWriter& json, const Card& card) {
+  json.begin_object().member("model", any_if_open(card.model));
+  if (!card.ram.empty()) json.member("ram", card.ram);
+  if (!card.interface.empty()) json.member("interface", card.interface);
+  json.end_object();
 }
 
 std::string order_json(const Order& order) {
   JsonWriter json;
-  write_order(json, order);
-  return json.take();
+  json.begin_object().begin_array("resources");
+  for (const Service& service : order.services) write_service(json, service);
+  json.end_array().begin_object("price").member("denom", order.denom);
+  json.member("amount", order.max_price.fixed(Decimal::kPlaces)).end_object();
+  return json.member("price_precision", order.price_precision).end_object().take();
 }
 
 }  // namespace bidgate::akash

@@ -19,14 +19,10 @@ Config parse(std::string_view yaml, const Origin& origin) {
 
 Config load(const std::string& file, std::string_view yaml, bool read_secrets) {
   const Origin origin{text::folder_of(file), read_secrets};
-  try {
-    Config config = parse(yaml, origin);
-    const std::string name = file.substr(file.rfind('/') + 1);
-    if (file != "-") config.file = text::resolve_path(origin.folder, name);
-    return config;
-  } catch (const InputError& error) {
-    throw InputError(file + ": " + error.what());
-  }
+  Config config = text::read_in(file, [&] { return parse(yaml, origin); });
+  const std::string name = file.substr(file.rfind('/') + 1);
+  if (file != "-") config.file = text::resolve_path(origin.folder, name);
+  return config;
 }
 
 // These keys have values even while they have no effect.

@@ -86,18 +86,17 @@ struct Secret {
     if (name.size() >= 16 && unlike_a_path && access(file.c_str(), F_OK) != 0) {
       field.fail("cannot read this file. Write its name here, and not what it holds");
     }
-    const std::string saved = field.parse([&](auto&) { return text::read_file(file, 4096); });
-    secret = text::trim(text::without_byte_order_mark(saved));
+    const std::string complaint =
+        fmt::format("{} must hold one line of {}", file,
+                    in_url ? "letters, digits and -._~+=/, since it is part of a URL"
+                           : "ASCII characters, without spaces");
+    secret =
+        field.parse([&](auto&) { return text::token_in(text::read_file(file, 4096), complaint); });
     if (secret.empty()) {
       field.fail(fmt::format("{0} is empty: fill it with `openssl rand -hex 32 > {0}`", file));
     }
-    const auto fits = [&](unsigned char c) {
-      return std::isgraph(c) != 0 && (!in_url || std::isalnum(c) != 0 || std::strchr("-._~+=/", c));
-    };
-    if (std::ranges::all_of(secret, fits)) return;
-    field.fail(fmt::format("{} must hold one line of {}", file,
-                           in_url ? "letters, digits and -._~+=/, since it is part of a URL"
-                                  : "ASCII characters, without spaces"));
+    const auto fits = [](char c) { return std::isalnum(c) != 0 || std::strchr("-._~+=/", c); };
+    if (in_url && !std::ranges::all_of(secret, fits)) field.fail(complaint);
   }
   void write(Outline&, const std::string&) const {}
 };

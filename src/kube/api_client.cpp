@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bidgate/model/input_error.h"
+#include "bidgate/text/file.h"
 
 namespace bidgate::kube {
 namespace {
@@ -15,13 +16,9 @@ constexpr auto kReloadPeriod = std::chrono::minutes(1);
 
 net::Client client_for(net::Loop& loop, const CredentialSource& source,
                        const net::TlsOptions& tls) {
-  try {
-    return net::Client(loop, tls);
-  } catch (const InputError& error) {
-    const std::string& place =
-        source.kubeconfigs.empty() ? source.service_account_folder : source.kubeconfigs.front();
-    throw InputError(fmt::format("{}: {}", place, error.what()));
-  }
+  return text::read_in(
+      source.kubeconfigs.empty() ? source.service_account_folder : source.kubeconfigs.front(),
+      [&] { return net::Client(loop, tls); });
 }
 
 }  // namespace

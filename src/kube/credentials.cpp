@@ -16,6 +16,7 @@ namespace bidgate::kube {
 namespace {
 
 using text::Field;
+using text::read_in;
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -70,20 +71,11 @@ struct Entry {
   }
 };
 
-template <typename Read>
-auto in_file(const std::string& path, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
-  }
-}
-
 // The first file that has the name wins. `what` is "context", "cluster" or "user".
 Entry find_entry(const std::vector<Kubeconfig>& files, const std::string& what,
                  const std::string& name) {
   for (const Kubeconfig& file : files) {
-    const std::optional<Field> found = in_file(file.path, [&]() -> std::optional<Field> {
+    const std::optional<Field> found = read_in(file.path, [&]() -> std::optional<Field> {
       for (const Field& entry : Field(file.root)[what + "s"].items()) {
         if (entry["name"].string_or("") == name) return entry[what];
       }
@@ -98,10 +90,10 @@ Entry find_entry(const std::vector<Kubeconfig>& files, const std::string& what,
 std::string current_context(const std::vector<Kubeconfig>& files) {
   for (const Kubeconfig& file : files) {
     std::string name =
-        in_file(file.path, [&] { return Field(file.root)["current-context"].string_or(""); });
+        read_in(file.path, [&] { return Field(file.root)["current-context"].string_or(""); });
     if (!name.empty()) return name;
   }
-  return in_file(files.front().path, [&] {
+  return read_in(files.front().path, [&] {
     const std::vector<Field> contexts = Field(files.front().root)["contexts"].items();
     if (files.size() == 1 && contexts.size() == 1) return contexts.front()["name"].string();
     throw InputError("current-context is not set, so there is no telling which cluster is meant");
@@ -151,16 +143,16 @@ Credentials from_kubeconfigs(const std::vector<std::string>& paths) {
                      })});
   }
   const Entry context = find_entry(files, "context", current_context(files));
-  const auto [cluster_name, user_name] = in_file(context.path, [&] {
+  const auto [cluster_name, user_name] = read_in(context.path, [&] {
     return std::pair(context.field["cluster"].string(), context.field["user"].string_or(""));
   });
 
   Credentials credentials;
   const Entry cluster = find_entry(files, "cluster", cluster_name);
-  in_file(cluster.path, [&] { read_cluster(cluster, credentials); });
+  read_in(cluster.path, [&] { read_cluster(cluster, credentials); });
   if (!user_name.empty()) {
     const Entry user = find_entry(files, "user", user_name);
-    in_file(user.path, [&] { read_user(user, credentials); });
+    read_in(user.path, [&] { read_user(user, credentials); });
   }
   return credentials;
 }

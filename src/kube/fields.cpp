@@ -63,18 +63,6 @@ std::int64_t passthrough_gpus_in(const text::Field& list) {
   return names(list, kPassthroughGpu) ? bytes_in(list[kPassthroughGpu]) : 0;
 }
 
-Resources requests_of(const text::Field& owner) {
-  const text::Field resources = owner["resources"];
-  const text::Field limits = resources["limits"];
-  return resources_in(resources["requests"], &limits);
-}
-
-Resources capped_sum(const Resources& a, const Resources& b) {
-  Resources sum = a + b;
-  for (const Resource resource : kAllResources) sum[resource] = std::min(sum[resource], kMaxAmount);
-  return sum;
-}
-
 text::Field condition_in(const text::Field& status, std::string_view type) {
   for (text::Field& condition : status["conditions"].items()) {
     const text::Value* its_type = condition.value().find("type");

@@ -21,12 +21,6 @@ Resources resources_in(const text::Field& list, const text::Field* defaults = nu
 // The part of a ResourceList's GPUs that is passed through to confidential pods.
 std::int64_t passthrough_gpus_in(const text::Field& list);
 
-// A container's requests, or a pod's own. Its limits stand in for those that it leaves out.
-Resources requests_of(const text::Field& owner);
-
-// Amounts of at most kMaxAmount, added up to at most that.
-Resources capped_sum(const Resources& a, const Resources& b);
-
 // The entry of a status's `conditions` with this type. It is absent if there is none.
 text::Field condition_in(const text::Field& status, std::string_view type);
 

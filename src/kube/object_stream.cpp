@@ -37,15 +37,15 @@ class TreeBuilder {
   bool between_documents() const { return open_.empty(); }
   bool take_progress() { return std::exchange(handed_over_, false); }
 
-  bool on_document_begin(Error& /*error*/) { return true; }
-  bool on_document_end(Error& /*error*/) { return true; }
-  bool on_object_begin(Error& /*error*/) { return open(Value::Kind::Map); }
-  bool on_object_end(std::size_t /*size*/, Error& /*error*/) { return close(); }
-  bool on_array_begin(Error& /*error*/) { return open(Value::Kind::List); }
-  bool on_array_end(std::size_t /*size*/, Error& /*error*/) { return close(); }
+  bool on_document_begin(Error&) { return true; }
+  bool on_document_end(Error&) { return true; }
+  bool on_object_begin(Error&) { return open(Value::Kind::Map); }
+  bool on_object_end(std::size_t, Error&) { return close(); }
+  bool on_array_begin(Error&) { return open(Value::Kind::List); }
+  bool on_array_end(std::size_t, Error&) { return close(); }
 
-  bool on_key_part(Text part, std::size_t /*size*/, Error& /*error*/) { return append(part); }
-  bool on_key(Text last, std::size_t /*size*/, Error& /*error*/) {
+  bool on_key_part(Text part, std::size_t, Error&) { return append(part); }
+  bool on_key(Text last, std::size_t, Error&) {
     if (skipping_) return true;
     append(last);
     skipping_ = std::ranges::find(kSkippedKeys, text_) != kSkippedKeys.end();
@@ -54,26 +54,16 @@ class TreeBuilder {
     return true;
   }
 
-  bool on_string_part(Text part, std::size_t /*size*/, Error& /*error*/) { return append(part); }
-  bool on_string(Text last, std::size_t /*size*/, Error& /*error*/) {
-    return scalar(Value::Kind::String, last);
-  }
-  bool on_number_part(Text part, Error& /*error*/) { return append(part); }
-  bool on_int64(std::int64_t /*number*/, Text last, Error& /*error*/) {
-    return scalar(Value::Kind::Number, last);
-  }
-  bool on_uint64(std::uint64_t /*number*/, Text last, Error& /*error*/) {
-    return scalar(Value::Kind::Number, last);
-  }
-  bool on_double(double /*number*/, Text last, Error& /*error*/) {
-    return scalar(Value::Kind::Number, last);
-  }
-  bool on_bool(bool flag, Error& /*error*/) {
-    return scalar(Value::Kind::Bool, flag ? "true" : "false");
-  }
-  bool on_null(Error& /*error*/) { return scalar(Value::Kind::Null, ""); }
-  bool on_comment_part(Text /*part*/, Error& /*error*/) { return true; }
-  bool on_comment(Text /*last*/, Error& /*error*/) { return true; }
+  bool on_string_part(Text part, std::size_t, Error&) { return append(part); }
+  bool on_string(Text last, std::size_t, Error&) { return scalar(Value::Kind::String, last); }
+  bool on_number_part(Text part, Error&) { return append(part); }
+  bool on_int64(std::int64_t, Text last, Error&) { return scalar(Value::Kind::Number, last); }
+  bool on_uint64(std::uint64_t, Text last, Error&) { return scalar(Value::Kind::Number, last); }
+  bool on_double(double, Text last, Error&) { return scalar(Value::Kind::Number, last); }
+  bool on_bool(bool flag, Error&) { return scalar(Value::Kind::Bool, flag ? "true" : "false"); }
+  bool on_null(Error&) { return scalar(Value::Kind::Null, ""); }
+  bool on_comment_part(Text, Error&) { return true; }
+  bool on_comment(Text, Error&) { return true; }
 
  private:
   bool append(Text part) {
@@ -152,17 +142,13 @@ class TreeBuilder {
   bool handed_over_ = false;
 };
 
-json::parse_options options() {
-  json::parse_options result;
-  result.max_depth = kMaxObjectDepth;
-  result.allow_invalid_utf8 = true;  // One odd byte in a pod must not cost the whole list.
-  return result;
-}
+// One odd byte in a pod must not cost the whole list.
+constexpr json::parse_options kOptions{.max_depth = kMaxObjectDepth, .allow_invalid_utf8 = true};
 
 }  // namespace
 
 struct ObjectStream::State {
-  explicit State(Handlers handlers) : parser(options(), std::move(handlers)) {}
+  explicit State(Handlers handlers) : parser(kOptions, std::move(handlers)) {}
 
   json::basic_parser<TreeBuilder> parser;
   std::size_t offset = 0;

@@ -83,6 +83,16 @@ Reading pod_seen(const text::Value& object) {
   return {cluster::PodSeen{std::move(pod)}, std::move(warning)};
 }
 
+Reading namespace_seen(const text::Value& object) {
+  const Field root(object);
+  const Field metadata = root["metadata"];
+  const auto owner = akash::lease_owner(labels_in(metadata["labels"]));
+  if (!owner) return {cluster::LeaseGone{name_in(root)}};
+  return {cluster::LeaseSeen{{name_in(root), std::string(*owner),
+                              time_in(metadata["creationTimestamp"]),
+                              static_cast<bool>(metadata["deletionTimestamp"])}}};
+}
+
 }  // namespace
 
 Node read_node(const text::Value& object) {
@@ -100,22 +110,10 @@ Node read_node(const text::Value& object) {
   return node;
 }
 
-std::optional<Lease> read_lease(const text::Value& name_space) {
-  const Field root(name_space);
-  const Field metadata = root["metadata"];
-  const auto owner = akash::lease_owner(labels_in(metadata["labels"]));
-  if (!owner) return std::nullopt;
-  return Lease{name_in(root), std::string(*owner), time_in(metadata["creationTimestamp"]),
-               static_cast<bool>(metadata["deletionTimestamp"])};
-}
-
 Reading read_seen(Kind kind, const text::Value& object) {
   if (kind == Kind::Nodes) return node_seen(object);
   if (kind == Kind::Pods) return pod_seen(object);
-  if (std::optional<Lease> lease = read_lease(object)) {
-    return {cluster::LeaseSeen{std::move(*lease)}};
-  }
-  return {read_gone(kind, object)};
+  return namespace_seen(object);
 }
 
 cluster::Event read_gone(Kind kind, const text::Value& object) {

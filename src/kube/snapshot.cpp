@@ -135,12 +135,10 @@ Snapshot read_snapshot(const std::string& path) {
   SnapshotReader reader;
   ObjectStream stream({[&](const auto& item, const auto& list) { reader.item(item, list); },
                        [&](const auto& document) { reader.document(document); }});
-  try {
+  return text::read_in(path, [&] {
     feed_file(path, stream);
     return std::move(reader).finish();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
-  }
+  });
 }
 
 }  // namespace bidgate::kube

@@ -27,12 +27,7 @@ void add_times(Resources& sum, const Resources& each, std::int64_t times) {
   }
 }
 
-}  // namespace
-
-std::string describe(const Sizes& sizes) {
-  return join(sizes, "/", format_cpus);
-}
-
+// "7 CPU, 23.28Gi of memory and 1 GPU".
 std::string describe_request(const Resources& request) {
   std::vector<Resource> shown{Resource::Cpu, Resource::Memory};
   if (request.ephemeral_storage_bytes > 0) shown.push_back(Resource::EphemeralStorage);
@@ -40,6 +35,12 @@ std::string describe_request(const Resources& request) {
   std::string text =
       join(shown, ", ", [&](Resource resource) { return describe(resource, request[resource]); });
   return text.replace(text.rfind(", "), 2, " and ");
+}
+
+}  // namespace
+
+std::string describe(const Sizes& sizes) {
+  return join(sizes, "/", format_cpus);
 }
 
 Plan Planner::describe_packing(const packing::Packing& packing,

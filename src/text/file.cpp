@@ -1,7 +1,5 @@
 #include "bidgate/text/file.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -41,7 +39,7 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (!no_size) text.reserve(std::min<std::uintmax_t>(size, max_bytes));
-  try {
+  read_in("cannot read " + printable(path), [&] {
     read_pieces(path, [&](std::string_view piece) {
       if (piece.size() > max_bytes - text.size()) {
         throw InputError("it is too large: the limit is " +
@@ -49,9 +47,7 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
       }
       text += piece;
     });
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", printable(path), error.what()));
-  }
+  });
   return text;
 }
 

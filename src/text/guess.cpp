@@ -1,5 +1,7 @@
 #include "bidgate/text/guess.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -64,12 +66,7 @@ std::optional<std::string_view> guess(std::string_view word,
 std::string hint(std::string_view word, std::span<const std::string_view> candidates) {
   if (const auto meant = guess(word, candidates)) return "did you mean " + in_quotes(*meant) + "?";
   if (candidates.empty()) return "none is expected here";
-  std::string list;
-  for (const std::string_view candidate : candidates) {
-    list += list.empty() ? "expected one of " : ", ";
-    list += candidate;
-  }
-  return printable(list);
+  return printable(fmt::format("expected one of {}", fmt::join(candidates, ", ")));
 }
 
 }  // namespace bidgate::text

@@ -124,8 +124,8 @@ Value parse_json(std::string_view text, const ParseLimits& limits) {
 }
 
 void sift_json(std::string_view text, const ParseLimits& limits, const Sieve& sieve) {
-  if (Value root = read_json(text, limits, &sieve); !root.is_null())
-    sieve.on_document(std::move(root));
+  Value root = read_json(text, limits, &sieve);
+  if (!root.is_null()) sieve.on_document(std::move(root));
 }
 
 }  // namespace bidgate::text

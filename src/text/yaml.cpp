@@ -4,6 +4,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <istream>
 #include <unordered_map>
 #include <utility>
@@ -13,7 +14,6 @@
 #include "bidgate/text/value.h"
 #include "number_syntax.h"
 #include "tree_builder.h"
-#include "yaml_input.h"
 
 namespace bidgate::text {
 namespace {
@@ -27,6 +27,108 @@ Value::Kind kind_of_plain(std::string_view text) {
   const bool number = !text.empty() && number_length(text) == text.size();
   return number ? Value::Kind::Number : Value::Kind::String;
 }
+
+// Inside a bracket, no two tokens follow each other without one of these.
+bool is_mark(char c) {
+  return std::string_view("[]{},:?\"'!&*#").find(c) != std::string_view::npos;
+}
+
+std::size_t length_of_first_part(std::string_view text) {
+  constexpr std::size_t kLeastBytes = std::size_t{256} << 10;
+  constexpr std::string_view kStart = "\n---";
+  for (std::size_t at = kLeastBytes; (at = text.find(kStart, at)) != std::string_view::npos; ++at) {
+    if (trim(text.substr(at + kStart.size(), 1)).empty()) return at + 1;
+  }
+  return text.size();
+}
+
+// The text as yaml-cpp reads it, with guards against four of its habits.
+//
+// It scans to the end of a bracket before it reports anything inside, and keeps some 200 bytes for
+// each token meanwhile. So reading throws InputError once it has run too far ahead of its events.
+//
+// It lets a quote that is never closed swallow the rest, unless the text ends in the middle of a
+// line. So the text is given a last comment.
+//
+// It does not end a line at a lone carriage return, so a first comment would hide the whole file.
+//
+// It keeps 40 bytes for each list and map that it has ever read. So a long text is cut between
+// documents into parts, each for a new parser.
+class YamlInput final : public std::streambuf {
+ public:
+  YamlInput(std::string_view text, const ParseLimits& limits)
+      : limits_(limits), has_nul_(text.find('\0') != std::string_view::npos), later_parts_(text) {}
+
+  // False when there are no more.
+  bool start_next_part() {
+    if (later_parts_.empty()) return false;
+    part_ =
+        later_parts_.substr(0, has_nul_ ? later_parts_.size() : length_of_first_part(later_parts_));
+    later_parts_.remove_prefix(part_.size());
+    if (!later_parts_.empty()) {
+      ending_ = "...\n#";  // It ends whatever is open, as the next part's "---" would.
+    } else if (part_.ends_with('\n') || (part_.ends_with('\r') && !has_nul_)) {
+      ending_ = "#";
+    } else {
+      ending_ = trim(part_.substr(part_.size() - 1)).empty() ? "\n#" : "";
+    }
+    lines_before_part_ = lines_;
+    setg(chunk_.data(), chunk_.data(), chunk_.data() + fill_chunk());
+    return true;
+  }
+
+  int lines_before_part() const { return lines_before_part_; }
+
+  // Call this for each scalar that the parser reports.
+  void caught_up(Position position) {
+    last_position_ = position;
+    marks_ahead_ = 0;
+  }
+  Position last_position() const { return last_position_; }
+
+ private:
+  int_type underflow() override {
+    char* const start = chunk_.data();
+    char* const end = start + fill_chunk();
+    if (start == end) return traits_type::eof();
+
+    marks_ahead_ += std::count_if(start, end, is_mark);
+    if (marks_ahead_ > limits_.max_values) {
+      fail_at(last_position_,
+              fmt::format("too many values, or nesting is too deep: the limits are {} values and "
+                          "marks of punctuation, and {} levels",
+                          limits_.max_values, limits_.max_depth));
+    }
+    setg(start, start, end);
+    return traits_type::to_int_type(*start);
+  }
+
+  std::size_t fill_chunk() {
+    const std::size_t size = part_.copy(chunk_.data(), chunk_.size());
+    const std::string_view taken = part_.substr(0, has_nul_ ? 0 : size);
+    for (std::size_t at = 0; (at = taken.find('\r', at)) != std::string_view::npos; ++at) {
+      if (!part_.substr(at).starts_with("\r\n")) chunk_.at(at) = '\n';
+    }
+    lines_ += static_cast<int>(std::count(chunk_.data(), chunk_.data() + size, '\n'));
+    part_.remove_prefix(size);
+    const std::size_t more = ending_.copy(chunk_.data() + size, chunk_.size() - size);
+    ending_.remove_prefix(more);
+    return size + more;
+  }
+
+  ParseLimits limits_;
+  bool has_nul_;  // Such text is UTF-16, whose bytes are not characters.
+  // What is still to be read, in this order.
+  std::string_view part_;
+  std::string_view ending_;
+  std::string_view later_parts_;
+
+  std::array<char, 1024> chunk_{};
+  int lines_ = 0;
+  int lines_before_part_ = 0;
+  Position last_position_{1, 1};
+  std::size_t marks_ahead_ = 0;
+};
 
 class YamlEvents final : public YAML::EventHandler {
  public:

@@ -25,7 +25,9 @@ Order parse_order(std::string_view json);
 Order read_order(const text::Field& order);
 
 // One JSON object, without the owner. Reading it gives the order back, its cards grouped by vendor.
-void write_order(text::JsonWriter& json, const Order& order);
 std::string order_json(const Order& order);
+
+// Without its vendor. An SDL spells it the same way.
+void write_card(text::JsonWriter& json, const Card& card);
 
 }  // namespace bidgate::akash

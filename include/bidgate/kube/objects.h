@@ -2,7 +2,6 @@
 
 // Kubernetes' objects to the model. Amounts are capped at kMaxAmount.
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,9 +22,6 @@ bool read_pod_looks_into(std::string_view key);
 
 // Throws InputError, naming the field.
 Node read_node(const text::Value& node);
-
-// Nothing unless it is a lease's namespace. Throws InputError, naming the field.
-std::optional<Lease> read_lease(const text::Value& name_space);
 
 struct Reading {
   cluster::Event event;

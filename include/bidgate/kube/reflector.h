@@ -73,7 +73,6 @@ class Reflector {
   };
 
   Request begin_page(Time now);
-  void read_item(const text::Value& item);
   void read_page(const text::Value& page);
   void end_page(Time now);
 

@@ -99,7 +99,4 @@ class Planner {
 // "4/16/64".
 std::string describe(const Sizes& sizes);
 
-// "7 CPU, 23.28Gi of memory and 1 GPU".
-std::string describe_request(const Resources& request);
-
 }  // namespace bidgate::planner

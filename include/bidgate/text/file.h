@@ -17,16 +17,20 @@ void read_pieces(const std::string& path, const std::function<void(std::string_v
 // The whole file, or standard input for "-". Throws InputError with the path and the cause.
 std::string read_file(const std::string& path, std::size_t max_bytes = kDefaultMaxFileBytes);
 
+// Calls `read`, and puts `place`, such as a file's path, in front of its InputError.
+auto read_in(const std::string& place, auto read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
+
 // Calls `parser` on the file's text, and puts the path in front of its InputError.
-template <typename Parser>
-auto parse_file(const std::string& path, Parser parser,
+auto parse_file(const std::string& path, auto parser,
                 std::size_t max_bytes = kDefaultMaxFileBytes) {
   const std::string text = read_file(path, max_bytes);
-  try {
-    return parser(text);
-  } catch (const InputError& error) {
-    throw InputError(path + ": " + error.what());
-  }
+  return read_in(path, [&] { return parser(text); });
 }
 
 // The absolute path of the folder that holds `path`. Symlinks are not followed.

@@ -2,17 +2,90 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 
 #include "bidgate/akash/order_json.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
-#include "units.h"
 
 namespace bidgate::akash::sdl {
 namespace {
 
 using text::Field;
+
+// An SDL's amounts are neither Kubernetes' quantities nor the config's. A spelling counts if either
+// of Akash's converters takes it.
+struct Spelling {
+  std::string_view number;
+  std::string unit;  // In lower case.
+};
+
+Spelling split_unit(std::string_view spelt) {
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
+  const std::string lower = text::lower(spelt);
+  const std::size_t end = lower.find_last_not_of(kLetters) + 1;
+  return {spelt.substr(0, end), lower.substr(end)};
+}
+
+[[noreturn]] void refuse(std::string_view spelt, std::string_view expected) {
+  throw InputError(fmt::format("must be {}, not {}", expected, text::in_quotes(spelt)));
+}
+
+Decimal number_of(std::string_view number, std::string_view spelt, std::string_view expected) {
+  if (number != text::trim(number)) refuse(spelt, "written with no space");
+  try {
+    return Decimal::parse(number);
+  } catch (const InputError&) {
+    refuse(spelt, expected);
+  }
+}
+
+// Rounded down, as the Go converter does.
+std::int64_t times(Decimal number, Int128 unit, std::string_view spelt) {
+  if (number.attos() > Int128{kMaxAmount} * Decimal::kOne / unit) {
+    throw InputError(text::in_quotes(spelt) + " is more than any machine has");
+  }
+  return static_cast<std::int64_t>(number.attos() * unit / Decimal::kOne);
+}
+
+bool is_binary(std::string_view unit) {
+  return unit.size() == 2 && unit[1] == 'i';
+}
+
+// "0.5", "500m" or "2".
+std::int64_t parse_cpu_millis(std::string_view text) {
+  // The TypeScript converter reads any unit but "m" as whole CPUs.
+  const auto [number, unit] = split_unit(text);
+  return times(number_of(number, text, "a number of CPUs such as 2, 0.5 or 500m"),
+               unit == "m" ? 1 : kMillisPerCpu, text);
+}
+
+// "Ki" to "Ei", in any case, are binary. Any other unit is decimal, and none means bytes.
+std::int64_t parse_size(std::string_view text) {
+  constexpr std::string_view kExpected = "a size such as 512Mi or 4Gi";
+  constexpr std::string_view kPrefixes = "bkmgtpe";
+  const auto [number, unit] = split_unit(text);
+  const std::size_t power = unit.empty() ? 0 : kPrefixes.find(unit.front());
+  if (power == std::string_view::npos) refuse(text, kExpected);
+  Int128 bytes = 1;
+  for (std::size_t i = 0; i < power; ++i) bytes *= is_binary(unit) ? 1024 : 1000;
+  return times(number_of(number, text, kExpected), bytes, text);
+}
+
+// Whether the unit is one like "GiB", which looks binary and is not.
+bool only_looks_binary(std::string_view size) {
+  const std::string unit = split_unit(size).unit;
+  return unit.size() > 2 && unit[1] == 'i';
+}
+
+// A card's memory as the nodes' labels spell it: "80Gi".
+std::string parse_gpu_ram(std::string_view text) {
+  const std::int64_t bytes = parse_size(text);
+  // Only the TypeScript converter takes "80GB", and it passes that on, to match no card.
+  const std::string unit = split_unit(text).unit;
+  if (!unit.empty() && !is_binary(unit)) return std::string(text);
+  return fmt::format("{}Gi", bytes / kGibibyte);
+}
 
 std::string bounded(std::string_view name, const Field& at) {
   if (name.size() > kMaxNameBytes) {
@@ -139,6 +212,13 @@ Profile read_profile(const Field& profile, Notes& notes) {
   note_unknown_keys(profile, {"resources"}, notes);
   note_unknown_keys(resources, {"cpu", "memory", "gpu", "storage"}, notes);
   return result;
+}
+
+std::int64_t parse_whole(std::string_view text) {
+  const std::string expected = fmt::format("a whole number up to {}", kMaxReplicas);
+  const Decimal number = number_of(text, text, expected);
+  if (number.attos() % Decimal::kOne != 0 || number > Decimal{kMaxReplicas}) refuse(text, expected);
+  return times(number, 1, text);
 }
 
 std::string name_in(const Field& scalar) {

@@ -7,7 +7,6 @@
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
 #include "profile.h"
-#include "units.h"
 
 namespace bidgate::akash {
 namespace {
@@ -73,8 +72,7 @@ bool merges_services(const Field& version) {
   std::string_view spelt = text::trim(version.string());
   if (spelt.starts_with('v')) spelt.remove_prefix(1);
   const std::vector<std::string_view> parts = text::split(spelt, '.');
-  if (spelt.find_first_not_of("0123456789.") != std::string_view::npos || parts.empty() ||
-      parts[0] != "2") {
+  if (spelt.find_first_not_of("0123456789.") != std::string_view::npos || parts[0] != "2") {
     version.fail("must be 2.0 or 2.1, not " + text::in_quotes(version.string()));
   }
   return parts.size() > 1 && parts[1].find_first_not_of('0') != std::string_view::npos;

@@ -34,12 +34,7 @@ void write_gpus(JsonWriter& json, const Service& service) {
   json.begin_object("attributes").begin_object("vendor");
   for (const auto& [vendor, cards] : by_vendor) {
     json.begin_array(vendor);
-    for (const Card& card : cards) {
-      json.begin_object().member("model", card.model.empty() ? "*" : card.model);
-      if (!card.ram.empty()) json.member("ram", card.ram);
-      if (!card.interface.empty()) json.member("interface", card.interface);
-      json.end_object();
-    }
+    for (const Card& card : cards) write_card(json, card);
     json.end_array();
   }
   json.end_object().end_object().end_object();

@@ -83,10 +83,6 @@ void HelmValues::warn_if_lost(const Field& member, Keys keys) {
   }
 }
 
-Field HelmValues::operator[](std::string_view key) const {
-  return Field(root_)[key];
-}
-
 void HelmValues::warn(const Field& field, std::string_view problem) {
   const std::string line = field.line() > 0 ? fmt::format("line {}: ", field.line()) : "";
   warnings_.push_back(text::printable(fmt::format("{}{}: {}", line, field.path(), problem)));

@@ -17,7 +17,7 @@ class HelmValues {
   HelmValues(std::string_view yaml, std::span<const std::string_view> keys);
 
   // The last one of that name.
-  Field operator[](std::string_view key) const;
+  Field operator[](std::string_view key) const { return Field(root_)[key]; }
 
   void warn(const Field& field, std::string_view problem);
   std::vector<std::string> take_warnings() { return std::move(warnings_); }

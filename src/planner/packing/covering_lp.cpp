@@ -10,8 +10,8 @@ namespace {
 
 constexpr double kTiny = 1e-9;
 constexpr std::size_t kBlock = 4;
-constexpr std::size_t kPivotsPerScan =
-    8;  // Between scans, only the patterns that gained are watched.
+// Between scans, only the patterns that gained are watched.
+constexpr std::size_t kPivotsPerScan = 8;
 constexpr std::size_t kKeptPerTenRows = 25;
 
 // Most of the time goes here. Written in whole blocks, it gets vector instructions at -O2.

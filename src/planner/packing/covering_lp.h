@@ -34,8 +34,7 @@ class CoveringLp {
   std::span<const Share> shares() const { return basis_; }
 
  private:
-  // A pattern outside the basis. An item's surplus is -1 of it in no copies of a bin, so it is
-  // free.
+  // A pattern outside the basis. An item's surplus is -1 of it in no copies of a bin: free.
   struct Spare {
     Filled filled;
     double gain = 0;

@@ -4,7 +4,7 @@
 
 namespace bidgate::planner::packing {
 
-// What bounds the cost of any part of the demand: see Relaxed::values.
+// What bounds the cost of any part of the demand: see Relaxed::proven.
 struct Valuation {
   std::vector<double> values;
   std::vector<double> owned_worth;  // The most that each of Shelf::owned() could hold.
