@@ -50,6 +50,15 @@ net::ServerOptions listener_options(Context& context) {
           .headers = {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}}};
 }
 
+// The features that have started. They stop in reverse order.
+struct Running {
+  ~Running() {
+    while (!features.empty()) features.pop_back();
+  }
+
+  std::vector<std::unique_ptr<Feature>> features;
+};
+
 void run(Context& context) {
   net::Loop& loop = context.loop();
   net::Server server(loop, listener_options(context),
@@ -71,7 +80,10 @@ void run(Context& context) {
   loop.on_signal(SIGTERM, stop);
   loop.on_signal(SIGINT, stop);
 
-  const Features features(context);
+  Running running;
+#define BIDGATE_START(start) running.features.push_back(start(context));
+  BIDGATE_FEATURES(BIDGATE_START)
+#undef BIDGATE_START
   net::Timer tick(loop);
   tick.every(kTickPeriod, [&context] { context.live_cluster().apply(cluster::Tick{}); });
 
@@ -89,10 +101,9 @@ struct FlushLog {
 void serve(const std::string& config_path) {
   prepare_process();
   const FlushLog flush_at_exit;
-  Context context(config_path,
-                  std::make_shared<const config::Config>(config::load_config(config_path)));
+  Context context(std::make_shared<const config::Config>(config::load_config(config_path)));
   follow_log_level(context.config());
-  context.on_config([&context](const config::Config&) { follow_log_level(context.config()); });
+  context.config_changed.listen([&context] { follow_log_level(context.config()); });
   run(context);
 }
 

@@ -57,8 +57,8 @@ class JournalKeeper final : public Feature, private Observer {
                   context.now()),
         timer_(context.loop()) {
     context.live_cluster().observe(*this);
-    context.on_list_built([this](const cluster::Event& event) { recorder_.prepare(event); });
-    context.on_check([this](const Order& order, const policy::Decision& decision) {
+    context.list_built.listen([this](const cluster::Event& event) { recorder_.prepare(event); });
+    context.checked.listen([this](const Order& order, const policy::Decision& decision) {
       if (!decision.bid) recorder_.check_declined(order, decision, context_.now());
     });
     timer_.every(journal::Recorder::kTickPeriod, [this] { tick(false); });

@@ -9,37 +9,30 @@ namespace {
 
 constexpr std::size_t kMaxTablesToFree = 64;
 
+}  // namespace
+
 bool is_list(const cluster::Event& event) {
   return std::holds_alternative<cluster::NodesListed>(event) ||
          std::holds_alternative<cluster::LeasesListed>(event) ||
          std::holds_alternative<cluster::PodsListed>(event);
 }
 
-}  // namespace
-
 Rehearsal::Rehearsal(const Order& order, const ViewCopy& copy, const policy::Request& request)
-    : settings(copy.settings),
-      decision(policy::decide(order, copy.view, *settings, request)),
-      held_out(!decision.reasons.empty() &&
-               policy::passes_without_holds(order, copy.view, *settings, request)) {}
+    : settings(copy.settings) {
+  std::optional<policy::ClusterView> uncapped;
+  if (!copy.uncapped_count.empty())
+    uncapped.emplace(copy.view).provider_count = copy.uncapped_count;
+  const policy::ClusterView& view = uncapped ? *uncapped : copy.view;
+  decision = policy::decide(order, view, *settings, request);
+  held_out =
+      !decision.reasons.empty() && policy::passes_without_holds(order, view, *settings, request);
+}
 
 LiveCluster::LiveCluster(const Clock& clock, std::shared_ptr<const policy::Settings> settings,
                          cluster::Timing timing)
     : clock_(clock),
       cluster_(std::move(settings), timing),
       disposal_("disposal", kMaxTablesToFree) {}
-
-bool LiveCluster::apply(cluster::Event event) {
-  return apply_at(std::move(event), clock_.now());
-}
-
-// A bid lets holds expire and move first. As an event of its own, observers hear of that even if
-// they do not hear of the bid.
-Time LiveCluster::catch_up() {
-  const Time now = clock_.now();
-  apply_at(cluster::Tick{}, now);
-  return now;
-}
 
 bool LiveCluster::apply_at(cluster::Event event, Time now) {
   for (Observer* observer : observers_) observer->applying(event, now);
@@ -58,7 +51,10 @@ bool LiveCluster::apply_at(cluster::Event event, Time now) {
 
 std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time received, bool may_wait,
                                                    const std::optional<Rehearsal>& rehearsal) {
-  const Time now = catch_up();
+  const Time now = clock_.now();
+  // A bid lets holds expire and move first. As an event of its own, observers hear of that even if
+  // they do not hear of the bid.
+  apply_at(cluster::Tick{}, now);
   std::optional<policy::Decision> decision = cluster_.decide_quickly(order, now);
   if (decision) {
     if (may_wait && !decision->reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
@@ -74,7 +70,10 @@ std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time rece
         rehearsed.reasons.empty() ? cluster_.decide(order, now, rehearsed.placement) : rehearsed;
   }
   cluster::Bid bid = cluster_.hold(order, std::move(*decision), now);
-  announce(order, bid, received, now);
+  changed_since_copy_ |= bid.hold != 0;
+  const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};
+  for (Observer* observer : observers_) observer->decided(decided);
+  announce_outcomes(now);
   return bid;
 }
 
@@ -108,14 +107,6 @@ void LiveCluster::set_sources(policy::Sources sources) {
   changed_since_copy_ = true;
 }
 
-const policy::ClusterView& LiveCluster::view() {
-  return cluster_.view(clock_.now());
-}
-
-const policy::ClusterView& LiveCluster::counted_view() {
-  return cluster_.counted_view(clock_.now());
-}
-
 void LiveCluster::cap_provider_count(std::map<std::string, Resources> by_node) {
   changed_since_copy_ |= by_node != provider_sees_;
   provider_sees_ = std::move(by_node);
@@ -130,6 +121,7 @@ std::shared_ptr<const ViewCopy> LiveCluster::copy(Duration max_age) {
   if (!reusable) {
     auto fresh =
         std::make_shared<ViewCopy>(ViewCopy{cluster_.counted_view(now), cluster_.settings(), now});
+    if (!provider_sees_.empty()) fresh->uncapped_count = fresh->view.provider_count;
     for (policy::CountedNode& counted : fresh->view.provider_count) {
       const auto most = provider_sees_.find(current.nodes[counted.node].name);
       if (most != provider_sees_.end()) counted.room = counted.room.at_most(most->second);
@@ -138,13 +130,6 @@ std::shared_ptr<const ViewCopy> LiveCluster::copy(Duration max_age) {
     changed_since_copy_ = false;
   }
   return copy_;
-}
-
-void LiveCluster::announce(const Order& order, const cluster::Bid& bid, Time received, Time now) {
-  changed_since_copy_ |= bid.hold != 0;
-  const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};
-  for (Observer* observer : observers_) observer->decided(decided);
-  announce_outcomes(now);
 }
 
 void LiveCluster::announce_outcomes(Time now) {

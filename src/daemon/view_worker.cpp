@@ -34,14 +34,9 @@ void ViewWorker::start_next() {
   state_.post([this, job = std::move(*next)]() mutable {
     auto copy = live_cluster_.copy(max_age_per_node_ * std::ssize(live_cluster_.view().nodes));
     worker_.submit([this, taken = std::move(job), copy = std::move(copy)]() mutable {
-      bool answers = true;
-      net::Response response = net::answer_or_problem([&] {
-        std::optional<net::Response> own = taken.work(*copy);
-        answers = own.has_value();
-        return std::move(own).value_or(net::Response{});
-      });
+      auto response = net::answer_or_problem([&] { return taken.work(*copy); });
       copy.reset();  // A large answer may have to wait.
-      if (answers) taken.respond(std::move(response));
+      if (response) taken.respond(std::move(*response));
       listener_.post([this] { start_next(); });
     });
   });

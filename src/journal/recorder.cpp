@@ -1,12 +1,13 @@
-// When checkpoints, samples and the holds are written.
+// What is recorded of a Cluster, and when.
 
 #include "bidgate/journal/recorder.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "answer_row.h"
-#include "event_writer.h"
+#include "batcher.h"
 
 namespace bidgate::journal {
 namespace {
@@ -19,6 +20,127 @@ constexpr Duration kLongestUseInterval = 5min;
 // Saving the holds costs about a microsecond each, so this keeps it to a thousandth of the time.
 constexpr Duration kSavePausePerHold = 1ms;
 constexpr Duration kFreshStartPause = 2s;
+
+std::size_t index_of(cluster::Kind kind) {
+  return static_cast<std::size_t>(kind);
+}
+
+// Turns what happens to a Cluster into records, as EventReader takes them.
+class EventWriter {
+ public:
+  EventWriter(const cluster::Cluster& cluster, Batcher& batcher)
+      : cluster_(cluster), batcher_(batcher) {}
+
+  // This and the next two are Recorder's.
+  void prepare(const cluster::Event& event) {
+    const auto* list = std::get_if<cluster::PodsListed>(&event);
+    if (list == nullptr) return;
+    std::shared_ptr<const PodChunks> chunks = encode_pods(*list->table, true);
+    const std::scoped_lock lock(prepared_mutex_);
+    prepared_table_ = list->table;
+    prepared_ = std::move(chunks);
+  }
+
+  void applying(const cluster::Event& event, Time now) {
+    if (const auto* nodes = std::get_if<cluster::NodesListed>(&event)) {
+      listed_[index_of(cluster::Kind::Nodes)] = true;
+      add(Kind::Nodes, now, *nodes);
+    } else if (const auto* leases = std::get_if<cluster::LeasesListed>(&event)) {
+      listed_[index_of(cluster::Kind::Namespaces)] = true;
+      add_with(Kind::Leases, now, [&](Encoder& out) {
+        out(leases->table->all().size());
+        for (const Lease& lease : leases->table->all()) out(lease);
+      });
+    } else if (const auto* pods = std::get_if<cluster::PodsListed>(&event)) {
+      listed_[index_of(cluster::Kind::Pods)] = true;
+      batcher_.add_pods(*pods->table, take_prepared(*pods), now);
+    }
+  }
+
+  void applied(const cluster::Event& event, bool changed, Time now) {
+    // The writer's copy may have a pod that the Cluster saw no need to keep.
+    if (!changed && !std::holds_alternative<cluster::PodGone>(event)) return;
+    std::visit([&](const auto& which) { add_applied(which, now); }, event);
+  }
+
+  // `write` encodes the body.
+  template <typename Write>
+  void add_with(Kind kind, Time now, Write write) {
+    // Freshness changes with every watch event, and pods do not depend on it.
+    if (!changes_pods(kind)) add_freshness(now);
+    batcher_.add(kind, now, write);
+  }
+  template <typename... Values>
+  void add(Kind kind, Time now, const Values&... values) {
+    add_with(kind, now, [&](Encoder& out) { out(values...); });
+  }
+
+  void add_checkpoint(bool continues, const std::string& rules, Time now) {
+    Checkpoint point{.continues = continues,
+                     .rules = rules,
+                     .has_pods = listed_[index_of(cluster::Kind::Pods)],
+                     .fresh = {cluster_.fresh_as_of(cluster::Kind::Nodes),
+                               cluster_.fresh_as_of(cluster::Kind::Namespaces),
+                               cluster_.fresh_as_of(cluster::Kind::Pods)},
+                     .sources = sources_,
+                     .memory = cluster_.saved_state()};
+    if (listed_[index_of(cluster::Kind::Nodes)]) point.nodes = cluster_.nodes();
+    if (listed_[index_of(cluster::Kind::Namespaces)]) {
+      point.leases.emplace();
+      for (const Lease& lease : cluster_.leases().all()) point.leases->push_back(lease);
+    }
+    batcher_.add_checkpoint(point, cluster_.pods(), now);
+  }
+
+ private:
+  template <typename Event>
+  void add_applied(const Event& event, Time now) {
+    add(std::get<Plain<Event>>(kPlainEvents).kind, now, event);
+  }
+
+  void add_applied(const cluster::Fresh& fresh, Time /*now*/) {
+    unsaid_fresh_.at(index_of(fresh.kind)) =
+        cluster::Fresh{fresh.kind, cluster_.fresh_as_of(fresh.kind).value_or(fresh.as_of)};
+  }
+
+  void add_applied(const cluster::SourcesChanged& changed, Time now) {
+    // A null list stands for the one before, as lists are long and seldom change.
+    cluster::SourcesChanged brief = changed;
+    for (const auto list : {&policy::Sources::allow_list, &policy::Sources::deny_list}) {
+      auto& value = (brief.sources.*list).value;
+      if (value && value == (sources_.*list).value) value.emplace(nullptr);
+    }
+    sources_ = changed.sources;
+    add(Kind::Sources, now, brief);
+  }
+
+  // Lists are added before they are applied, which takes their contents.
+  void add_applied(const cluster::NodesListed& /*list*/, Time /*now*/) {}
+  void add_applied(const cluster::LeasesListed& /*list*/, Time /*now*/) {}
+  void add_applied(const cluster::PodsListed& /*list*/, Time /*now*/) {}
+
+  void add_freshness(Time now) {
+    for (std::optional<cluster::Fresh>& fresh : unsaid_fresh_) {
+      if (fresh) batcher_.add(Kind::Fresh, now, [&](Encoder& out) { out(*fresh); });
+      fresh.reset();
+    }
+  }
+
+  std::shared_ptr<const PodChunks> take_prepared(const cluster::PodsListed& list) {
+    const std::scoped_lock lock(prepared_mutex_);
+    return prepared_table_.lock() == list.table ? std::exchange(prepared_, nullptr) : nullptr;
+  }
+
+  const cluster::Cluster& cluster_;
+  Batcher& batcher_;
+  policy::Sources sources_;
+  std::array<bool, 3> listed_{};  // By cluster::Kind, as is the next.
+  std::array<std::optional<cluster::Fresh>, 3> unsaid_fresh_;
+
+  std::mutex prepared_mutex_;
+  std::weak_ptr<cluster::PodTable> prepared_table_;
+  std::shared_ptr<const PodChunks> prepared_;
+};
 
 }  // namespace
 

@@ -133,10 +133,6 @@ Client::Client(Loop& loop, const TlsOptions& tls)
   }
 }
 
-Client::~Client() = default;
-Client::Client(Client&&) noexcept = default;
-Client& Client::operator=(Client&&) noexcept = default;
-
 Call Client::fetch(ClientRequest request, std::function<void(Fetched)> done) {
   auto state = std::make_shared<Call::State>(impl_);
   state->request = std::move(request);
@@ -151,17 +147,6 @@ Call Client::stream(ClientRequest request, StreamHandlers handlers) {
   auto state = std::make_shared<Call::State>(impl_);
   state->exchange = impl_->start(std::move(request), std::move(handlers));
   return Call(std::move(state));
-}
-
-Fetched fetch_and_wait(ClientRequest request, const TlsOptions& tls) {
-  Loop loop;
-  Fetched result;
-  const Call call = Client(loop, tls).fetch(std::move(request), [&](Fetched fetched) {
-    result = std::move(fetched);
-    loop.stop();
-  });
-  loop.run();
-  return result;
 }
 
 }  // namespace bidgate::net

@@ -80,7 +80,8 @@ void Connection::enter(Phase phase) {
 
 void Connection::begin_request(Phase phase) {
   const ServerLimits& limits = host_.options.limits;
-  reader_.emplace(MessageReader::Kind::Request, limits.max_header_bytes, limits.max_body_bytes);
+  reader_.reset();  // First, so that the new one takes its memory.
+  reader_ = request_reader(limits.max_header_bytes, limits.max_body_bytes);
   chosen_headers_.reset();
   head_only_ = false;
   keep_alive_ = false;
@@ -129,7 +130,7 @@ void Connection::parse() {
 // Says whether to go straight on to the body.
 bool Connection::accept_head() {
   choose_headers();
-  Message& head = reader_->message();
+  Message& head = reader_->message;
   const std::size_t mark = head.target.find('?');
   head_only_ = head.method == "HEAD";
   keep_alive_ = head.keep_alive && !head.http_1_0;
@@ -140,13 +141,8 @@ bool Connection::accept_head() {
               .peer = peer_};
 
   if (host_.options.screen) {
-    std::optional<Response> refusal;
-    const Response failure = answer_or_problem([&] {
-      refusal = host_.options.screen(request_);
-      return Response{};
-    });
-    if (refusal || failure.status != 200) {
-      refuse(refusal.value_or(failure));
+    if (auto refusal = answer_or_problem([&] { return host_.options.screen(request_); })) {
+      refuse(std::move(*refusal));
       return false;
     }
   }
@@ -165,7 +161,7 @@ bool Connection::accept_head() {
 
 void Connection::choose_headers() {
   if (chosen_headers_ || !host_.options.headers_for) return;
-  chosen_headers_ = host_.options.headers_for(reader_->message().headers);
+  chosen_headers_ = host_.options.headers_for(reader_->message.headers);
 }
 
 void Connection::handle() {
@@ -179,13 +175,13 @@ void Connection::handle() {
   }
 
   Request request = std::move(request_);
-  request.body = std::move(reader_->message().body);
+  request.body = std::move(reader_->message.body);
   const Responder respond(std::make_shared<Responder::State>(weak_from_this(), host_));
-  Response failure = answer_or_problem([&] {
+  auto failure = answer_or_problem([&]() -> std::optional<Response> {
     host_.handler(request, respond);
-    return Response{};
+    return std::nullopt;
   });
-  if (failure.status != 200) respond(std::move(failure));
+  if (failure) respond(std::move(*failure));
   if (question && phase_ == Phase::Handling) {
     host_.asked_again.emplace(*question, Group{});
     question_ = std::move(question);

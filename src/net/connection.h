@@ -82,7 +82,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::string peer_;
   Phase phase_ = Phase::Reading;
   SteadyTime since_;
-  std::optional<MessageReader> reader_;
+  std::unique_ptr<MessageReader> reader_;
   Request request_;
   std::optional<Headers> chosen_headers_;
   bool head_only_ = false;

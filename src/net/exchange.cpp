@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "bidgate/model/input_error.h"
 
@@ -108,13 +107,8 @@ void Exchange::on_secured(const IoResult& result) {
 // A server that refuses a request may close before taking all of it, so read in any case.
 void Exchange::on_sent(const IoResult& /*result*/) {
   buffer_.resize(kReadBytes);
-  begin_answer();
+  reader_ = response_reader(kMaxHeaderBytes);
   read();
-}
-
-void Exchange::begin_answer() {
-  reader_.emplace(MessageReader::Kind::Response, kMaxHeaderBytes,
-                  std::numeric_limits<std::uint64_t>::max());
 }
 
 void Exchange::read() {
@@ -140,12 +134,12 @@ void Exchange::parse() {
   // A handler may cancel, and must not be destroyed while it runs.
   const std::shared_ptr<StreamHandlers> handlers = handlers_;
   Step step = reader_->read(unread_);
-  while (step == Step::Head && reader_->message().status / 100 == 1) {
-    begin_answer();
+  while (step == Step::Head && reader_->message.status / 100 == 1) {
+    reader_ = response_reader(kMaxHeaderBytes);
     step = reader_->read(unread_);
   }
 
-  Message& answer = reader_->message();
+  Message& answer = reader_->message;
   if (step == Step::Head) {
     in_body_ = true;
     waiting_for_ = "more of the answer";
@@ -163,10 +157,6 @@ void Exchange::parse() {
     return fail(Failure::Kind::Broken, "the answer is not HTTP: " + reader_->error());
   }
   fail(Failure::Kind::TooLarge, "the answer's headers are too large");
-}
-
-void Exchange::pause() {
-  paused_ = true;
 }
 
 void Exchange::resume() {

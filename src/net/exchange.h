@@ -28,7 +28,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void start();
   // No handler is called after this.
   void cancel();
-  void pause();
+  void pause() { paused_ = true; }
   void resume();
   bool active() const { return handlers_ != nullptr; }
   // The failure that it would be to time out now.
@@ -44,7 +44,6 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void on_connected(const IoResult& result);
   void on_secured(const IoResult& result);
   void on_sent(const IoResult& result);
-  void begin_answer();
   void read();
   void on_read(const IoResult& result);
   void parse();
@@ -59,7 +58,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Timer next_address_;
   std::vector<std::string> addresses_;  // Those not tried yet.
   Socket socket_;
-  std::optional<MessageReader> reader_;
+  std::unique_ptr<MessageReader> reader_;
   std::string unsent_;
   std::string unread_;
   std::vector<char> buffer_;

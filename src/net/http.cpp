@@ -2,14 +2,9 @@
 
 #include <openssl/crypto.h>
 
-#include "bidgate/model/input_error.h"
 #include "bidgate/text/json_writer.h"
 
 namespace bidgate::net {
-
-void Headers::add(std::string name, std::string value) {
-  fields_.emplace_back(std::move(name), std::move(value));
-}
 
 std::optional<std::string_view> Headers::find(std::string_view name) const {
   for (const auto& [field, value] : fields_) {
@@ -48,16 +43,6 @@ Response retry_later(int status, std::string_view detail, Duration wait) {
   response.headers.add("Retry-After",
                        std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
   return response;
-}
-
-Response answer_or_problem(const std::function<Response()>& answer) {
-  try {
-    return answer();
-  } catch (const InputError& error) {
-    return problem(400, error.what());
-  } catch (const std::exception& error) {
-    return problem(500, error.what());
-  }
 }
 
 bool matches_secret(std::string_view given, std::string_view secret) {

@@ -63,10 +63,6 @@ void Loop::post(Task task) {
   asio::post(impl_->io, std::move(task));
 }
 
-Mailbox Loop::mailbox() const {
-  return mailbox_;
-}
-
 void Loop::on_signal(int signal, Task handler) {
   wait_for_signal(std::make_shared<asio::signal_set>(impl_->io, signal), std::move(handler));
 }
@@ -95,10 +91,6 @@ struct Timer::State : std::enable_shared_from_this<State> {
 };
 
 Timer::Timer(Loop& loop) : state_(std::make_shared<State>(loop)) {}
-
-Timer::~Timer() {
-  cancel();
-}
 
 void Timer::after(Duration delay, Task task) {
   state_->task = std::make_shared<Task>(std::move(task));

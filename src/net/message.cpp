@@ -4,29 +4,18 @@
 #include <boost/beast/core/string.hpp>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <limits>
 
 namespace bidgate::net {
 
 namespace beast = boost::beast;
 namespace http = beast::http;
 using beast::error_code;
-using Step = MessageReader::Step;
-
-class MessageReader::Parser {
- public:
-  virtual ~Parser() = default;
-  virtual Step read(std::string& bytes) = 0;
-  virtual bool read_end() = 0;
-  virtual bool done() const = 0;
-
-  Message message;
-  error_code error;
-};
 
 namespace {
 
 template <bool kIsRequest>
-class BeastParser final : public MessageReader::Parser, private http::basic_parser<kIsRequest> {
+class BeastParser final : public MessageReader, private http::basic_parser<kIsRequest> {
  public:
   BeastParser(std::size_t max_header_bytes, std::uint64_t max_body_bytes)
       : max_header_bytes_(max_header_bytes) {
@@ -35,6 +24,7 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
   }
 
   Step read(std::string& bytes) override {
+    error_.clear();
     std::string_view rest = bytes;
     const Step step = read_from(rest);
     bytes.erase(0, bytes.size() - rest.size());
@@ -42,11 +32,12 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
   }
 
   bool read_end() override {
-    if (this->is_header_done() && !done()) this->put_eof(error);
+    if (this->is_header_done() && !done()) this->put_eof(error_);
     return done();
   }
 
   bool done() const override { return this->is_done(); }
+  std::string error() const override { return error_.message(); }
 
  private:
   using View = beast::string_view;
@@ -55,18 +46,18 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
     while (!done() && !rest.empty()) {
       const bool in_head = !this->is_header_done();
       const std::size_t used =
-          this->put(boost::asio::const_buffer(rest.data(), rest.size()), error);
+          this->put(boost::asio::const_buffer(rest.data(), rest.size()), error_);
       rest.remove_prefix(used);
       if (in_head) header_bytes_ += used;
-      if (error == http::error::header_limit || header_bytes_ > max_header_bytes_) {
+      if (error_ == http::error::header_limit || header_bytes_ > max_header_bytes_) {
         return Step::HeadTooLarge;
       }
-      if (error == http::error::body_limit) return Step::BodyTooLarge;
+      if (error_ == http::error::body_limit) return Step::BodyTooLarge;
       // Beast puts no limit on a chunk's own header, or on trailers.
-      if (error == http::error::need_more) {
+      if (error_ == http::error::need_more) {
         return rest.size() > max_header_bytes_ ? Step::HeadTooLarge : Step::NeedMore;
       }
-      if (error) return Step::Malformed;
+      if (error_) return Step::Malformed;
       if (in_head && this->is_header_done()) {
         message.keep_alive = this->keep_alive();
         return Step::Head;
@@ -98,6 +89,7 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
   }
   void on_finish_impl(error_code&) override {}
 
+  error_code error_;
   std::size_t max_header_bytes_;
   std::size_t header_bytes_ = 0;
   std::size_t fields_ = 0;
@@ -106,36 +98,14 @@ class BeastParser final : public MessageReader::Parser, private http::basic_pars
 
 }  // namespace
 
-MessageReader::MessageReader(Kind kind, std::size_t max_header_bytes,
-                             std::uint64_t max_body_bytes) {
-  if (kind == Kind::Request) {
-    parser_ = std::make_unique<BeastParser<true>>(max_header_bytes, max_body_bytes);
-  } else {
-    parser_ = std::make_unique<BeastParser<false>>(max_header_bytes, max_body_bytes);
-  }
+std::unique_ptr<MessageReader> request_reader(std::size_t max_header_bytes,
+                                              std::uint64_t max_body_bytes) {
+  return std::make_unique<BeastParser<true>>(max_header_bytes, max_body_bytes);
 }
 
-MessageReader::~MessageReader() = default;
-
-Step MessageReader::read(std::string& bytes) {
-  parser_->error.clear();
-  return parser_->read(bytes);
-}
-
-bool MessageReader::read_end() {
-  return parser_->read_end();
-}
-
-Message& MessageReader::message() {
-  return parser_->message;
-}
-
-bool MessageReader::done() const {
-  return parser_->done();
-}
-
-std::string MessageReader::error() const {
-  return parser_->error.message();
+std::unique_ptr<MessageReader> response_reader(std::size_t max_header_bytes) {
+  return std::make_unique<BeastParser<false>>(max_header_bytes,
+                                              std::numeric_limits<std::uint64_t>::max());
 }
 
 void append_field(std::string& out, std::string_view name, std::string_view value) {

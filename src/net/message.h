@@ -28,27 +28,24 @@ struct Message {
 // Reads one message as its bytes arrive.
 class MessageReader {
  public:
-  enum class Kind : std::uint8_t { Request, Response };
   enum class Step : std::uint8_t { NeedMore, Head, Done, HeadTooLarge, BodyTooLarge, Malformed };
 
-  MessageReader(Kind kind, std::size_t max_header_bytes, std::uint64_t max_body_bytes);
-  ~MessageReader();
+  virtual ~MessageReader() = default;
 
   // Takes what it can from the front of `bytes`. It stops once at the end of the headers.
-  Step read(std::string& bytes);
+  virtual Step read(std::string& bytes) = 0;
   // Tells it that no more will come, and says whether the message is whole.
-  bool read_end();
-
-  Message& message();
-  bool done() const;
+  virtual bool read_end() = 0;
+  virtual bool done() const = 0;
   // What was Malformed.
-  std::string error() const;
+  virtual std::string error() const = 0;
 
-  class Parser;
-
- private:
-  std::unique_ptr<Parser> parser_;
+  Message message;
 };
+
+std::unique_ptr<MessageReader> request_reader(std::size_t max_header_bytes,
+                                              std::uint64_t max_body_bytes);
+std::unique_ptr<MessageReader> response_reader(std::size_t max_header_bytes);
 
 // A line break in either one becomes a space, so that no text can start a field of its own.
 void append_field(std::string& out, std::string_view name, std::string_view value);

@@ -161,7 +161,7 @@ struct Server::Impl {
 };
 
 Server::Server(Loop& loop, ServerOptions options, Handler handler)
-    : impl_(std::make_shared<Impl>(loop, std::move(options), std::move(handler))) {
+    : impl_(std::make_unique<Impl>(loop, std::move(options), std::move(handler))) {
   impl_->wait_for_clients();
 }
 

@@ -130,7 +130,6 @@ struct Listener::Impl {
 
   Loop& loop;
   asio::basic_socket_acceptor<tcp, Executor> acceptor;
-  std::uint16_t port = 0;
 };
 
 Listener::Listener(Loop& loop, const std::string& host, std::uint16_t port)
@@ -144,18 +143,10 @@ Listener::Listener(Loop& loop, const std::string& host, std::uint16_t port)
     acceptor.bind(local);
     acceptor.listen();
     acceptor.non_blocking(true);
-    impl_->port = acceptor.local_endpoint().port();
+    port_ = acceptor.local_endpoint().port();
   } catch (const boost::system::system_error& error) {
     throw InputError(fmt::format("cannot listen on {}:{}: {}", host, port, error.code().message()));
   }
-}
-
-Listener::~Listener() {
-  close();
-}
-
-std::uint16_t Listener::port() const {
-  return impl_->port;
 }
 
 void Listener::wait(Task ready) {

@@ -61,9 +61,9 @@ class Listener {
 
   // Throws InputError if the address cannot be listened on.
   Listener(Loop& loop, const std::string& host, std::uint16_t port);
-  ~Listener();
+  ~Listener() { close(); }
 
-  std::uint16_t port() const;
+  std::uint16_t port() const { return port_; }
   // Calls `ready` when a client is waiting, unless the listener has been closed by then.
   void wait(Task ready);
   // Does not wait.
@@ -73,6 +73,7 @@ class Listener {
  private:
   struct Impl;
   std::shared_ptr<Impl> impl_;
+  std::uint16_t port_ = 0;
 };
 
 }  // namespace bidgate::net

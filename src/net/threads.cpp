@@ -14,9 +14,6 @@ constexpr int kLowPriorityNiceness = 10;
 
 }  // namespace
 
-LoopThread::LoopThread(std::string name, Priority priority)
-    : name_(std::move(name)), priority_(priority) {}
-
 void LoopThread::start() {
   thread_ = std::thread([this] {
     pthread_setname_np(pthread_self(), name_.substr(0, kMaxThreadName).c_str());

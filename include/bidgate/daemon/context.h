@@ -11,10 +11,8 @@
 #include "bidgate/daemon/live_cluster.h"
 #include "bidgate/daemon/metrics.h"
 #include "bidgate/daemon/routes.h"
-#include "bidgate/daemon/view_worker.h"
 #include "bidgate/net/loop.h"
 #include "bidgate/net/server.h"
-#include "bidgate/net/threads.h"
 
 namespace bidgate::config {
 struct Config;
@@ -31,11 +29,24 @@ using AnswerWaiting = std::function<bool(bool may_wait)>;
 // owner, since the provider has then reserved nothing.
 using WaitForStatus = std::function<void(const Resources& totals, AnswerWaiting answer)>;
 
+// Calls its listeners, in the order that they were added.
+template <typename... Args>
+class Signal {
+ public:
+  void listen(std::function<void(Args...)> listener) { listeners_.push_back(std::move(listener)); }
+  void operator()(Args... args) const {
+    for (const auto& listener : listeners_) listener(args...);
+  }
+
+ private:
+  std::vector<std::function<void(Args...)>> listeners_;
+};
+
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use
-// only loop().post(), clock() and list_built().
+// only loop().post(), clock() and list_built.
 class Context {
  public:
-  Context(std::string config_path, std::shared_ptr<const config::Config> config);
+  explicit Context(std::shared_ptr<const config::Config> config);
 
   net::Loop& loop() { return loop_; }
   const Clock& clock() const { return clock_; }
@@ -46,49 +57,32 @@ class Context {
   Health& health() { return health_; }
   Metrics& metrics() { return metrics_; }
 
-  const std::string& config_path() const { return config_path_; }
   // Valid until the next reload. Keep shared_config() for longer, or for another thread.
   const config::Config& config() const { return *config_; }
   const std::shared_ptr<const config::Config>& shared_config() const { return config_; }
-  // Configures the Cluster, then calls the listeners.
   void set_config(std::shared_ptr<const config::Config> config);
-  void on_config(std::function<void(const config::Config& old)> listener);
-
-  // For the admin's quick reports. Slow work, or any that a stranger can ask for, needs a worker of
-  // its own. It answers with what `work` returns or throws, or with a 503 if too many are waiting.
-  void answer_on_worker(const net::Responder& respond, std::function<net::Response()> work);
-  // Likewise, over a copy of the view that is no older than the request.
-  void answer_from_view(const net::Responder& respond, ViewWorker::Work work);
-  void stop_workers();
 
   // Empty while there is no provider to ask.
   const WaitForStatus& wait_for_status() const { return wait_for_status_; }
   void set_wait_for_status(WaitForStatus wait) { wait_for_status_ = std::move(wait); }
 
-  // A finished list is shown to these listeners on the thread that built it, before it is posted.
-  // They are added at the start, by a feature that comes before the cluster's.
-  void on_list_built(std::function<void(const cluster::Event&)> listener);
-  void list_built(const cluster::Event& event) const;
-
-  // For the decisions of quick checks, which do not pass through the live_cluster.
-  void on_check(std::function<void(const Order&, const policy::Decision&)> listener);
-  void checked(const Order& order, const policy::Decision& decision) const;
+  // After the Cluster has been configured.
+  Signal<> config_changed;
+  // A finished list, on the thread that built it, before it is posted. Listeners are added at the
+  // start, by a feature that comes before the cluster's.
+  Signal<const cluster::Event&> list_built;
+  // A quick check's decision, which does not pass through the LiveCluster.
+  Signal<const Order&, const policy::Decision&> checked;
 
  private:
   net::Loop loop_;
   Clock clock_;
-  std::string config_path_;
   std::shared_ptr<const config::Config> config_;
-  std::vector<std::function<void(const config::Config&)>> config_listeners_;
-  std::vector<std::function<void(const cluster::Event&)>> list_listeners_;
-  std::vector<std::function<void(const Order&, const policy::Decision&)>> check_listeners_;
   LiveCluster live_cluster_;
   Routes routes_;
   Health health_;
   Metrics metrics_;
   WaitForStatus wait_for_status_;
-  net::Worker worker_;
-  ViewWorker view_worker_;
 };
 
 // Offers a listener's connection counts to /metrics, labelled with its name.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 // Every feature, in the order that they start. One that must see every event comes before the
 // cluster's. A row also declares its function, and a function with no declaration does not compile.
@@ -10,6 +9,7 @@
   ROW(start_demand_route)     \
   ROW(start_health_routes)    \
   ROW(start_decisions)        \
+  ROW(start_activity)         \
   ROW(start_metrics)          \
   ROW(start_income_checks)    \
   ROW(start_dashboard)        \
@@ -20,8 +20,7 @@
   ROW(start_deny_list)        \
   ROW(start_akt_feeds)        \
   ROW(start_reload)           \
-  ROW(start_inventory_route)  \
-  ROW(start_check_routes)     \
+  ROW(start_view_routes)      \
   ROW(start_public_listener)  \
   ROW(start_bid_route)        \
   ROW(start_cluster_source)
@@ -32,8 +31,7 @@ class Context;
 
 // What a feature keeps while the daemon runs. Its start function may return nothing, and may throw
 // InputError to refuse to start. Features start before the loop runs. They are destroyed in reverse
-// order, once the loop and the context's workers have stopped, and must stop their own threads
-// then.
+// order, once the loop has stopped, and must stop their own threads then.
 class Feature {
  public:
   Feature() = default;
@@ -45,18 +43,5 @@ class Feature {
 #define BIDGATE_DECLARE(start) std::unique_ptr<Feature> start(Context& context);
 BIDGATE_FEATURES(BIDGATE_DECLARE)
 #undef BIDGATE_DECLARE
-
-// Every feature of the daemon, running.
-class Features {
- public:
-  explicit Features(Context& context);
-  ~Features() { stop(); }
-
- private:
-  void stop();
-
-  Context& context_;
-  std::vector<std::unique_ptr<Feature>> started_;
-};
 
 }  // namespace bidgate::daemon

@@ -35,10 +35,19 @@ struct NamedFinding {
 // is logged.
 class Health {
  public:
-  void add(std::string name, std::function<Finding()> check);
+  void add(std::string name, std::function<Finding()> check) {
+    checks_.emplace_back(std::move(name), std::move(check));
+  }
 
   // In the order added, without those that are off.
-  std::vector<NamedFinding> run() const;
+  std::vector<NamedFinding> run() const {
+    std::vector<NamedFinding> findings;
+    for (const auto& [name, check] : checks_) {
+      Finding finding = check();
+      if (finding.level != Finding::Level::Off) findings.push_back({name, std::move(finding)});
+    }
+    return findings;
+  }
 
  private:
   std::vector<std::pair<std::string, std::function<Finding()>>> checks_;

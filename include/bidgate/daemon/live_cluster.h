@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,9 @@
 #include "bidgate/net/threads.h"
 
 namespace bidgate::daemon {
+
+// Whether it replaces a whole table.
+bool is_list(const cluster::Event& event);
 
 // The answer to one /v1/bid.
 struct Decided {
@@ -43,6 +47,8 @@ struct ViewCopy {
   policy::ClusterView view;
   std::shared_ptr<const policy::Settings> settings;
   Time taken;
+  // The view's provider_count from before cap_provider_count(). Empty if that is the same.
+  std::vector<policy::CountedNode> uncapped_count;
 };
 
 // A slow order's decision on a copy of the view, made on another thread.
@@ -51,7 +57,7 @@ struct Rehearsal {
 
   std::shared_ptr<const policy::Settings> settings;
   policy::Decision decision;
-  bool held_out;
+  bool held_out = false;
 };
 
 // Why an order has no answer yet. No observer has heard of it.
@@ -71,7 +77,7 @@ class LiveCluster {
 
   // Says whether anything changed. The tables that a list replaces are freed on another thread,
   // provided that the caller moves the event in and keeps no pointer to its table.
-  bool apply(cluster::Event event);
+  bool apply(cluster::Event event) { return apply_at(std::move(event), clock_.now()); }
 
   // An order is held out only if it `may_wait`. A rehearsal's refusals stand, and its placement is
   // judged again.
@@ -86,22 +92,20 @@ class LiveCluster {
   const policy::Sources& sources() const { return sources_; }
   void set_sources(policy::Sources sources);
 
-  // By node, the most room that the provider sees, for as long as it sees too little. Only copies
+  // By node, the most room that the provider sees, for as long as it sees too little. Only reports
   // show it, since an order that reaches the hook has got past the provider.
   void cap_provider_count(std::map<std::string, Resources> by_node);
 
   const cluster::Cluster& cluster() const { return cluster_; }
   // Valid until the next call.
-  const policy::ClusterView& view();
-  const policy::ClusterView& counted_view();
+  const policy::ClusterView& view() { return cluster_.view(clock_.now()); }
+  const policy::ClusterView& counted_view() { return cluster_.counted_view(clock_.now()); }
   // Copying costs the state thread time, so the last copy is handed out again if nothing has
   // changed since, or if it is younger than `max_age`.
   std::shared_ptr<const ViewCopy> copy(Duration max_age = {});
 
  private:
-  Time catch_up();
   bool apply_at(cluster::Event event, Time now);
-  void announce(const Order& order, const cluster::Bid& bid, Time received, Time now);
   void announce_outcomes(Time now);
 
   Clock clock_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bidgate::daemon {
@@ -24,6 +25,9 @@ struct Metric {
   std::function<std::vector<Sample>()> read;
 };
 
+// Values by the value of one label.
+using ByLabel = std::vector<std::pair<std::string, double>>;
+
 // Metrics may share a name, with different labels: the first one's help and type count.
 class Metrics {
  public:
@@ -31,6 +35,10 @@ class Metrics {
   // One value, with no labels.
   void gauge(std::string name, std::string help, std::function<double()> read);
   void counter(std::string name, std::string help, std::function<double()> read);
+  // A value for each value of one label.
+  void gauge(std::string name, std::string help, const char* label, std::function<ByLabel()> read);
+  void counter(std::string name, std::string help, const char* label,
+               std::function<ByLabel()> read);
 
   const std::vector<Metric>& all() const { return all_; }
 

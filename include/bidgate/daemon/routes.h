@@ -12,8 +12,8 @@ namespace bidgate::daemon {
 // Handlers by exact path and method.
 class Routes {
  public:
-  void get(const std::string& path, net::Handler handler);
-  void post(const std::string& path, net::Handler handler);
+  void get(const std::string& path, net::Handler run) { by_path_[path]["GET"] = std::move(run); }
+  void post(const std::string& path, net::Handler run) { by_path_[path]["POST"] = std::move(run); }
 
   // The 404 or 405 for a request that has no handler.
   std::optional<net::Response> refuse(const net::Request& request) const;

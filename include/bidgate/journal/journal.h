@@ -22,7 +22,7 @@ class Journal {
   explicit Journal(const std::string& path);
   ~Journal();
 
-  const std::string& path() const;
+  const std::string& path() const { return path_; }
   Time start() const;
   Time end() const;
   // Orders that were answered while the journal could not be written.
@@ -43,6 +43,7 @@ class Journal {
 
  private:
   struct State;
+  std::string path_;
   std::unique_ptr<State> state_;
 };
 

@@ -95,9 +95,6 @@ class Client {
  public:
   // Throws InputError if a certificate or key cannot be used.
   explicit Client(Loop& loop, const TlsOptions& tls = {});
-  ~Client();
-  Client(Client&&) noexcept;
-  Client& operator=(Client&&) noexcept;
 
   Call fetch(ClientRequest request, std::function<void(Fetched)> done);
   Call stream(ClientRequest request, StreamHandlers handlers);
@@ -107,8 +104,5 @@ class Client {
  private:
   std::shared_ptr<Impl> impl_;
 };
-
-// One fetch() on a loop of its own, for commands.
-Fetched fetch_and_wait(ClientRequest request, const TlsOptions& tls = {});
 
 }  // namespace bidgate::net

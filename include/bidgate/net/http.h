@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "bidgate/model/input_error.h"
 #include "bidgate/model/time.h"
 
 namespace bidgate::net {
@@ -21,7 +21,9 @@ class Headers {
   Headers() = default;
   Headers(std::initializer_list<Field> fields) : fields_(fields) {}
 
-  void add(std::string name, std::string value);
+  void add(std::string name, std::string value) {
+    fields_.emplace_back(std::move(name), std::move(value));
+  }
   // The first field with this name.
   std::optional<std::string_view> find(std::string_view name) const;
   // Likewise, and empty if there is none.
@@ -60,8 +62,17 @@ Response problem(int status, std::string_view detail);
 // A problem with a Retry-After.
 Response retry_later(int status, std::string_view detail, Duration wait = std::chrono::seconds(1));
 
-// What `answer` returns. An InputError from it becomes a 400, and any other exception a 500.
-Response answer_or_problem(const std::function<Response()>& answer);
+// What `answer` returns: a Response, or an optional one. An InputError from it becomes a 400, and
+// any other exception a 500.
+auto answer_or_problem(const auto& answer) -> decltype(answer()) {
+  try {
+    return answer();
+  } catch (const InputError& error) {
+    return problem(400, error.what());
+  } catch (const std::exception& error) {
+    return problem(500, error.what());
+  }
+}
 
 // "Not Found" for 404.
 std::string_view reason_phrase(int status);

@@ -33,7 +33,7 @@ class Loop {
   // These are for any thread. Tasks run in the order posted, and never inside post().
   void stop();
   void post(Task task);
-  Mailbox mailbox() const;
+  Mailbox mailbox() const { return mailbox_; }
 
   // Calls `handler` on this loop each time that the process gets the signal.
   void on_signal(int signal, Task handler);
@@ -51,7 +51,7 @@ class Loop {
 class Timer {
  public:
   explicit Timer(Loop& loop);
-  ~Timer();
+  ~Timer() { cancel(); }
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
 

@@ -95,10 +95,9 @@ class Server {
   // Stops listening, and calls `done` once the requests under way have been answered.
   void drain(Task done);
 
-  struct Impl;
-
  private:
-  std::shared_ptr<Impl> impl_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace bidgate::net

@@ -19,7 +19,8 @@ enum class Priority : std::uint8_t {
 // before destroying those things.
 class LoopThread {
  public:
-  explicit LoopThread(std::string name, Priority priority = Priority::Normal);
+  explicit LoopThread(std::string name, Priority priority = Priority::Normal)
+      : name_(std::move(name)), priority_(priority) {}
   ~LoopThread() { stop(); }
 
   Loop& loop() { return loop_; }

@@ -15,6 +15,14 @@ std::function<std::vector<Sample>()> unlabelled(std::function<double()> read) {
   return [read = std::move(read)] { return std::vector<Sample>{{.value = read()}}; };
 }
 
+std::function<std::vector<Sample>()> labelled(const char* label, std::function<ByLabel()> read) {
+  return [label, read = std::move(read)] {
+    std::vector<Sample> samples;
+    for (const auto& [key, value] : read()) samples.push_back({{{label, key}}, value});
+    return samples;
+  };
+}
+
 // {name="value",...}, or nothing.
 std::string labels_of(const Sample& sample) {
   std::string text;
@@ -37,6 +45,16 @@ void Metrics::gauge(std::string name, std::string help, std::function<double()> 
 
 void Metrics::counter(std::string name, std::string help, std::function<double()> read) {
   add({std::move(name), std::move(help), Metric::Type::Counter, unlabelled(std::move(read))});
+}
+
+void Metrics::gauge(std::string name, std::string help, const char* label,
+                    std::function<ByLabel()> read) {
+  add({std::move(name), std::move(help), Metric::Type::Gauge, labelled(label, std::move(read))});
+}
+
+void Metrics::counter(std::string name, std::string help, const char* label,
+                      std::function<ByLabel()> read) {
+  add({std::move(name), std::move(help), Metric::Type::Counter, labelled(label, std::move(read))});
 }
 
 void Scrape::read(const std::vector<Metric>& metrics) {
@@ -65,17 +83,15 @@ std::string Scrape::text() const {
 
 void add_listener_metrics(Metrics& metrics, const std::string& name, const net::Server& server) {
   const auto reader = [&](std::uint64_t net::ServerCounts::* count) {
-    return [name, &server, count] {
-      return std::vector<Sample>{
-          {{{"listener", name}}, static_cast<double>(server.counts().*count)}};
-    };
+    return [name, &server, count] { return ByLabel{{name, server.counts().*count}}; };
   };
-  metrics.add({"bidgate_connections", "Open connections.", Metric::Type::Gauge,
-               reader(&net::ServerCounts::open)});
-  metrics.add({"bidgate_connections_evicted_total", "Connections closed to make room for others.",
-               Metric::Type::Counter, reader(&net::ServerCounts::evicted)});
-  metrics.add({"bidgate_connections_timed_out_total", "Connections closed as slow or idle.",
-               Metric::Type::Counter, reader(&net::ServerCounts::timed_out)});
+  metrics.gauge("bidgate_connections", "Open connections.", "listener",
+                reader(&net::ServerCounts::open));
+  metrics.counter("bidgate_connections_evicted_total",
+                  "Connections closed to make room for others.", "listener",
+                  reader(&net::ServerCounts::evicted));
+  metrics.counter("bidgate_connections_timed_out_total", "Connections closed as slow or idle.",
+                  "listener", reader(&net::ServerCounts::timed_out));
 }
 
 }  // namespace bidgate::daemon

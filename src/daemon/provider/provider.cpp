@@ -1,10 +1,7 @@
 // All that bidgate has to do with the provider besides its hook: reading its status, and keeping
 // its own inventory true.
 
-#include "dropped_order_watch.h"
-#include "provider_refresher.h"
-#include "room_comparison.h"
-#include "status_source.h"
+#include "provider.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -14,14 +11,14 @@ class Provider final : public Feature {
   explicit Provider(Context& context)
       : status_(context),
         refresher_(context),
-        dropped_orders_(context, status_, refresher_),
-        comparison_(context, status_, refresher_) {}
+        dropped_orders_(watch_dropped_orders(context, status_, refresher_)),
+        comparison_(compare_room(context, status_, refresher_)) {}
 
  private:
   StatusSource status_;
   ProviderRefresher refresher_;
-  DroppedOrderWatch dropped_orders_;
-  RoomComparison comparison_;
+  std::unique_ptr<Feature> dropped_orders_;
+  std::unique_ptr<Feature> comparison_;
 };
 
 }  // namespace

@@ -61,10 +61,6 @@ ProviderRefresher::ProviderRefresher(Context& context)
   thread_.start();
 }
 
-ProviderRefresher::~ProviderRefresher() {
-  thread_.stop();
-}
-
 bool ProviderRefresher::enabled() const {
   return live_ && context_.config().provider.refresh_pod.has_value();
 }

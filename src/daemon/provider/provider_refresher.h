@@ -14,7 +14,7 @@ namespace bidgate::daemon {
 class ProviderRefresher {
  public:
   explicit ProviderRefresher(Context& context);
-  ~ProviderRefresher();
+  ~ProviderRefresher() { thread_.stop(); }
 
   // Whether there is a pod to patch, on a live cluster.
   bool enabled() const;

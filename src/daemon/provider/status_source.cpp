@@ -1,6 +1,7 @@
 #include "status_source.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "bidgate/config/config.h"
@@ -50,16 +51,10 @@ StatusSource::Status::Source StatusSource::source() {
             const akash::StatusReport* last = status.value();
             status.show(&policy::Sources::storage_bytes,
                         last ? &last->status.available_storage_bytes : nullptr);
-            offer_to_wait(status.configured());
+            const WaitForStatus wait = std::bind_front(&StatusSource::wait_for_status, this);
+            context_.set_wait_for_status(status.configured() ? wait : nullptr);
           },
       .on_fetched = [this](Time requested) { fetched(requested); }};
-}
-
-void StatusSource::offer_to_wait(bool configured) {
-  if (!configured) return context_.set_wait_for_status({});
-  context_.set_wait_for_status([this](const Resources& totals, AnswerWaiting answer) {
-    wait_for_status(totals, std::move(answer));
-  });
 }
 
 void StatusSource::decided(const Decided& decided) {

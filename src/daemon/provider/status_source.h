@@ -40,7 +40,6 @@ class StatusSource final : public Observer {
   bool asked_for(const Waiter& waiter) const {
     return waiter.came_after_fetch < status_.latest_fetch();
   }
-  void offer_to_wait(bool configured);
   void wait_for_status(const Resources& totals, AnswerWaiting answer);
   void fetched(Time requested);
   std::set<Resources> in_flux(const std::vector<Resources>& pending, Time requested) const;

@@ -8,6 +8,7 @@
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/daemon/quick_order.h"
+#include "bidgate/daemon/view_worker.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::daemon {
@@ -84,15 +85,15 @@ class BidRoute final : public Feature {
                                      const std::optional<Rehearsal>& rehearsal) {
     LiveCluster& live_cluster = context_.live_cluster();
     std::optional<Delay> delay;
-    net::Response response = net::answer_or_problem([&] {
+    auto response = net::answer_or_problem([&]() -> std::optional<net::Response> {
       if (!asked.order.owner.empty() && asked.respond.client_has_left()) return given_up();
       const auto bid = live_cluster.bid(asked.order, asked.received, asked.may_wait, rehearsal);
       if (const auto* made = std::get_if<cluster::Bid>(&bid))
         return answer(live_cluster, asked, *made);
       delay = std::get<Delay>(bid);
-      return net::Response{};
+      return std::nullopt;
     });
-    if (!delay) asked.respond(std::move(response));
+    if (response) asked.respond(std::move(*response));
     return delay;
   }
 

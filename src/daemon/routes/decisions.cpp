@@ -8,6 +8,7 @@
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "bidgate/net/threads.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/field.h"
@@ -20,6 +21,7 @@ namespace {
 using api::DecisionRecord;
 
 constexpr std::int64_t kMaxKept = 10'000;
+constexpr std::size_t kMaxQueuedReports = 64;
 
 std::string log_line(const DecisionRecord& record) {
   const api::Decision& decision = record.decision;
@@ -119,16 +121,20 @@ class Decisions final : public Feature, private Observer {
       if (std::ssize(found) == filter.limit) break;
       if (filter.matches(*record)) found.push_back(record);
     }
-    context_.answer_on_worker(respond, [found = std::move(found)] {
-      api::Decisions answer;
-      answer.decisions.reserve(found.size());
-      for (const Shared& record : found) answer.decisions.push_back(*record);
-      return net::json_response(api::to_json(answer) + '\n');
-    });
+    auto work = [found = std::move(found)] {
+      api::Decisions all;
+      all.decisions.reserve(found.size());
+      for (const Shared& record : found) all.decisions.push_back(*record);
+      return net::json_response(api::to_json(all) + '\n');
+    };
+    const bool taken = worker_.submit(
+        [respond, work = std::move(work)] { respond(net::answer_or_problem(work)); });
+    if (!taken) respond(net::retry_later(503, "too many reports are waiting"));
   }
 
   Context& context_;
   std::deque<Shared> newest_first_;
+  net::Worker worker_{"reports", kMaxQueuedReports};
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "answers.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/daemon/rate_limiter.h"
+#include "bidgate/daemon/view_worker.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -39,7 +40,7 @@ class PublicListener : public Feature {
       answer(request, respond, [this](const ViewCopy& copy) { return capacity(copy); });
     });
 
-    context.on_config([this](const config::Config&) {
+    context.config_changed.listen([this] {
       if (const auto& changed = context_.config().public_listener) {
         thread_.loop().post([this, next = *changed] { config_ = next; });
       }

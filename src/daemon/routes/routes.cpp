@@ -2,14 +2,6 @@
 
 namespace bidgate::daemon {
 
-void Routes::get(const std::string& path, net::Handler handler) {
-  by_path_[path]["GET"] = std::move(handler);
-}
-
-void Routes::post(const std::string& path, net::Handler handler) {
-  by_path_[path]["POST"] = std::move(handler);
-}
-
 std::optional<net::Response> Routes::refuse(const net::Request& request) const {
   const auto route = by_path_.find(request.path);
   if (route == by_path_.end()) return net::problem(404, "there is no such path");

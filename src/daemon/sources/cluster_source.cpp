@@ -24,11 +24,7 @@ constexpr int kWarningsPerMinute = 20;
 
 void show_lists(const Context& context, const std::vector<cluster::Event>& events) {
   for (const cluster::Event& event : events) {
-    if (std::holds_alternative<cluster::NodesListed>(event) ||
-        std::holds_alternative<cluster::LeasesListed>(event) ||
-        std::holds_alternative<cluster::PodsListed>(event)) {
-      context.list_built(event);
-    }
+    if (is_list(event)) context.list_built(event);
   }
 }
 
@@ -89,9 +85,8 @@ class WatchedCluster final : public Feature {
                     hand_over(std::move(update), std::move(done));
                   }}) {
     log::info("following the cluster at {}", watcher_.server());
-    context.on_config([this](const config::Config& /*old*/) {
-      watcher_.set_max_staleness(context_.config().cluster.max_staleness);
-    });
+    context.config_changed.listen(
+        [this] { watcher_.set_max_staleness(context_.config().cluster.max_staleness); });
     context.health().add("kubernetes", [this] { return check(); });
     add_counter("bidgate_kubernetes_lists_total", "Whole lists read from the API server.",
                 &ReflectorStatus::lists);
@@ -150,15 +145,12 @@ class WatchedCluster final : public Feature {
   }
 
   void add_counter(std::string name, std::string help, std::uint64_t ReflectorStatus::* count) {
-    context_.metrics().add({std::move(name), std::move(help), Metric::Type::Counter, [this, count] {
-                              std::vector<Sample> samples;
-                              samples.reserve(kKinds.size());
-                              for (const Kind kind : kKinds) {
-                                samples.push_back({{{"kind", std::string(kube::plural_of(kind))}},
-                                                   static_cast<double>(statuses_[kind].*count)});
-                              }
-                              return samples;
-                            }});
+    context_.metrics().counter(std::move(name), std::move(help), "kind", [this, count] {
+      ByLabel counts;
+      for (const Kind kind : kKinds)
+        counts.emplace_back(kube::plural_of(kind), statuses_[kind].*count);
+      return counts;
+    });
   }
 
   Context& context_;

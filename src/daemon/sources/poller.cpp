@@ -62,17 +62,16 @@ Poller::Poller(Context& context, std::string name, Ask ask)
       ask_(ask),
       next_fetch_(context.loop()),
       expiry_(context.loop()) {
-  context.on_config([this](const config::Config&) { follow_config(); });
+  context.config_changed.listen([this] { follow_config(); });
   const auto sample = [this](double value) {
-    return configured() ? std::vector{Sample{{{"source", name_}}, value}} : std::vector<Sample>{};
+    return configured() ? ByLabel{{name_, value}} : ByLabel{};
   };
-  context.metrics().add(
-      {"bidgate_source_age_seconds", "Time since the source last gave a good answer.",
-       Metric::Type::Gauge,
-       [this, sample] { return sample(std::chrono::duration<double>(age()).count()); }});
-  context.metrics().add({"bidgate_source_failures_total", "Fetches that gave no good answer.",
-                         Metric::Type::Counter,
-                         [this, sample] { return sample(static_cast<double>(failures_)); }});
+  context.metrics().gauge(
+      "bidgate_source_age_seconds", "Time since the source last gave a good answer.", "source",
+      [this, sample] { return sample(std::chrono::duration<double>(age()).count()); });
+  context.metrics().counter("bidgate_source_failures_total", "Fetches that gave no good answer.",
+                            "source",
+                            [this, sample] { return sample(static_cast<double>(failures_)); });
 }
 
 Poller::~Poller() {

@@ -2,6 +2,8 @@
 
 #include "bidgate/config/reload.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 #include <filesystem>
 
@@ -29,11 +31,9 @@ class Reloader final : public Feature {
     });
     timer_.every(kPollPeriod, [this] { look(); });
     context.health().add("config", [this] { return health(); });
-    context.metrics().add({"bidgate_config_reloads_total", "Times that the config was read again.",
-                           Metric::Type::Counter, [this] {
-                             return std::vector<Sample>{{{{"result", "ok"}}, reloads_},
-                                                        {{{"result", "error"}}, refusals_}};
-                           }});
+    context.metrics().counter("bidgate_config_reloads_total",
+                              "Times that the config was read again.", "result",
+                              [this] { return ByLabel{{"ok", reloads_}, {"error", refusals_}}; });
     context.metrics().gauge("bidgate_config_last_reload_successful",
                             "0 while the config file is refused, and an older one runs.",
                             [this] { return error_.empty() ? 1 : 0; });
@@ -62,10 +62,7 @@ class Reloader final : public Feature {
     ++reloads_;
     if (reload.config) context_.set_config(reload.config);
     log::info("config reloaded{}", reload.config ? "" : ", and nothing changes");
-    awaiting_restart_.clear();
-    for (const std::string& key : reload.awaiting_restart) {
-      awaiting_restart_ += (awaiting_restart_.empty() ? "" : ", ") + key;
-    }
+    awaiting_restart_ = fmt::to_string(fmt::join(reload.awaiting_restart, ", "));
     if (!awaiting_restart_.empty()) log::warn("{}", health().message);
   }
 

@@ -77,4 +77,16 @@ TEST_CASE("A slow order waits for a status, and is rehearsed again under new set
   CHECK(running.holds() == 1);
 }
 
+TEST_CASE("A rehearsal judges an order as a bid does, whatever room the provider has lost") {
+  Running running({cpu_node("node2", 130), gpu_node("node1", 80, 8)}, with_gpu_reserve(8));
+  REQUIRE(running.ask(order_of({cpu_service(16)}, "first")) == "bid");
+  running.live.cap_provider_count(
+      {{"node1", {16 * kMillisPerCpu, kMaxAmount, kMaxAmount, kMaxAmount, kMaxAmount}}});
+  const Order order = order_of({cpu_service(16)}, "second");
+  const auto report = running.live.copy();
+  REQUIRE(verdict(policy::decide(order, report->view, *report->settings)) == "hides_gpus");
+  CHECK(verdict(running.rehearse(order).decision) == "bid");
+  CHECK(running.ask(order) == "bid");
+}
+
 }  // namespace bidgate::testing
