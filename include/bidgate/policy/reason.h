@@ -11,7 +11,6 @@
 
 namespace bidgate::policy {
 
-// Journals store these numbers, so a new code goes last.
 enum class ReasonCode : std::uint8_t {
   NoCapacity,
   ProviderRefuses,

@@ -62,6 +62,7 @@ Solution solve(const Problem& problem, Rules rules, Preference preference,
   const Piece& largest = problem.pieces().front();
   if (replicas_that_fit(problem, largest) < largest.count) return {};
   Solution greedy = place_greedily(problem, rules, preference, plan);
+  if (!greedy.placed() && !plan.empty()) greedy = place_greedily(problem, rules, preference, {});
   const bool one_replica = problem.piece_count(rules) == 1 && largest.count == 1;
   return greedy.placed() || one_replica ? greedy : search(problem, rules);
 }
