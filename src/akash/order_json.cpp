@@ -122,16 +122,18 @@ void write_vendors(JsonWriter& json, const std::vector<Card>& cards) {
 }
 
 void write_service(JsonWriter& json, const Service& service) {
-  json.begin_object().member("memory", service.memory_bytes).member("cpu", service.cpu_millis);
-  json.begin_object("gpu").member("units", service.gpus).begin_object("attributes");
-  if (!service.cards.empty()) write_vendors(json, service.cards);
+  // Unpacked whole, here and for the order, so that a new member does not compile.
+  const auto& [cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips] = service;
+  json.begin_object().member("memory", memory_bytes).member("cpu", cpu_millis);
+  json.begin_object("gpu").member("units", gpus).begin_object("attributes");
+  if (!cards.empty()) write_vendors(json, cards);
   json.end_object().end_object().begin_array("storage");
-  for (const Volume& volume : service.volumes) {
+  for (const Volume& volume : volumes) {
     json.begin_object().member("class", volume.storage_class).member("size", volume.bytes);
     json.end_object();
   }
-  json.end_array().member("count", service.count).member("endpoint_quantity", service.endpoints);
-  json.member("ip_lease_quantity", service.ips).end_object();
+  json.end_array().member("count", count).member("endpoint_quantity", endpoints);
+  json.member("ip_lease_quantity", ips).end_object();
 }
 
 }  // namespace
