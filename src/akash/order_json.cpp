@@ -173,12 +173,13 @@ void write_card(JsonWriter& json, const Card& card) {
 }
 
 std::string order_json(const Order& order) {
+  const auto& [services, max_price, denom, price_precision, owner_in_a_header] = order;
   JsonWriter json;
   json.begin_object().begin_array("resources");
-  for (const Service& service : order.services) write_service(json, service);
-  json.end_array().begin_object("price").member("denom", order.denom);
-  json.member("amount", order.max_price.fixed(Decimal::kPlaces)).end_object();
-  return json.member("price_precision", order.price_precision).end_object().take();
+  for (const Service& service : services) write_service(json, service);
+  json.end_array().begin_object("price").member("denom", denom);
+  json.member("amount", max_price.fixed(Decimal::kPlaces)).end_object();
+  return json.member("price_precision", price_precision).end_object().take();
 }
 
 }  // namespace bidgate::akash
