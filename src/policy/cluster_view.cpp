@@ -6,9 +6,13 @@ void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
   held += share.amounts;
   std::vector<HeldShare>& bids = order_has_gpus ? gpu_bids : cpu_bids;
   auto known = std::ranges::lower_bound(bids, share.bid, {}, &HeldShare::bid);
-  if (known == bids.end() || known->bid != share.bid) known = bids.insert(known, {share.bid});
+  if (known == bids.end() || known->bid != share.bid) {
+    // A node without GPUs has none to strand, and may have thousands of small bids.
+    if (!order_has_gpus && (installed_gpus == 0 || share.amounts.pods < 0)) return;
+    known = bids.insert(known, {share.bid});
+  }
   known->amounts += share.amounts;
-  if (known->amounts.pods == 0) bids.erase(known);
+  if (known->amounts.pods <= 0) bids.erase(known);
 }
 
 std::uint32_t intern(ClusterView& view, const Hardware& hardware) {

@@ -39,7 +39,7 @@ struct NodeView {
   Resources leased;   // The part of `used` that is tenants' pods.
   std::string name;
   std::vector<HeldShare> gpu_bids;  // The part of `held` that is for orders with GPUs.
-  std::vector<HeldShare> cpu_bids;  // The rest. Both are sorted by bid.
+  std::vector<HeldShare> cpu_bids;  // The rest, on a node with GPUs. Both are sorted by bid.
   std::vector<Resources> leaving;   // The part of `leased` that is pods with GPUs being deleted.
 
   // Negative amounts give room back.

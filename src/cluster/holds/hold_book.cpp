@@ -143,7 +143,9 @@ void HoldBook::drop(const std::vector<LostBids>& all_lost) {
 }
 
 void HoldBook::set_standing(Hold& hold, Standing standing) {
-  auto entry = (hold.live() ? live_ : past_).extract(hold.id);
+  std::set<HoldId>& from = hold.live() ? live_ : past_;
+  // Holds mostly end in the order that they were made.
+  auto entry = *from.begin() == hold.id ? from.extract(from.begin()) : from.extract(hold.id);
   const bool was_booked = hold.booked();
   hold.standing = standing;
   count_booked(hold, was_booked);
@@ -189,8 +191,8 @@ Hold* HoldBook::claimed_by(const std::string& lease) {
   return claim == claims_.end() ? nullptr : &at(claim->second);
 }
 
-const std::set<HoldId>& HoldBook::of_owner(const std::string& owner) const {
-  static const std::set<HoldId> kNone;
+const std::vector<HoldId>& HoldBook::of_owner(const std::string& owner) const {
+  static const std::vector<HoldId> kNone;
   const auto found = owners_.find(owner);
   return found == owners_.end() ? kNone : found->second.holds;
 }
@@ -242,23 +244,25 @@ Hold& HoldBook::insert(BasicHold<NodeId> made, const Overcommit& overcommit) {
     hold.requests.push_back(replica_request(service, overcommit));
   }
   hold.reservation = reservation_totals(hold.order);
-  std::set<HoldId>& owned = owners_[hold.order.owner].holds;
-  owned.insert(owned.end(), id);
+  std::vector<HoldId>& owned = owners_[hold.order.owner].holds;
+  owned.insert(std::ranges::lower_bound(owned, id), id);
   past_.insert(past_.end(), id);
   bytes_ += bytes_of(hold);
   return hold;
 }
 
 void HoldBook::erase(HoldId id) {
-  Hold& hold = at(id);
+  const auto entry = holds_.begin()->first == id ? holds_.begin() : holds_.find(id);
+  Hold& hold = entry->second;
   set_standing(hold, Standing::Dropped);
   set_lease(hold, "");
   const auto owner = owners_.find(hold.order.owner);
-  owner->second.holds.erase(id);
-  if (owner->second.holds.empty()) owners_.erase(owner);
+  std::vector<HoldId>& owned = owner->second.holds;
+  owned.erase(std::ranges::lower_bound(owned, id));
+  if (owned.empty()) owners_.erase(owner);
   past_.erase(id);
   bytes_ -= bytes_of(hold);
-  holds_.erase(id);
+  holds_.erase(entry);
 }
 
 void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std::int64_t sign) {

@@ -91,7 +91,7 @@ class HoldBook {
   const std::map<HoldId, Hold>& all() const { return holds_; }
   const std::set<HoldId>& live() const { return live_; }
   std::size_t keeping_room() const { return keeping_room_; }
-  const std::set<HoldId>& of_owner(const std::string& owner) const;
+  const std::vector<HoldId>& of_owner(const std::string& owner) const;
   Resources held_by(const std::string& owner) const;
 
   std::vector<SavedHold> save() const;
@@ -100,7 +100,7 @@ class HoldBook {
 
  private:
   struct Owner {
-    std::set<HoldId> holds;
+    std::vector<HoldId> holds;  // Sorted.
     Resources held;
   };
 
