@@ -1,5 +1,5 @@
-// What the main listener answers from a copy of the view. A check or the capacity can take seconds,
-// so the inventory has a worker of its own.
+// What the main listener answers from a copy of the view. A check can take seconds, so checks have
+// a worker of their own. The rest share one, so that a dashboard leaves a core free for bids.
 
 #include "access.h"
 #include "answers.h"
@@ -14,11 +14,11 @@ class ViewRoutes final : public Feature {
  public:
   explicit ViewRoutes(Context& context)
       : checks_("checks", context.loop(), context.loop(), context.live_cluster()),
-        inventory_("view-reports", context.loop(), context.loop(), context.live_cluster()) {
+        reports_("view-reports", context.loop(), context.loop(), context.live_cluster()) {
     context.routes().get(
         "/v1/inventory", [this, &context](net::Request&, const net::Responder& respond) {
           const bool has_journal = context.config().journal.has_value();
-          inventory_.answer({}, respond, [has_journal](const ViewCopy& copy) {
+          reports_.answer({}, respond, [has_journal](const ViewCopy& copy) {
             return net::json_response(
                 api::to_json(api::inventory_of(copy.view, *copy.settings, has_journal)));
           });
@@ -35,13 +35,13 @@ class ViewRoutes final : public Feature {
           });
         });
     context.routes().get("/v1/capacity", [this](net::Request&, const net::Responder& respond) {
-      checks_.answer({}, respond, answer_capacity);
+      reports_.answer({}, respond, answer_capacity);
     });
   }
 
  private:
   ViewWorker checks_;
-  ViewWorker inventory_;
+  ViewWorker reports_;
 };
 
 }  // namespace
