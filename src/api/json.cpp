@@ -159,6 +159,8 @@ template <typename Document>
 std::string to_json(const Document& document) {
   text::JsonWriter json;
   json.reserve(512);  // A bid's answer then takes one allocation.
+  // Growing would keep two copies of some megabytes at once.
+  if constexpr (std::same_as<Document, Inventory>) json.reserve(1024 * document.nodes.size());
   write(json, document);
   return json.take();
 }
