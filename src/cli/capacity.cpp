@@ -3,15 +3,22 @@
 #include <fmt/core.h>
 
 #include "bidgate/api/survey.h"
-#include "bidgate/cli/commands.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 #include "fleet/ask.h"
 #include "fleet/room_only.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct CapacityOptions {
+  ProviderOptions providers;
+  std::int64_t gpus = 0;  // Only where one replica can get this many.
+  std::string model;
+  bool json = false;
+};
 
 api::Capacity read_capacity(const text::Field& answer) {
   constexpr std::size_t kMostModels = 256;
@@ -106,8 +113,7 @@ void print_offers(const api::CapacitySurvey& survey) {
   print_line({std::string(RoomOnly::kCaveat), Colour::Dim});
 }
 
-}  // namespace
-
+// 0 if some provider has such a replica to lease, 1 if none has, and 2 if none answered.
 int run_capacity(const CapacityOptions& options) {
   const std::vector<Provider> providers =
       list_providers(options.providers, EnvironmentToken::ForOwnDaemon);
@@ -131,6 +137,18 @@ int run_capacity(const CapacityOptions& options) {
   if (!leasable && !options.json)
     print_line("No provider that answered has such a replica to lease.");
   return leasable ? 0 : 1;
+}
+
+}  // namespace
+
+void add_capacity(Commands& commands) {
+  auto [command, options] = commands.add(
+      "capacity", "The most that each provider could lease to one replica", run_capacity);
+  add_provider_options(command, options.providers);
+  command.add_option("--gpus", options.gpus, "Only where one replica can get this many GPUs")
+      ->check(CLI::Range(0, 1000));
+  command.add_option("--model", options.model, "Only this GPU model");
+  command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
 }  // namespace bidgate::cli

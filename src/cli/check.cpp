@@ -3,14 +3,20 @@
 #include <tuple>
 #include <utility>
 
-#include "bidgate/cli/commands.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 #include "fleet/check_survey.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct CheckOptions {
+  std::string sdl;
+  ProviderOptions providers;
+  bool json = false;
+};
 
 api::SurveyedGroup survey_group(const akash::SdlGroup& group, std::size_t index,
                                 const std::vector<ProviderAnswer>& answers) {
@@ -94,8 +100,7 @@ void print_survey(const api::CheckSurvey& survey) {
   for (const std::string& note : survey.notes) print_line({note, Colour::Dim});
 }
 
-}  // namespace
-
+// 0 if each of the SDL's placements gets a bid, 1 if not, and 2 if no provider answered.
 int run_check(const CheckOptions& options) {
   akash::Sdl sdl = text::parse_file(options.sdl, akash::parse_sdl);
   const Duration timeout = timeout_of(options.providers);
@@ -128,6 +133,17 @@ int run_check(const CheckOptions& options) {
     throw InputError("no provider answered: " + text::printable(answers.front().error));
   }
   return all_placed ? 0 : 1;
+}
+
+}  // namespace
+
+void add_check(Commands& commands) {
+  auto [command, options] =
+      commands.add("check", "Which providers would bid on an SDL, and what to change", run_check);
+  command.add_option("sdl", options.sdl, "The deployment's file, or - for standard input")
+      ->required();
+  add_provider_options(command, options.providers);
+  command.add_flag("--json", options.json, "Print JSON instead of tables");
 }
 
 }  // namespace bidgate::cli

@@ -3,16 +3,21 @@
 
 #include <cstdio>
 
-#include "bidgate/cli/commands.h"
 #include "bidgate/config/config.h"
 #include "bidgate/config/import.h"
 #include "bidgate/config/warnings.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/json_writer.h"
+#include "flags.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct ConfigOptions {
+  std::string file;  // "-" is standard input.
+  bool json = false;
+};
 
 // JSON is YAML too, so this is still a config.
 std::string as_json(const std::string& yaml) {
@@ -27,8 +32,7 @@ std::string comments(std::string_view heading, const std::vector<std::string>& b
   return out + "\n";
 }
 
-}  // namespace
-
+// Exits 1 for a config that is not valid, and 2 for a file that cannot be read.
 int run_config_check(const ConfigOptions& options) {
   const std::string yaml = text::read_file(options.file);
   config::Config config;
@@ -55,6 +59,23 @@ int run_config_import(const ConfigOptions& options) {
   // Output that goes to a file is not seen.
   if (options.json || isatty(STDOUT_FILENO) == 0) fmt::print(stderr, "{}", notes);
   return 0;
+}
+
+}  // namespace
+
+void add_config(Commands& commands) {
+  CLI::App* group =
+      commands.app.add_subcommand("config", "Check a config, or make one from Helm values");
+  group->require_subcommand(1);
+  const auto add = [&](const char* name, const char* help, auto run, const char* file) {
+    auto [command, options] = commands.add(name, help, run, group);
+    command.add_option("file", options.file, file)->required();
+    command.add_flag("--json", options.json, "Print JSON instead of YAML");
+  };
+  add("check", "Validate a config, and print its effective values", run_config_check,
+      "The config file, or - for standard input");
+  add("import", "Print the config that matches a provider's Helm values", run_config_import,
+      "provider.yaml, or - for the output of `helm get values`");
 }
 
 }  // namespace bidgate::cli

@@ -5,15 +5,22 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bidgate/cli/commands.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/field.h"
+#include "flags.h"
 #include "fleet/ask.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct DemandOptions {
+  std::string journal;  // Without it or a config that names one, the daemon is asked.
+  ProviderOptions daemon;
+  std::string since;
+  bool json = false;
+};
 
 constexpr double kBarWidth = 24;
 constexpr std::size_t kTrendWidth = 48;
@@ -113,8 +120,6 @@ void print_demand(const api::Demand& demand) {
   print_notes(demand.notes);
 }
 
-}  // namespace
-
 int run_demand(const DemandOptions& options) {
   const Time since = start_of(options.since);
   std::string path = options.journal;
@@ -145,6 +150,18 @@ int run_demand(const DemandOptions& options) {
     print_demand(demand);
   }
   return 0;
+}
+
+}  // namespace
+
+void add_demand(Commands& commands) {
+  auto [command, options] =
+      commands.add("demand", "What tenants asked for, and what they leased", run_demand);
+  command.add_option("journal,--journal", options.journal, "The journal's file");
+  command.add_option("--url", options.daemon.urls, "Ask this daemon instead");
+  add_access_options(command, options.daemon);
+  command.get_option("--config")->description("Read the journal that this config names");
+  add_journal_options(command, options.since, options.json);
 }
 
 }  // namespace bidgate::cli

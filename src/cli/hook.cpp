@@ -2,15 +2,25 @@
 
 #include <algorithm>
 
-#include "bidgate/cli/commands.h"
 #include "bidgate/config/config.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/base64.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 
 namespace bidgate::cli {
 namespace {
+
+// An empty string was not given. The address and the token come from the config otherwise.
+struct HookOptions {
+  std::string url;
+  std::string token;
+  std::string token_file;
+  std::string config;
+  std::string fallback;
+  bool values = false;
+};
 
 constexpr std::string_view kScript =
 #include "price_script.sh.inc"
@@ -108,8 +118,6 @@ std::string fallback_command(const std::string& script) {
       interpreter_of(script), end, script, end);
 }
 
-}  // namespace
-
 int run_hook(const HookOptions& options) {
   const config::Server server =
       options.config.empty() ? config::Server{} : config::load_config(options.config).server;
@@ -127,6 +135,21 @@ int run_hook(const HookOptions& options) {
   fmt::print("{}",
              options.values ? "bidpricescript: " + text::base64_encode(script) + '\n' : script);
   return 0;
+}
+
+}  // namespace
+
+void add_hook(Commands& commands) {
+  auto [command, options] = commands.add(
+      "hook", "Print the provider's hook, with an address and token filled in", run_hook);
+  command.add_option("--url", options.url, "Where the provider finds the daemon")
+      ->envname("BIDGATE_URL");
+  command.add_option("--token-file", options.token_file, "A file with the daemon's token");
+  command.add_option("--token", options.token, "The token itself")->envname("BIDGATE_TOKEN");
+  command.add_option("-c,--config", options.config, "Take the address and token from this config");
+  command.add_option("--fallback", options.fallback,
+                     "The old price script, to run when the daemon cannot be reached");
+  command.add_flag("--values", options.values, "Print it as the line for provider.yaml");
 }
 
 }  // namespace bidgate::cli

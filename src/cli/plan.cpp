@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bidgate/api/inventory.h"
-#include "bidgate/cli/commands.h"
 #include "bidgate/kube/snapshot.h"
 #include "bidgate/reports/replay.h"
 #include "bidgate/reports/workload.h"
@@ -13,12 +12,25 @@
 #include "bidgate/text/field.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 #include "fleet/ask.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct PlanOptions {
+  std::string catalog;
+  std::vector<std::string> demand;  // SDL, manifests or a journal.
+  std::string cluster;              // A snapshot or a journal.
+  ProviderOptions daemon;           // Its URL is the other way to today's room.
+  std::string since;
+  bool checks = false;
+  std::vector<std::string> sizes;
+  std::size_t best = 0;
+  bool json = false;
+};
 
 constexpr std::size_t kMaxDemandFileBytes = std::size_t{128} << 20;
 
@@ -160,8 +172,7 @@ void print_plan_report(const api::PlanReport& report, std::size_t best_of) {
   print_notes(report.notes);
 }
 
-}  // namespace
-
+// 1 if none of the sets of sizes holds the demand.
 int run_plan(const PlanOptions& options) {
   if (options.demand.empty()) {
     throw InputError("name a demand: SDL files, Kubernetes manifests or a journal");
@@ -194,6 +205,29 @@ int run_plan(const PlanOptions& options) {
   report.notes = needs.notes;
   options.json ? print_json(report) : print_plan_report(report, options.best);
   return report.plan ? 0 : 1;
+}
+
+}  // namespace
+
+void add_plan(Commands& commands) {
+  auto [command, options] = commands.add("plan", "The cheapest nodes that hold a demand", run_plan);
+  command.add_option("--catalog,--catalogue", options.catalog, "The node types for sale")
+      ->required();
+  command.add_option("demand,--journal", options.demand,
+                     "SDL files, Kubernetes manifests, or a journal for its declined orders");
+  command.add_option("--cluster", options.cluster, "Use the free room of this snapshot or journal");
+  command.add_option("--url", options.daemon.urls, "Use the free room of this daemon")
+      ->allow_extra_args(false);
+  add_access_options(command, options.daemon);
+  command.get_option("--config")->description("Leave this config's reserves free");
+  command.add_flag("--checks", options.checks, "Add the journal's declined quick checks");
+  command
+      .add_option("--sizes", options.sizes,
+                  "Only types of these CPU counts, such as 4/16/64. Repeat it to compare")
+      ->allow_extra_args(false);
+  command.add_option("--best", options.best, "Find the best set of this many sizes")
+      ->check(CLI::Range(1, 100));
+  add_journal_options(command, options.since, options.json);
 }
 
 }  // namespace bidgate::cli

@@ -2,17 +2,27 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/cli/commands.h"
 #include "bidgate/kube/snapshot.h"
 #include "bidgate/reports/order_file.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 #include "report/replay_tables.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct ReplayOptions {
+  std::string journal;  // By default, the config's.
+  std::string orders;   // A list to run in place of a journal.
+  std::string config;
+  std::string since;
+  std::string win_rate;
+  bool sweep = false;
+  bool json = false;
+};
 
 using reports::part_of;
 
@@ -285,8 +295,7 @@ api::OrdersReplay replay_orders(const ReplayOptions& options) {
   return report;
 }
 
-}  // namespace
-
+// 1 if, with no config to try, a recorded decision does not come out the same.
 int run_replay(const ReplayOptions& options) {
   if (!options.orders.empty()) {
     const api::OrdersReplay report = replay_orders(options);
@@ -297,6 +306,24 @@ int run_replay(const ReplayOptions& options) {
   options.json ? print_json(report) : print_tables(report, options.config);
   const bool tried_others = report.replayed || report.sweep;
   return !tried_others && report.recorded.of_journal->differences.total > 0 ? 1 : 0;
+}
+
+}  // namespace
+
+void add_replay(Commands& commands) {
+  auto [command, options] =
+      commands.add("replay", "What another config would have done", run_replay);
+  command.add_option("-c,--config", options.config, "The config to try");
+  command.add_option("journal,--journal", options.journal, "The journal, if not the config's");
+  command
+      .add_option("--orders", options.orders,
+                  "Run these JSON lines on the config's snapshot instead, or - for standard input")
+      ->check([](const std::string& path) { return path.empty() ? "needs a file" : ""; });
+  command.add_flag("--sweep-reserve,--sweep", options.sweep,
+                   "Try other GPU reserves, and recommend one");
+  command.add_option("--win-rate", options.win_rate,
+                     "How often bids that were never made would win, such as 30%");
+  add_journal_options(command, options.since, options.json);
 }
 
 }  // namespace bidgate::cli

@@ -4,14 +4,19 @@
 #include <utility>
 
 #include "bidgate/api/inventory.h"
-#include "bidgate/cli/commands.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/strings.h"
+#include "flags.h"
 #include "fleet/ask.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
+
+struct StatusOptions {
+  ProviderOptions daemon;
+  bool json = false;
+};
 
 using api::Account;
 
@@ -123,8 +128,7 @@ void print_inventory(const api::Inventory& inventory) {
   }
 }
 
-}  // namespace
-
+// 0, or 2 if the daemon's view of the cluster cannot be trusted.
 int run_status(const StatusOptions& options) {
   const text::Value answer = ask_daemon(
       options.daemon, {"/v1/inventory", "nodes", "status is for one daemon: give --url or --config",
@@ -135,6 +139,15 @@ int run_status(const StatusOptions& options) {
     throw InputError("these figures cannot be trusted: " + text::printable(stale.string()));
   }
   return 0;
+}
+
+}  // namespace
+
+void add_status(Commands& commands) {
+  auto [command, options] = commands.add("status", "The cluster's room, node by node", run_status);
+  command.add_option("--url", options.daemon.urls, "The daemon");
+  add_access_options(command, options.daemon);
+  command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
 }  // namespace bidgate::cli
