@@ -58,6 +58,13 @@ std::vector<Card> read_cards(const Field& vendors) {
   return cards;
 }
 
+void read_gpu_attributes(const Field& attributes, Service& service) {
+  service.cards = read_cards(attributes["vendor"]);
+  if (const Field interconnect = attributes["interconnect"]) {
+    service.interconnect_group = read_interconnect_group(interconnect["group"]);
+  }
+}
+
 // A class is the end of a node's label. Text that cannot be one is a slip, and no lack of room.
 bool can_end_a_label(std::string_view name) {
   constexpr std::string_view kPunctuation = "-_.";
@@ -88,8 +95,9 @@ Service read_service(const Field& entry) {
   }
   if (const Field gpu = entry["gpu"]) {
     service.gpus = gpu["units"].integer();
-    if (service.gpus > 0) service.cards = read_cards(gpu["attributes"]["vendor"]);
+    if (service.gpus > 0) read_gpu_attributes(gpu["attributes"], service);
   }
+  if (const Field arch = entry["cpu_arch"]) service.architecture = read_architecture(arch);
   if (const Field endpoints = entry["endpoint_quantity"]) service.endpoints = endpoints.integer();
   if (const Field ips = entry["ip_lease_quantity"]) service.ips = ips.integer();
   return service;
@@ -123,10 +131,15 @@ void write_vendors(JsonWriter& json, const std::vector<Card>& cards) {
 
 void write_service(JsonWriter& json, const Service& service) {
   // Unpacked whole, here and for the order, so that a new member does not compile.
-  const auto& [cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips] = service;
+  const auto& [cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips, architecture,
+               interconnect_group] = service;
   json.begin_object().member("memory", memory_bytes).member("cpu", cpu_millis);
+  if (!architecture.empty()) json.member("cpu_arch", architecture);
   json.begin_object("gpu").member("units", gpus).begin_object("attributes");
   if (!cards.empty()) write_vendors(json, cards);
+  if (!interconnect_group.empty()) {
+    json.begin_object("interconnect").member("group", interconnect_group).end_object();
+  }
   json.end_object().end_object().begin_array("storage");
   for (const Volume& volume : volumes) {
     json.begin_object().member("class", volume.storage_class).member("size", volume.bytes);
@@ -163,6 +176,26 @@ Order read_order(const Field& order) {
   }
   validate(result);
   return result;
+}
+
+std::string read_architecture(const Field& field) {
+  const std::string_view name = field.string();
+  if (std::ranges::find(kArchitectures, name) == kArchitectures.end()) {
+    field.fail(text::in_quotes(name) + " is not a CPU architecture: use amd64 or arm64");
+  }
+  return std::string(name);
+}
+
+// The provider labels the group's pods with it, and refuses an order whose name cannot be a label.
+std::string read_interconnect_group(const Field& field) {
+  constexpr std::size_t kMaxLabelBytes = 63;
+  const std::string& name = field.string();
+  if (name.empty() || name.size() > kMaxLabelBytes || !can_end_a_label(text::lower(name))) {
+    field.fail(fmt::format(
+        "{} cannot name a group: use 1 to {} letters and digits, with -, _ or . between them",
+        text::in_quotes(name), kMaxLabelBytes));
+  }
+  return name;
 }
 
 void write_card(JsonWriter& json, const Card& card) {

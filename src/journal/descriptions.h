@@ -20,7 +20,8 @@ BIDGATE_DESCRIBE(Pod, namespace_name, name, node, request, ram_volume_bytes, lea
                  grace_seconds)
 BIDGATE_DESCRIBE(Lease, namespace_name, owner, created, closing)
 BIDGATE_DESCRIBE(Volume, storage_class, bytes)
-BIDGATE_DESCRIBE(Service, cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips)
+BIDGATE_DESCRIBE(Service, cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips,
+                 architecture, interconnect_group)
 BIDGATE_DESCRIBE(Order, services, max_price, denom, price_precision, owner)
 BIDGATE_DESCRIBE(ProviderStatus, pending, active, available, available_storage_bytes)
 

@@ -4,6 +4,8 @@
 //
 // The provider names one card for each vendor. So that a service which accepts several can be
 // written too, a vendor may also hold a list: {"nvidia": [{"model": "a100"}, {"model": "h100"}]}.
+// Likewise an entry may have "cpu_arch": "arm64", and its GPU's attributes may have
+// "interconnect": {"group": "pair0"}, neither of which a provider writes today.
 
 #include <cstddef>
 #include <string>
@@ -26,6 +28,10 @@ Order read_order(const text::Field& order);
 
 // One JSON object, without the owner. Reading it gives the order back, its cards grouped by vendor.
 std::string order_json(const Order& order);
+
+// Each throws InputError for a name that no provider would take.
+std::string read_architecture(const text::Field& field);
+std::string read_interconnect_group(const text::Field& field);
 
 // Without its vendor. An SDL spells it the same way.
 void write_card(text::JsonWriter& json, const Card& card);

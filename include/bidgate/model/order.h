@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,6 +14,9 @@ namespace bidgate {
 
 inline constexpr std::string_view kEphemeralClass = "ephemeral";
 inline constexpr std::string_view kRamClass = "ram";
+
+// The CPUs that an order may ask for, as the label kubernetes.io/arch spells them.
+inline constexpr std::array<std::string_view, 2> kArchitectures{"amd64", "arm64"};
 
 struct Volume {
   std::string storage_class;  // "ephemeral", "ram", or a persistent class such as "beta3"
@@ -32,6 +36,10 @@ struct Service {
   std::int64_t count = 1;
   std::int64_t endpoints = 0;  // For the service, not for each replica.
   std::int64_t ips = 0;        // Likewise.
+
+  // An SDL can say these, but no provider tells its hook of them yet.
+  std::string architecture;        // One of kArchitectures. Empty if the order names none.
+  std::string interconnect_group;  // Its replicas take distinct nodes, and an RDMA unit a GPU.
 
   auto operator<=>(const Service&) const = default;
 };

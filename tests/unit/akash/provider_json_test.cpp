@@ -88,6 +88,15 @@ TEST_CASE("the cards that a service accepts survive writing") {
   CHECK(parse_order(order_json(order)) == order);
 }
 
+TEST_CASE("an architecture and an interconnect group survive writing") {
+  const Order order = parse_order(
+      order_with(R"("cpu":1,"cpu_arch":"arm64","memory":1,"count":2,)"
+                 R"("gpu":{"units":1,"attributes":{"interconnect":{"group":"Pair_0"}}})"));
+  CHECK(order.services[0].architecture == "arm64");
+  CHECK(order.services[0].interconnect_group == "Pair_0");
+  CHECK(parse_order(order_json(order)) == order);
+}
+
 TEST_CASE("a bad order is refused with its field") {
   const std::string sound = R"("cpu":1,"memory":1,"count":1)";
   std::string many_cards = R"({"nvidia":[{})";
@@ -111,6 +120,9 @@ TEST_CASE("a bad order is refused with its field") {
       {order_with(sound + R"(,"storage":7)"), "resources[0].storage"},
       {order_with(sound + R"(,"gpu":{"attributes":{}})"), "resources[0].gpu.units"},
       {order_for_vendors(R"({"amd":{"model":")" + std::string(129, 'x') + R"("}})"), "128 bytes"},
+      {order_with(sound + R"(,"cpu_arch":"sparc")"), R"(cpu_arch: "sparc" is not a CPU arch)"},
+      {order_for_vendors(R"({},"interconnect":{})"), "interconnect.group: is missing"},
+      {order_for_vendors(R"({},"interconnect":{"group":"a b"})"), "cannot name a group"},
       {order_for_vendors(many_cards + "]}"), "at most 256 kinds"},
   };
   for (const auto& [json, cause] : rows) {
