@@ -115,8 +115,7 @@ void print_offers(const api::CapacitySurvey& survey) {
 
 // 0 if some provider has such a replica to lease, 1 if none has, and 2 if none answered.
 int run_capacity(const CapacityOptions& options) {
-  const std::vector<Provider> providers =
-      list_providers(options.providers, EnvironmentToken::ForOwnDaemon);
+  const std::vector<Provider> providers = list_providers(options.providers);
   const std::vector<Reply> replies =
       ask(providers, {"/v1/capacity", "", "gpus", timeout_of(options.providers), true});
   api::CapacitySurvey survey;

@@ -131,7 +131,7 @@ void print_inventory(const api::Inventory& inventory) {
 // 0, or 2 if the daemon's view of the cluster cannot be trusted.
 int run_status(const StatusOptions& options) {
   const text::Value answer = ask_daemon(
-      options.daemon, {"/v1/inventory", "nodes", "status is for one daemon: give --url or --config",
+      options.daemon, {"/v1/inventory", "nodes",
                        ". Only the daemon's main listener, `server.listen`, shows its nodes"});
   const text::Field inventory(answer);
   options.json ? print_json(answer) : print_inventory(api::from_json<api::Inventory>(inventory));

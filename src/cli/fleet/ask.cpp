@@ -6,6 +6,7 @@
 #include "bidgate/model/input_error.h"
 #include "bidgate/net/client.h"
 #include "bidgate/text/strings.h"
+#include "own_daemon.h"
 
 namespace bidgate::cli {
 namespace {
@@ -56,13 +57,14 @@ class Survey {
     if (!question_.body.empty()) request.headers.add("Content-Type", "application/json");
     if (!provider.token.empty()) request.headers.add("Authorization", "Bearer " + provider.token);
     calls_[index] = verifying_.fetch(std::move(request), [=, this](const net::Fetched& fetched) {
-      if (take_answer(replies_[index], fetched) || !question_.or_status) return finish();
+      if (take_answer(index, fetched) || !question_.or_status) return finish();
       fetch_status(index, providers_[index].url.under("/status"), deadline);
     });
   }
 
   // False if something other than bidgate may be listening there.
-  bool take_answer(Reply& reply, const net::Fetched& fetched) const {
+  bool take_answer(std::size_t index, const net::Fetched& fetched) {
+    Reply& reply = replies_[index];
     using Kind = net::Failure::Kind;
     if (fetched.ok()) {
       reply.answer = json_with(question_.expected_key, fetched.response.body);
@@ -75,6 +77,8 @@ class Survey {
     }
     const std::optional<text::Value> problem = json_with("detail", fetched.response.body);
     if (problem) reply.error += ": " + text::printable(problem->find("detail")->text, 500);
+    const std::string& why_no_token = providers_[index].why_no_token;
+    if (fetched.response.status == 401 && !why_no_token.empty()) reply.error += "; " + why_no_token;
     return problem && fetched.response.status != 404;
   }
 
@@ -119,8 +123,7 @@ std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& q
 }
 
 text::Value ask_daemon(const ProviderOptions& options, const DaemonQuestion& question) {
-  const std::vector<Provider> daemons = list_providers(options, EnvironmentToken::ForAnyUrl);
-  if (daemons.size() > 1) throw InputError(question.if_several);
+  const std::vector<Provider> daemons{find_daemon(options)};
   Reply reply = std::move(ask(daemons, {.path = question.path,
                                         .expected_key = question.expected_key,
                                         .timeout = timeout_of(options),

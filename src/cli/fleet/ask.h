@@ -13,7 +13,7 @@
 
 namespace bidgate::cli {
 
-// Whom a command asks. With none of the first three, it is $BIDGATE_URL or this machine's daemon.
+// Whom a command asks. With none of the first three, it is its own daemon: see own_daemon.h.
 struct ProviderOptions {
   std::vector<std::string> urls;
   std::string file;    // A URL on each line, and optionally that provider's token.
@@ -25,16 +25,18 @@ struct ProviderOptions {
 
 struct Provider {
   net::Url url;
-  std::string token;  // Only ever one that was given for this URL.
+  std::string token;         // Only ever one that was given for this URL.
+  std::string why_no_token;  // Follows the error of a 401.
 
   std::string name() const { return url.target == "/" ? url.origin() : url.str(); }
 };
 
-// Whose token $BIDGATE_TOKEN is. A command for strangers' providers must not hand it to them.
-enum class EnvironmentToken : std::uint8_t { ForOwnDaemon, ForAnyUrl };
-
 // At least one. Both throw InputError.
-std::vector<Provider> list_providers(const ProviderOptions& options, EnvironmentToken use);
+std::vector<Provider> list_providers(const ProviderOptions& options);
+enum class EnvironmentToken : std::uint8_t { ForOwnDaemon };
+inline std::vector<Provider> list_providers(const ProviderOptions& options, EnvironmentToken) {
+  return list_providers(options);
+}
 Duration timeout_of(const ProviderOptions& options);
 
 struct Question {
@@ -59,11 +61,10 @@ std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& q
 struct DaemonQuestion {
   std::string path;
   std::string expected_key;
-  std::string if_several = "this is for one daemon: give one --url";
   std::string if_not_found;  // Follows the error of a 404.
 };
 
-// The answer of the one daemon that the options name. Throws InputError if there is none.
+// The answer of the daemon that find_daemon() names. Throws InputError if there is none.
 text::Value ask_daemon(const ProviderOptions& options, const DaemonQuestion& question);
 
 }  // namespace bidgate::cli

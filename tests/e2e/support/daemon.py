@@ -1,4 +1,4 @@
-"""The real binary and the real hook, kept apart from the machine's own kubeconfig."""
+"""The real binary and the real hook, kept apart from the machine's own kubeconfig and config."""
 
 import dataclasses
 import http.client
@@ -23,7 +23,8 @@ SANITIZER_MARKS = ("Sanitizer", "runtime error:")
 
 def clean_env(**extra):
     kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-    return {"PATH": os.environ["PATH"], "HOME": "/nonexistent", **kept, **extra}
+    return {"PATH": os.environ["PATH"], "HOME": "/nonexistent", "BIDGATE_CONFIG": "", **kept,
+            **extra}
 
 
 def run_bidgate(*arguments, stdin="", env=None, cwd=None, timeout=120):
