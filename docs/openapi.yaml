@@ -151,6 +151,18 @@ paths:
             text/plain: {schema: {const: "ok\n"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /readyz:
+    get:
+      operationId: readyz
+      summary: Whether this copy has stopped waiting for its turn to bid
+      security: []
+      responses:
+        "200":
+          description: It has.
+          content:
+            text/plain: {schema: {const: "ok\n"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /metrics:
     get:
       operationId: metrics

@@ -89,6 +89,10 @@ void settle(const Field& map, Journal&) {
   if (!map["path"]) map["path"].fail("is missing: name a file, such as journal.db");
 }
 
+void settle(const Field& map, Failover& failover) {
+  if (!failover.lease) map["lease"].fail("is missing: name a Lease, as namespace/name");
+}
+
 void settle(const Field& map, policy::Ratio& ratio) {
   if (!ratio.min && !ratio.max) map.fail("needs a min, a max or both");
   if (ratio.min && ratio.max && *ratio.min > *ratio.max) map["min"].fail("is above the max");

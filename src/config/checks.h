@@ -17,6 +17,7 @@ void settle(const Field& root, Whole& whole);
 void settle(const Field& map, Webhook& webhook);
 void settle(const Field& map, Public& open);
 void settle(const Field& map, Journal& journal);
+void settle(const Field& map, Failover& failover);
 void settle(const Field& map, policy::Ratio& ratio);
 void settle(const Field& map, policy::Contract& contract);
 void settle(const Field&, auto&) {}

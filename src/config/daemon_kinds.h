@@ -54,8 +54,10 @@ inline std::string read_json_pointer(const Field& field) {
   field.fail("must be a JSON pointer to the price, such as /akash-network/usd");
 }
 
-struct OwnPod {
-  void read(const Field& field, std::optional<PodName>& pod, const Origin&) const {
+struct InNamespace {
+  std::string_view example;
+
+  void read(const Field& field, std::optional<ObjectName>& object, const Origin&) const {
     const auto is_name = [](std::string_view name) {
       return !name.empty() && name.size() <= 253 && !name.starts_with('.') &&
              name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == name.npos;
@@ -64,12 +66,14 @@ struct OwnPod {
     if (both.empty()) return;
     const std::vector<std::string_view> parts = text::split(both, '/');
     if (parts.size() != 2 || !is_name(parts[0]) || !is_name(parts[1])) {
-      field.fail(text::in_quotes(field.string()) +
-                 " is not a namespace and a pod, such as akash-services/bidgate-0");
+      field.fail(
+          fmt::format("{} is not a namespace and {}", text::in_quotes(field.string()), example));
     }
-    pod = {std::string(parts[0]), std::string(parts[1])};
+    object = {std::string(parts[0]), std::string(parts[1])};
   }
-  void write(Outline& out, const PodName& pod) const { out.set(pod.name_space + "/" + pod.name); }
+  void write(Outline& out, const ObjectName& object) const {
+    out.set(object.name_space + "/" + object.name);
+  }
 };
 
 // The trimmed text of the file that an earlier row names. It is never written.

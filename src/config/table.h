@@ -53,12 +53,14 @@ constexpr void rows(Whole& whole, auto row) {
   row("provider.overcommit_pct.cpu", settings.overcommit.cpu, kOvercommit, kWrittenLast);
   row("provider.overcommit_pct.memory", settings.overcommit.memory, kOvercommit, kWrittenLast);
   row("provider.overcommit_pct.storage", settings.overcommit.storage, kOvercommit, kWrittenLast);
-  row("provider.refresh_pod", provider.refresh_pod, OwnPod{}, kOneHome);
+  row("provider.refresh_pod", provider.refresh_pod,
+      InNamespace{"a pod, such as akash-services/bidgate-0"}, kOneHome);
 
   row("holds.ttl", config.holds.ttl, time_between(100ms, 24h), kDecides);
   row("webhook", config.webhook, Section{}, kRestart, kReadLast);
   row("public", config.public_listener, Section{}, kRestart);
   row("journal", config.journal, Section{}, kRestart);
+  row("failover", config.failover, Section{}, kRestart);
 
   policy::GpuReserve& gpu = settings.reserve.per_idle_gpu;
   policy::UpdateHeadroom& headroom = settings.reserve.update_headroom;
@@ -133,6 +135,11 @@ constexpr void rows(Journal& journal, auto row) {
   row("path", journal.path, FilePath{}, kRestart);
   row("retention", journal.retention, time_between(1s, days(36'500)));
   row("max_size", journal.max_size_bytes, size_from(1'000'000, "1M"));
+}
+
+constexpr void rows(Failover& failover, auto row) {
+  row("lease", failover.lease, InNamespace{"a Lease, such as akash-services/bidgate"}, kRestart);
+  row("takeover_after", failover.takeover_after, time_between(1s, 1h), kRestart);
 }
 
 constexpr void rows(policy::Ratio& ratio, auto row) {

@@ -13,8 +13,10 @@ cluster::Timing timing_of(const config::Config& config) {
 
 }  // namespace
 
-Context::Context(std::shared_ptr<const config::Config> config)
-    : config_(std::move(config)), live_cluster_(clock_, config_->settings, timing_of(*config_)) {}
+Context::Context(std::shared_ptr<const config::Config> config, Copy copy)
+    : copy_(std::move(copy)),
+      config_(std::move(config)),
+      live_cluster_(clock_, config_->settings, timing_of(*config_)) {}
 
 void Context::set_config(std::shared_ptr<const config::Config> config) {
   config_ = std::move(config);

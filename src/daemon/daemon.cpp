@@ -7,6 +7,7 @@
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "failover/failover.h"
 #include "routes/access.h"
 
 namespace bidgate::daemon {
@@ -15,6 +16,7 @@ namespace {
 constexpr Duration kTickPeriod = std::chrono::seconds(1);
 // Long enough for a bid that is waiting for the provider's status.
 constexpr Duration kMaxDrainTime = std::chrono::seconds(2);
+constexpr Duration kMaxHandoverTime = std::chrono::seconds(5);
 
 void prepare_process() {
   // A closed log or a file that may grow no more is an error to report, and no reason to die.
@@ -32,13 +34,14 @@ void follow_log_level(const config::Config& config) {
                                                               : log::Level::Info);
 }
 
-net::ServerOptions listener_options(Context& context) {
+net::ServerOptions listener_options(Context& context, const Failover& failover) {
   const config::ListenAddress& listen = context.config().server.listen;
   return {.host = listen.host,
           .port = listen.port,
           .screen =
-              [&context](const net::Request& request) {
+              [&context, &failover](const net::Request& request) {
                 auto refusal = refuse_access(request, context.config().server.token);
+                if (!refusal) refusal = failover.answer_while_waiting(request);
                 if (refusal) return refusal;
                 return context.routes().refuse(request);
               },
@@ -59,9 +62,26 @@ struct Running {
   std::vector<std::unique_ptr<Feature>> features;
 };
 
-void run(Context& context) {
+// Whatever `done` depends on must stop the loop when it changes.
+void run_until(net::Loop& loop, const std::function<bool()>& done,
+               std::optional<Duration> at_most = {}) {
+  net::Timer deadline(loop);
+  if (at_most) deadline.after(*at_most, [&loop] { loop.stop(); });
+  while (!done() && (!at_most || deadline.pending())) loop.run();
+}
+
+// Says whether a signal ended it. If not, the turn to bid has passed to another copy.
+bool run(Context& context) {
   net::Loop& loop = context.loop();
-  net::Server server(loop, listener_options(context),
+  int signals = 0;
+  for (const int signal : {SIGTERM, SIGINT}) {
+    loop.on_signal(signal, [&] {
+      ++signals;
+      loop.stop();
+    });
+  }
+  Failover failover(context);
+  net::Server server(loop, listener_options(context, failover),
                      [&context](net::Request& request, const net::Responder& respond) {
                        context.routes().handle(request, respond);
                      });
@@ -70,26 +90,30 @@ void run(Context& context) {
                             "Log lines lost because stderr was full or closed.",
                             [] { return static_cast<double>(log::dropped_lines()); });
 
-  net::Timer drain_deadline(loop);
-  const auto stop = [&] {
-    if (drain_deadline.pending()) return loop.stop();
-    log::info("stopping");
-    drain_deadline.after(kMaxDrainTime, [&loop] { loop.stop(); });
-    server.drain([&loop] { loop.stop(); });
-  };
-  loop.on_signal(SIGTERM, stop);
-  loop.on_signal(SIGINT, stop);
-
   Running running;
+  running.features.push_back(start_reload(context));
+  run_until(loop, [&] { return signals > 0 || !failover.waiting(); });
+  if (failover.waiting()) return true;
+
 #define BIDGATE_START(start) running.features.push_back(start(context));
   BIDGATE_FEATURES(BIDGATE_START)
 #undef BIDGATE_START
   net::Timer tick(loop);
   tick.every(kTickPeriod, [&context] { context.live_cluster().apply(cluster::Tick{}); });
-
   const config::ListenAddress bound{context.config().server.listen.host, server.port()};
   log::info("listening on http://{}", bound.str());
-  loop.run();
+  run_until(loop, [&] { return signals > 0 || failover.must_leave(); });
+
+  log::info("stopping");
+  bool drained = false;
+  server.drain([&] {
+    drained = true;
+    loop.stop();
+  });
+  run_until(loop, [&] { return drained || signals > 1; }, kMaxDrainTime);
+  failover.leave();
+  run_until(loop, [&] { return failover.has_left(); }, kMaxHandoverTime);
+  return signals > 0;
 }
 
 struct FlushLog {
@@ -98,13 +122,18 @@ struct FlushLog {
 
 }  // namespace
 
-void serve(const std::string& config_path) {
+void serve(const std::string& config_path, const Copy& copy) {
   prepare_process();
   const FlushLog flush_at_exit;
-  Context context(std::make_shared<const config::Config>(config::load_config(config_path)));
-  follow_log_level(context.config());
-  context.config_changed.listen([&context] { follow_log_level(context.config()); });
-  run(context);
+  auto config = std::make_shared<const config::Config>(config::load_config(config_path));
+  // A copy that has had its turn starts afresh, so that nothing stale is left for the next.
+  for (;;) {
+    Context context(config, copy);
+    follow_log_level(context.config());
+    context.config_changed.listen([&context] { follow_log_level(context.config()); });
+    if (run(context)) return;
+    config = context.shared_config();
+  }
 }
 
 }  // namespace bidgate::daemon

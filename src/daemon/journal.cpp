@@ -1,12 +1,8 @@
-// Keeps the journal, and after a restart brings back the holds and what the reserve has learnt.
-
-#include "bidgate/journal/journal.h"
+// Keeps the journal.
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
-#include "bidgate/daemon/log.h"
 #include "bidgate/journal/recorder.h"
-#include "bidgate/model/input_error.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -15,37 +11,8 @@ journal::JournalLimits limits_of(const config::Config& config) {
   return {config.journal->retention, config.journal->max_size_bytes};
 }
 
-void restore_holds(Context& context) {
-  const std::string& path = context.config().journal->path;
-  if (!journal::looks_like_journal(path)) return;
-  try {
-    cluster::SavedState memory = journal::Journal(path).saved_state();
-    // The clock may have been set back since, and no hold is to outlast its time for that.
-    const Time now = context.now();
-    for (cluster::SavedHold& hold : memory.holds) {
-      hold.made = std::min(hold.made, now);
-      hold.twin_made = std::min(hold.twin_made, now);
-    }
-    if (auto& back = memory.provider.back) back = std::min(*back, now);
-    memory.provider.down_since = std::min(memory.provider.down_since, now);
-    for (cluster::Update& update : memory.updates) {
-      for (cluster::Vacancy& vacancy : update.vacancies) {
-        vacancy.wait_until = std::min(vacancy.wait_until, now + cluster::kLongestWait);
-        vacancy.handed_out = std::min(vacancy.handed_out, now);
-        if (vacancy.gone) vacancy.gone = std::min(*vacancy.gone, now);
-      }
-    }
-    for (policy::GpuHistory& history : memory.gpus) {
-      history.first_seen = std::min(history.first_seen, now);
-      history.changed = std::min(history.changed, now);
-      for (policy::PaidLease& lease : history.leases) lease.started = std::min(lease.started, now);
-      std::ranges::sort(history.leases);
-    }
-    context.live_cluster().restore(memory);
-    log::info("holds restored from the journal: {}", context.live_cluster().cluster().open_holds());
-  } catch (const InputError& error) {
-    log::warn("no holds were restored: {}", error.what());
-  }
+std::int64_t orders_of_standbys(const Context& context) {
+  return context.handover.stand_in ? context.handover.stand_in->orders : 0;
 }
 
 class JournalKeeper final : public Feature, private Observer {
@@ -54,7 +21,7 @@ class JournalKeeper final : public Feature, private Observer {
       : context_(context),
         recorder_(context.config().journal->path, limits_of(context.config()),
                   context.live_cluster().cluster(), config::decision_yaml(context.config()),
-                  context.now()),
+                  context.now(), orders_of_standbys(context)),
         timer_(context.loop()) {
     context.live_cluster().observe(*this);
     context.list_built.listen([this](const cluster::Event& event) { recorder_.prepare(event); });
@@ -117,7 +84,6 @@ class JournalKeeper final : public Feature, private Observer {
 
 std::unique_ptr<Feature> start_journal(Context& context) {
   if (!context.config().journal) return nullptr;
-  restore_holds(context);
   return std::make_unique<JournalKeeper>(context);
 }
 

@@ -47,6 +47,9 @@ class Batcher {
     segment_bytes_ = 0;
   }
 
+  // For the next checkpoint to record.
+  void note_gap(std::int64_t orders) { orders_lost_in_gap_ += orders; }
+
   void hand_over() {
     if (batch_.entries.empty()) return;
     segment_bytes_ += batch_.bytes();
@@ -105,7 +108,7 @@ class Batcher {
 
   void lose(std::int64_t orders) {
     orders_lost_ += orders;
-    orders_lost_in_gap_ += orders;
+    note_gap(orders);
   }
 
   JournalLimits limits_;

@@ -1,17 +1,13 @@
-// A chunk is its size before compression, or 0 if it is not compressed, and then its pods, each
-// as a string.
+// A chunk holds its pods, each as a string.
 
 #include "pod_chunks.h"
 
-#include <zlib.h>
-
-#include <new>
+#include "chunk.h"
 
 namespace bidgate::journal {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
-constexpr std::size_t kMaxChunkBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxChanges = 20'000;
 
 class Chunker {
@@ -30,20 +26,7 @@ class Chunker {
 
  private:
   void cut() {
-    std::string& chunk = chunks_.emplace_back();
-    Encoder{chunk}(compress_ ? plain_.size() : 0);
-    if (compress_) {
-      uLongf size = compressBound(plain_.size());
-      std::string packed(size, '\0');
-      if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
-                    reinterpret_cast<const Bytef*>(plain_.data()), plain_.size(),
-                    Z_BEST_SPEED) != Z_OK) {
-        throw std::bad_alloc();
-      }
-      chunk.append(packed, 0, size);
-    } else {
-      chunk += plain_;
-    }
+    chunks_.push_back(make_chunk(plain_, compress_));
     plain_.clear();
   }
 
@@ -53,16 +36,8 @@ class Chunker {
 };
 
 void for_each_pod(Decoder in, const std::function<void(Decoder)>& visit) {
-  uLongf size = in.take<std::size_t>();
-  std::string plain(std::min<std::size_t>(size, kMaxChunkBytes), '\0');
-  if (size > 0) {
-    if (size > kMaxChunkBytes ||
-        uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
-                   reinterpret_cast<const Bytef*>(in.rest().data()), in.rest().size()) != Z_OK) {
-      throw Trouble::damaged("a list of pods cannot be read");
-    }
-    in = in.over(plain);
-  }
+  std::string plain;
+  in = open_chunk(in, plain);
   while (in.goes_on()) visit(in.nested());
 }
 

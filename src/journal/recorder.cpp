@@ -197,8 +197,9 @@ struct Recorder::State {
 };
 
 Recorder::Recorder(const std::string& path, JournalLimits limits, const cluster::Cluster& cluster,
-                   std::string rules, Time now)
+                   std::string rules, Time now, std::int64_t answered_elsewhere)
     : state_(std::make_unique<State>(path, limits, cluster, std::move(rules))) {
+  state_->batcher.note_gap(answered_elsewhere);
   state_->checkpoint(false, now);
 }
 

@@ -17,6 +17,7 @@ public:
   cors_origins: ["https://Console.invalid/"]
   trust_forwarded_for: yes
 journal: {path: journal.db, retention: 2w, max_size: 500MB}
+failover: {lease: akash-services/bidgate, takeover_after: 1m}
 reserve:
   per_idle_gpu:
     cpu: 8

@@ -41,11 +41,11 @@ struct Cluster {
   bool operator==(const Cluster&) const = default;
 };
 
-struct PodName {
+struct ObjectName {
   std::string name_space;
   std::string name;
 
-  bool operator==(const PodName&) const = default;
+  bool operator==(const ObjectName&) const = default;
 };
 
 // Its overcommit is in the policy's settings.
@@ -53,7 +53,7 @@ struct Provider {
   std::string status_url;
   std::string ip_operator_url;  // The whole URL: http://operator-ip.akash-services:8080/usage
   Duration poll_interval = std::chrono::seconds(5);
-  std::optional<PodName> refresh_pod;
+  std::optional<ObjectName> refresh_pod;
 
   bool operator==(const Provider&) const = default;
 };
@@ -100,6 +100,13 @@ struct Journal {
   bool operator==(const Journal&) const = default;
 };
 
+struct Failover {
+  std::optional<ObjectName> lease;  // Never empty.
+  Duration takeover_after = std::chrono::seconds(40);
+
+  bool operator==(const Failover&) const = default;
+};
+
 // How often something is fetched, and how long its last good value counts.
 struct Freshness {
   Duration refresh;
@@ -141,6 +148,7 @@ struct Config {
   std::optional<Webhook> webhook;
   std::optional<Public> public_listener;
   std::optional<Journal> journal;
+  std::optional<Failover> failover;
   OwnerLists owner_lists;
   AktFeeds akt;
   LogLevel log_level = LogLevel::Info;

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "bidgate/daemon/clock.h"
+#include "bidgate/daemon/daemon.h"
 #include "bidgate/daemon/features.h"
 #include "bidgate/daemon/health.h"
 #include "bidgate/daemon/live_cluster.h"
 #include "bidgate/daemon/metrics.h"
 #include "bidgate/daemon/routes.h"
+#include "bidgate/kube/turn.h"
 #include "bidgate/net/loop.h"
 #include "bidgate/net/server.h"
 
@@ -42,15 +44,22 @@ class Signal {
   std::vector<std::function<void(Args...)>> listeners_;
 };
 
+// What the last copy that had the turn to bid left for this one.
+struct Handover {
+  std::string state;
+  std::optional<kube::StandIn> stand_in;
+};
+
 // What features share. It belongs to the state thread, which runs loop(). Other threads may use
 // only loop().post(), clock() and list_built.
 class Context {
  public:
-  explicit Context(std::shared_ptr<const config::Config> config);
+  Context(std::shared_ptr<const config::Config> config, Copy copy);
 
   net::Loop& loop() { return loop_; }
   const Clock& clock() const { return clock_; }
   Time now() const { return clock_.now(); }
+  const Copy& copy() const { return copy_; }
   LiveCluster& live_cluster() { return live_cluster_; }
   // Those of the main listener, which asks for the token on every path under /v1/.
   Routes& routes() { return routes_; }
@@ -66,6 +75,10 @@ class Context {
   const WaitForStatus& wait_for_status() const { return wait_for_status_; }
   void set_wait_for_status(WaitForStatus wait) { wait_for_status_ = std::move(wait); }
 
+  Handover handover;
+  // Why this copy may not bid now, since another may. Empty if it may.
+  std::function<std::string()> why_silent = [] { return std::string(); };
+
   // After the Cluster has been configured.
   Signal<> config_changed;
   // A finished list, on the thread that built it, before it is posted. Listeners are added at the
@@ -77,6 +90,7 @@ class Context {
  private:
   net::Loop loop_;
   Clock clock_;
+  Copy copy_;
   std::shared_ptr<const config::Config> config_;
   LiveCluster live_cluster_;
   Routes routes_;

@@ -5,6 +5,7 @@
 // Every feature, in the order that they start. One that must see every event comes before the
 // cluster's. A row also declares its function, and a function with no declaration does not compile.
 #define BIDGATE_FEATURES(ROW) \
+  ROW(start_from_saved_state) \
   ROW(start_journal)          \
   ROW(start_demand_route)     \
   ROW(start_health_routes)    \
@@ -19,7 +20,6 @@
   ROW(start_allow_list)       \
   ROW(start_deny_list)        \
   ROW(start_akt_feeds)        \
-  ROW(start_reload)           \
   ROW(start_view_routes)      \
   ROW(start_public_listener)  \
   ROW(start_bid_route)        \
@@ -42,6 +42,7 @@ class Feature {
 
 #define BIDGATE_DECLARE(start) std::unique_ptr<Feature> start(Context& context);
 BIDGATE_FEATURES(BIDGATE_DECLARE)
+BIDGATE_DECLARE(start_reload)  // Before the rest, as it also runs while a copy waits for its turn.
 #undef BIDGATE_DECLARE
 
 }  // namespace bidgate::daemon

@@ -32,9 +32,10 @@ class Recorder {
   // How often to call tick(), and so the most that a crash loses while the disk keeps up.
   static constexpr Duration kTickPeriod = std::chrono::milliseconds(200);
 
-  // The Cluster must have had no events yet, and must outlive this.
+  // The Cluster must have had no events yet, and must outlive this. Reports will say that the
+  // journal lacks the orders that were `answered_elsewhere` since it was last written.
   Recorder(const std::string& path, JournalLimits limits, const cluster::Cluster& cluster,
-           std::string rules, Time now);
+           std::string rules, Time now, std::int64_t answered_elsewhere = 0);
   // Writes what is left, unless that fails.
   ~Recorder();
 

@@ -1,4 +1,4 @@
-// GET /health and /livez, and the checks of whether the daemon can bid at all.
+// GET /health and the probes, and the checks of whether the daemon can bid at all.
 
 #include <algorithm>
 #include <array>
@@ -47,9 +47,11 @@ class HealthRoutes final : public Feature, private Observer {
     context.health().add("mode", [this] { return check_mode(mode()); });
     context.health().add(
         "inventory", [this] { return check_inventory(context_.live_cluster().view(), mode()); });
-    context.routes().get("/livez", [](const net::Request&, const net::Responder& respond) {
-      respond(net::text_response("ok\n"));
-    });
+    for (const char* const probe : {"/livez", "/readyz"}) {
+      context.routes().get(probe, [](const net::Request&, const net::Responder& respond) {
+        respond(net::text_response("ok\n"));
+      });
+    }
     context.routes().get("/health", [this](const net::Request&, const net::Responder& respond) {
       if (fresh_answers_ < kFreshAnswersPerSecond) {
         ++fresh_answers_;

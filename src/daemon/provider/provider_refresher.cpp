@@ -7,7 +7,6 @@
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/log.h"
-#include "bidgate/model/input_error.h"
 #include "bidgate/text/json_writer.h"
 #include "bidgate/text/timestamp.h"
 
@@ -24,13 +23,6 @@ std::string annotation_patch(Time now) {
   return json.end_object().end_object().end_object().take();
 }
 
-std::string error_of(const net::Fetched& answer) {
-  if (answer.ok()) return {};
-  if (answer.response.status == 403) return answer.error() + ": the role must allow patch on it";
-  if (answer.response.status == 404) return answer.error() + ": there is no such pod";
-  return answer.error();
-}
-
 bool on_akash_node(const Pod& pod, const policy::ClusterView& view) {
   const auto node = std::ranges::find(view.nodes, pod.node, &policy::NodeView::name);
   // Cordoning a node strips its Akash labels.
@@ -42,11 +34,10 @@ bool on_akash_node(const Pod& pod, const policy::ClusterView& view) {
 
 ProviderRefresher::ProviderRefresher(Context& context)
     : context_(context),
-      kubeconfig_(context.config().cluster.kubeconfig),
       live_(context.config().cluster.snapshot.empty()),
       rest_(kRest),
       timer_(context.loop()),
-      thread_("refresh") {
+      api_("refresh", context.loop(), context.config().cluster.kubeconfig) {
   context.health().add("refresh", [this] { return health(); });
   context.metrics().counter("bidgate_refreshes_total",
                             "Patches that made the provider rebuild its inventory.",
@@ -58,7 +49,6 @@ ProviderRefresher::ProviderRefresher(Context& context)
         "provider.refresh_pod is not set, so the provider gets the room of a declined order back "
         "only when some pod changes");
   }
-  thread_.start();
 }
 
 bool ProviderRefresher::enabled() const {
@@ -73,26 +63,16 @@ void ProviderRefresher::refresh() {
 void ProviderRefresher::send() {
   resting_ = std::exchange(wanted_, false) && enabled();
   if (!resting_) return;
-  const config::PodName& pod = *context_.config().provider.refresh_pod;
-  std::string target =
-      fmt::format("/api/v1/namespaces/{}/pods/{}", net::percent_encode(pod.name_space),
-                  net::percent_encode(pod.name));
-  thread_.loop().post([this, target = std::move(target), body = annotation_patch(context_.now())] {
-    patch(target, body);
-  });
+  api_.merge_patch(
+      path_of(pod()), [now = context_.now()] { return annotation_patch(now); },
+      [this](const net::Fetched& answer) { finish(error_of(answer, "pod")); });
 }
 
-void ProviderRefresher::patch(const std::string& target, const std::string& body) {
-  const auto report = [this](const std::string& error) {
-    context_.loop().post([this, error] { finish(error); });
-  };
-  try {
-    if (!api_) api_.emplace(thread_.loop(), kube::find_credentials(kubeconfig_));
-    call_ = api_->merge_patch(target, body,
-                              [report](const net::Fetched& answer) { report(error_of(answer)); });
-  } catch (const InputError& error) {
-    report(error.what());
-  }
+// The config is the main copy's, whose pod is on no working node while a standby stands in.
+config::ObjectName ProviderRefresher::pod() const {
+  config::ObjectName name = *context_.config().provider.refresh_pod;
+  if (context_.copy().standby) name.name = context_.copy().pod;
+  return name;
 }
 
 void ProviderRefresher::finish(std::string error) {
@@ -113,9 +93,9 @@ Finding ProviderRefresher::health() const {
   }
   const policy::ClusterView& view = context_.live_cluster().view();
   if (view.doubt.empty()) {
-    const config::PodName& name = *context_.config().provider.refresh_pod;
-    const auto pod = context_.live_cluster().cluster().pods().find(name.name_space, name.name);
-    if (!pod || !on_akash_node(*pod, view)) {
+    const config::ObjectName name = pod();
+    const auto found = context_.live_cluster().cluster().pods().find(name.name_space, name.name);
+    if (!found || !on_akash_node(*found, view)) {
       return Finding::warn(fmt::format(
           "provider.refresh_pod does not run on a node with akash.network=true, {}", kHarm));
     }

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
+#include "api_caller.h"
 #include "bidgate/daemon/context.h"
-#include "bidgate/kube/api_client.h"
 
 namespace bidgate::daemon {
 
@@ -14,7 +13,6 @@ namespace bidgate::daemon {
 class ProviderRefresher {
  public:
   explicit ProviderRefresher(Context& context);
-  ~ProviderRefresher() { thread_.stop(); }
 
   // Whether there is a pod to patch, on a live cluster.
   bool enabled() const;
@@ -24,13 +22,12 @@ class ProviderRefresher {
 
  private:
   void send();
-  void patch(const std::string& target, const std::string& body);
+  config::ObjectName pod() const;
   void finish(std::string error);
   Finding health() const;
 
   Context& context_;
   // As for the watches, a reload does not change the cluster.
-  const std::string kubeconfig_;
   const bool live_;
   bool wanted_ = false;
   bool resting_ = false;  // A patch is under way, or has only just ended.
@@ -39,10 +36,7 @@ class ProviderRefresher {
   std::uint64_t patches_ = 0;
   std::uint64_t failures_ = 0;
   net::Timer timer_;
-
-  net::LoopThread thread_;
-  std::optional<kube::ApiClient> api_;  // These two belong to that thread.
-  net::Call call_;
+  ApiCaller api_;
 };
 
 }  // namespace bidgate::daemon

@@ -21,7 +21,7 @@ void check_daemon_keys(const Config& config) {
   CHECK(config.cluster == Cluster{"/etc/kubeconfig", "", 90s});
   CHECK(config.provider == Provider{"https://provider.invalid:8443/status",
                                     "http://operator.invalid:8080/usage", 2s,
-                                    PodName{"akash-services", "bidgate-0"}});
+                                    ObjectName{"akash-services", "bidgate-0"}});
   CHECK(config.holds.ttl == 90min);
   CHECK(config.webhook == Webhook{{"0.0.0.0", 9001},
                                   "/etc/bidgate/tls.crt",

@@ -1,4 +1,4 @@
-// Holds docs/config.md to the table of keys.
+// Holds docs/config.md and the chart to the table of keys.
 
 #include "table.h"
 
@@ -76,6 +76,24 @@ TEST_CASE("the docs list the keys of the table, and no others") {
   CAPTURE(in_only_one);
   CHECK(in_only_one.empty());
   CHECK(page.need_restart == table.need_restart);
+}
+
+void list_leaves(const text::Value& value, const std::string& path, Keys& keys) {
+  if (!value.is_map()) keys.insert(path);
+  for (const text::Member& member : value.members) {
+    list_leaves(member.value, join_keys(path, member.key), keys);
+  }
+}
+
+TEST_CASE("the chart knows the keys of the table, and no others") {
+  Listing table;
+  list_rows<Whole>("", table);
+  Keys outside_lists, chart;
+  for (const std::string& key : table.all) {
+    outside_lists.insert(key.substr(0, std::min(key.find("[]"), key.find(".*"))));
+  }
+  list_leaves(text::parse_yaml(text::read_file("config/chart/keys.yaml")), "", chart);
+  CHECK(chart == outside_lists);
 }
 
 }  // namespace
