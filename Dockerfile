@@ -13,6 +13,7 @@ RUN apt-get update -qq \
  && apt-get install -y -qq --no-install-recommends /tmp/*.deb \
  && rm -rf /tmp/*.deb /var/lib/apt/lists/* /etc/bidgate/token
 USER 65532:65532
+ENV BIDGATE_CONFIG=/etc/bidgate/bidgate.yaml
 EXPOSE 8480
 ENTRYPOINT ["bidgate"]
 CMD ["serve", "--config", "/etc/bidgate/bidgate.yaml"]

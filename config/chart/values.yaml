@@ -5,6 +5,7 @@ configFile: |
     per_idle_gpu: {adaptive: true}
 
 # Keys laid over that file: --set config.mode=observe
+# Set the mode here or in the file. The chart refuses to choose between two.
 config: {}
 
 # No image is published. docs/switching.md shows how to build one and load it on the nodes.
@@ -31,9 +32,13 @@ webhook:
   enabled: true
   timeoutSeconds: 2
 
+# A second copy, which bids while bidgate-0 cannot. It needs Kubernetes 1.30 or later.
+standby:
+  enabled: true
+
 journal:
   enabled: true
-  persistent: true  # If false, a new pod lacks history, open bids and what the reserve has learnt.
+  persistent: true  # If false, a new pod has no history.
   size: 2Gi  # Twice journal.max_size in the config.
   storageClass: ""  # The cluster's default, or else the class of the provider's own volume.
 
@@ -62,9 +67,10 @@ prometheusOperator:
 # If empty, the chart makes a class that outranks every lease but evicts none.
 priorityClassName: ""
 
-# There is no CPU limit, since throttling would delay bids.
+# With no requests, a pod fits on a full node. There is no CPU limit, since throttling would delay
+# bids. docs/install.md says when to request more.
 resources:
-  requests: {cpu: 100m, memory: 256Mi}
+  requests: {cpu: "0", memory: "0"}
   limits: {memory: 1Gi}
 
 # Added to akash.network=true.

@@ -155,6 +155,13 @@ def test_a_token_of_your_own_is_mounted_and_none_is_made(tmp_path):
 
 @pytest.mark.parametrize("argument, complaint", [
     ("--set=mode=observe", "mode"),
+    ("--set=config.mode=enforced", 'config.mode must be one of enforce, observe, paused'),
+    ("--set=config.log_level=loud", "config.log_level must be one of"),
+    ("--set=config.mod=paused", "config.mod is not a key"),
+    ("--set=config.reserve.per_idle_gpu.cpus=4", "config.reserve.per_idle_gpu.cpus is not a key"),
+    ("--set=config.reserve=4", "config.reserve must have keys"),
+    ("--set-string=configFile=mode: pause", "configFile: mode must be one of"),
+    ("--set-string=configFile=mode: paused,config.mode=observe", "Set the mode in one place"),
     ("--set=configFile=bidgate.yaml", "--set-file"),
     ("--set=configFile=", "configFile"),
     ("--set=public.ingress.enabled=true", "needs public.enabled"),
@@ -163,6 +170,36 @@ def test_a_token_of_your_own_is_mounted_and_none_is_made(tmp_path):
 def test_a_mistaken_value_is_refused(tmp_path, argument, complaint):
     done = Helm(tmp_path).run("template", "bidgate", CHART, argument)
     assert done.returncode != 0 and complaint in done.stderr
+
+
+def test_the_file_or_the_value_sets_the_mode_and_an_edit_is_never_ignored(helm, control_plane):
+    def upgrade(*values):
+        return helm.run("upgrade", "--install", "bidgate", CHART, "--reuse-values",
+                        *(f"--set-string={value}" for value in values))
+
+    def mode_after(*values):
+        done = upgrade(*values)
+        assert done.returncode == 0, done.stderr
+        data = control_plane.api.get(f"{HERE}/configmaps/bidgate")["data"]
+        mode = yaml.safe_load(data["bidgate.yaml"])["mode"]
+        assert f"The mode is {mode}" in done.stdout
+        return mode
+
+    # The first version's import wrote the default into every file.
+    assert mode_after("configFile=mode: enforce", "config.mode=observe") == "observe"
+    assert mode_after("config.mode=paused") == "paused"
+    assert mode_after("configFile=mode: observe", "config.mode=") == "observe"
+    assert "one place" in upgrade("config.mode=paused").stderr
+    assert mode_after("configFile=log_level: info", "config.mode=observe") == "observe"
+    assert "one place" in upgrade("configFile=mode: enforce").stderr
+
+
+def test_the_standby_is_left_out_where_its_rights_cannot_be_confined(tmp_path):
+    def standby_objects(*arguments):
+        return [name for name in Helm(tmp_path).render(*arguments) if "standby" in name]
+    assert "ValidatingAdmissionPolicy/bidgate-standby" in standby_objects("--kube-version=1.30.0")
+    assert standby_objects("--kube-version=v1.29.9+k3s1") == []
+    assert standby_objects("--set=standby.enabled=false") == []
 
 
 def test_helm_installs_upgrades_and_removes_it(helm, control_plane):
@@ -239,6 +276,7 @@ def test_the_daemon_syncs_and_patches_its_pod_with_only_the_charts_role(
     as_bidgate = KubeApi(control_plane.port, control_plane.ca_file, token)
     for refused in [(as_bidgate.get, f"{HERE}/secrets"), (as_bidgate.get, f"{HERE}/configmaps"),
                     (as_bidgate.patch, f"{HERE}/pods/another", {}),
+                    (as_bidgate.get, "/apis/coordination.k8s.io/v1/leases"),
                     (as_bidgate.patch, "/api/v1/nodes/gpu-1", {}),
                     (as_bidgate.delete, f"{HERE}/pods/bidgate-0")]:
         assert status_of(*refused) == 403, refused

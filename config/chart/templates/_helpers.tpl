@@ -9,6 +9,26 @@ app.kubernetes.io/name: bidgate
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
+{{- define "bidgate.standbySelector" -}}
+app.kubernetes.io/name: bidgate-standby
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{/* A label selector for both copies. */}}
+{{- define "bidgate.bothCopies" -}}
+matchLabels:
+  app.kubernetes.io/instance: {{ .Release.Name | quote }}
+matchExpressions:
+  - {key: app.kubernetes.io/name, operator: In, values: [bidgate, bidgate-standby]}
+{{- end -}}
+
+{{/* Not empty if there is a standby. Older clusters cannot confine its rights to its own pod. */}}
+{{- define "bidgate.hasStandby" -}}
+{{- if and (dig "standby" "enabled" true .Values.AsMap) (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) -}}
+true
+{{- end -}}
+{{- end -}}
+
 {{- define "bidgate.labels" -}}
 {{ include "bidgate.selector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}

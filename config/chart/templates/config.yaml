@@ -2,6 +2,19 @@
 {{- if hasKey $file "Error" }}
 {{- fail "configFile is not a YAML map. Pass it with --set-file, after `bidgate config check FILE`" }}
 {{- end }}
+{{- $keys := .Files.Get "keys.yaml" | fromYaml }}
+{{- include "bidgate.checkKeys" (dict "given" $file "known" $keys "path" "configFile: ") }}
+{{- include "bidgate.checkKeys" (dict "given" .Values.config "known" $keys "path" "config.") }}
+
+{{- /* A file that has always said the default has made no choice, so config.mode may make one. */}}
+{{- $fileMode := lower ($file.mode | default "") }}
+{{- $valueMode := lower (dig "mode" "" (.Values.config | default dict) | default "") }}
+{{- $running := lookup "v1" "ConfigMap" .Release.Namespace (include "bidgate.name" .) }}
+{{- $fileModeBefore := dig "metadata" "annotations" "bidgate/file-mode" $fileMode $running }}
+{{- $fileChooses := and $fileMode (or (ne $fileMode "enforce") (ne $fileMode $fileModeBefore)) }}
+{{- if and $fileChooses $valueMode (ne $fileMode $valueMode) }}
+{{- fail (printf "the file says `mode: %s`, but config.mode is %s. Set the mode in one place: take it out of the file, or pass --set config.mode=" $fileMode $valueMode) }}
+{{- end }}
 
 {{- /* What the admin leaves out. */}}
 {{- $statusUrl := printf "https://%s.%s:8443/status" .Values.provider.service .Values.provider.namespace }}
@@ -11,8 +24,8 @@
 {{- end }}
 {{- range $layer := list $file .Values.config }}
 {{- range $key, $value := deepCopy $layer }}
-{{- /* A section with nothing under it must not erase the layer below. */}}
-{{- if not (kindIs "invalid" $value) }}
+{{- /* A key with nothing under it must not erase the layer below. */}}
+{{- if not (or (kindIs "invalid" $value) (eq (toString $value) "")) }}
 {{- $config = mergeOverwrite $config (dict $key $value) }}
 {{- end }}
 {{- end }}
@@ -23,6 +36,7 @@
 {{- $pod := dict
       "server" (dict "listen" "0.0.0.0:8480" "token_file" "token")
       "provider" (dict "refresh_pod" (printf "%s/%s-0" .Release.Namespace (include "bidgate.name" .)))
+      "failover" (dict "lease" (printf "%s/%s" .Release.Namespace (include "bidgate.name" .)))
       "webhook" (dict "listen" "0.0.0.0:8443" "cert_file" "tls.crt" "key_file" "tls.key" "secret_file" "secret")
       "public" (dict "listen" "0.0.0.0:8481")
       "journal" (dict "path" "/var/lib/bidgate/journal.db") }}
@@ -38,6 +52,8 @@
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "bidgate.metadata" . | nindent 2 }}
+  annotations:
+    bidgate/file-mode: {{ quote $fileMode }}
 data:
   bidgate.yaml: |
     {{- toYaml $config | nindent 4 }}

@@ -3,8 +3,7 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {{- include "bidgate.metadata" . | nindent 2 }}
 spec:
-  podSelector:
-    matchLabels: {{- include "bidgate.selector" . | nindent 6 }}
+  podSelector: {{- include "bidgate.bothCopies" . | nindent 4 }}
   policyTypes: [Ingress]
   ingress:
     - ports: [{port: 8480}]

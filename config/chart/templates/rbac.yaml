@@ -21,16 +21,23 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
+  {{- if include "bidgate.hasStandby" . }}
+  - {kind: ServiceAccount, name: {{ $name }}-standby, namespace: {{ .Release.Namespace }}}
+  {{- end }}
 ---
-# bidgate's only write: an annotation on its own pod, which makes the provider recount its room.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {{- include "bidgate.metadata" . | nindent 2 }}
 rules:
+  # An annotation on its own pod makes the provider recount its room.
   - apiGroups: [""]
     resources: [pods]
     resourceNames: [{{ $name }}-0]
     verbs: [patch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ $name }}]
+    verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
