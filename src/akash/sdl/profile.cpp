@@ -163,12 +163,45 @@ std::vector<Card> read_cards(const Field& vendors, Notes& notes) {
   return cards;
 }
 
+void read_cpu(const Field& cpu, Service& replica, Notes& notes) {
+  replica.cpu_millis = cpu["units"].parse(parse_cpu_millis);
+  if (cpu["arch"]) cpu["arch"].fail("belongs under `attributes`");
+  note_unknown_keys(cpu, {"units", "attributes"}, notes);
+  if (const Field arch = cpu["attributes"].only({"arch"})["arch"]) {
+    replica.architecture = read_architecture(arch);
+  }
+}
+
+std::string read_interconnect(const Field& interconnect, Notes& notes) {
+  const text::Value& value = interconnect.value();
+  if (value.is_list() && value.items.empty()) return std::string(kUnnamedGroup);
+  if (!value.is_map()) {
+    interconnect.fail(fmt::format("must be `[]` or `{{group: NAME}}`, not {}",
+                                  value.is_list()   ? "a list with items"
+                                  : value.is_null() ? "blank"
+                                                    : text::in_quotes(value.text)));
+  }
+  note_unknown_keys(interconnect, {"group"}, notes);
+  std::string group = read_interconnect_group(interconnect["group"]);
+  if (group == kUnnamedGroup) {
+    interconnect["group"].fail(
+        "\"auto\" is reserved: pick another name, or write `interconnect: []`");
+  }
+  return group;
+}
+
 void read_gpus(const Field& gpu, Service& replica, Notes& notes) {
   gpu.only({"units", "attributes"});
   if (const Field units = gpu["units"]) replica.gpus = units.parse(parse_whole);
   const Field attributes = gpu["attributes"];
+  // A blank one counts too, since Akash refuses it.
+  if (attributes.value().find("interconnect") != nullptr) {
+    const Field interconnect = attributes["interconnect"];
+    if (replica.gpus == 0) interconnect.fail("needs a GPU: `units` must be at least 1");
+    replica.interconnect_group = read_interconnect(interconnect, notes);
+  }
   if (replica.gpus > 0) {
-    replica.cards = read_cards(attributes.only({"vendor"})["vendor"], notes);
+    replica.cards = read_cards(attributes.only({"vendor", "interconnect"})["vendor"], notes);
   } else if (attributes) {
     attributes.fail("Akash refuses GPU attributes unless `units` is at least 1");
   }
@@ -205,7 +238,7 @@ void read_volumes(const Field& storage, Profile& profile, Notes& notes) {
 Profile read_profile(const Field& profile, Notes& notes) {
   const Field resources = profile["resources"];
   Profile result;
-  result.replica.cpu_millis = resources["cpu"]["units"].parse(parse_cpu_millis);
+  read_cpu(resources["cpu"], result.replica, notes);
   result.replica.memory_bytes = read_size(resources["memory"]["size"], notes);
   read_gpus(resources["gpu"], result.replica, notes);
   read_volumes(resources["storage"], result, notes);

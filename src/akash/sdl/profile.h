@@ -9,6 +9,11 @@
 
 namespace bidgate::akash::sdl {
 
+// The group of the services that say `interconnect: []`.
+inline constexpr std::string_view kUnnamedGroup = "auto";
+// A placement with an interconnect group must have this attribute, as "true".
+inline constexpr std::string_view kInterconnectAttribute = "capabilities/gpu-interconnect";
+
 // Remarks on an SDL that Akash accepts. There are few, and none comes twice.
 class Notes {
  public:

@@ -7,6 +7,7 @@
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
 #include "profile.h"
+#include "requirements.h"
 
 namespace bidgate::akash {
 namespace {
@@ -101,13 +102,17 @@ class Reader {
     notes_.add(
         "not checked: placement attributes, signedBy and the provider's advertised capabilities, "
         "which the provider matches before it asks bidgate");
+    if (const Field reclamation = root["reclamation"]) {
+      notes_.add(reclamation, "not checked: whether the provider offers this reclamation window");
+    }
   }
 
   Sdl read(const Field& deployment) {
     const Index deployed(deployment);
     for (const auto& [name, service] : deployed.all()) {
-      const Exposure exposure = read_exposure(services_.at(name, service));
-      for (const Field& placed : service.members()) add(sdl::key_of(service), exposure, placed);
+      const Field& definition = services_.at(name, service);
+      const Exposure exposure = read_exposure(definition);
+      for (const Field& placed : service.members()) add(definition, exposure, placed);
     }
     if (groups_.empty()) deployment.fail("deploys no service");
     for (const auto& [name, service] : services_.all()) {
@@ -132,11 +137,12 @@ class Reader {
  private:
   struct Group {
     Index pricing;
+    sdl::Requirements requirements;
     Draft draft;
     std::map<std::string, std::size_t> entry_of_profile;
   };
 
-  void add(const std::string& service, const Exposure& exposure, const Field& placed) {
+  void add(const Field& service, const Exposure& exposure, const Field& placed) {
     if (++placed_ > kMaxServices) {
       placed.fail(fmt::format("an SDL deploys at most {} services in all", kMaxServices));
     }
@@ -151,7 +157,7 @@ class Reader {
     }
     const std::size_t index = group.entry_of_profile[profile];
     SdlEntry& entry = group.draft.entries[index];
-    entry.services.push_back(service);
+    entry.services.push_back(sdl::key_of(service));
     std::set<std::string> ips = exposure.ips;
     ips.insert(entry.ips.begin(), entry.ips.end());
     if (ips.size() > kMaxIpsOfService) {
@@ -163,6 +169,7 @@ class Reader {
     resources.count += count;
     resources.endpoints += exposure.endpoints;
     resources.ips = std::ssize(ips);
+    group.requirements.add(service, resources, notes_);
   }
 
   Group& group_of(const Field& placed) {
@@ -171,7 +178,8 @@ class Reader {
     if (groups_.size() == kMaxSdlGroups) {
       placed.fail(fmt::format("an SDL has at most {} placements", kMaxSdlGroups));
     }
-    return groups_.emplace(name, Group{Index(placements_.at(name, placed)["pricing"])})
+    const Field& placement = placements_.at(name, placed);
+    return groups_.emplace(name, Group{Index(placement["pricing"]), {placement, notes_}})
         .first->second;
   }
 

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <map>
 
 #include "bidgate/akash/order_json.h"
 #include "bidgate/akash/sdl.h"
+#include "profile.h"
 
 namespace bidgate::akash {
 namespace {
@@ -37,13 +39,23 @@ void write_gpus(JsonWriter& json, const Service& service) {
     for (const Card& card : cards) write_card(json, card);
     json.end_array();
   }
-  json.end_object().end_object().end_object();
+  json.end_object();
+  if (service.interconnect_group == sdl::kUnnamedGroup) {
+    json.begin_array("interconnect").end_array();
+  } else if (!service.interconnect_group.empty()) {
+    json.begin_object("interconnect").member("group", service.interconnect_group).end_object();
+  }
+  json.end_object().end_object();
 }
 
 void write_resources(JsonWriter& json, const Placed& placed) {
   const Service& service = *placed.service;
   json.begin_object("resources");
-  json.begin_object("cpu").member("units", format_cpus(service.cpu_millis)).end_object();
+  json.begin_object("cpu").member("units", format_cpus(service.cpu_millis));
+  if (!service.architecture.empty()) {
+    json.begin_object("attributes").member("arch", service.architecture).end_object();
+  }
+  json.end_object();
   json.begin_object("memory").member("size", service.memory_bytes).end_object();
   if (service.gpus > 0) write_gpus(json, service);
   json.begin_array("storage");
@@ -59,7 +71,11 @@ void write_resources(JsonWriter& json, const Placed& placed) {
   json.end_array().end_object();
 }
 
-void write_pricing(JsonWriter& json, const Draft& draft) {
+void write_placement(JsonWriter& json, const Draft& draft) {
+  if (!std::ranges::all_of(draft.order.services, &std::string::empty,
+                           &Service::interconnect_group)) {
+    json.begin_object("attributes").member(sdl::kInterconnectAttribute, "true").end_object();
+  }
   std::map<std::string, Decimal> amounts;
   for (const SdlEntry& entry : draft.entries) amounts[entry.profile] = entry.amount;
   json.begin_object("pricing");
@@ -107,7 +123,7 @@ std::string write_sdl(const std::vector<SdlGroup>& groups) {
   }
   json.end_object().begin_object("placement");
   for (const SdlGroup& group : groups) {
-    write_pricing(json.begin_object(group.name), group.draft);
+    write_placement(json.begin_object(group.name), group.draft);
     json.end_object();
   }
   json.end_object().end_object().begin_object("deployment");
