@@ -1,14 +1,16 @@
-// Applies the config again on SIGHUP, and when its file changes.
+// Reads the config at the start, on SIGHUP, and when its file changes.
 
 #include "bidgate/config/reload.h"
 
 #include <fmt/format.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "first_config.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -19,6 +21,10 @@ constexpr Duration kPollPeriod = std::chrono::milliseconds(250);
 std::string without_tenants(const std::string& error) {
   const bool names_one = error.find("owners.") != error.npos || error.find("akash1") != error.npos;
   return names_one ? "the log says what is wrong with an owner's entry" : error;
+}
+
+std::string waiting_for(const std::string& path) {
+  return fmt::format("waiting for the writer of {} to finish", path);
 }
 
 class Reloader final : public Feature {
@@ -42,10 +48,13 @@ class Reloader final : public Feature {
  private:
   void look() {
     if (looking_) return;
-    looking_ = worker_.submit([this, asked = std::exchange(asked_, false)] {
-      std::optional<config::Reload> reload = asked ? watcher_.reload_now() : watcher_.poll();
-      context_.loop().post([this, reload = std::move(reload)] {
+    looking_ = worker_.submit([this, asked = std::exchange(asked_, false), now = context_.now()] {
+      std::optional<config::Reload> reload = asked ? watcher_.reload_now(now) : watcher_.poll(now);
+      context_.loop().post([this, reload = std::move(reload), awaited = watcher_.awaited()] {
         looking_ = false;
+        if (std::exchange(awaited_, awaited) != awaited && !awaited.empty()) {
+          log::info("{}", health().message);
+        }
         if (reload) apply(*reload);
         if (asked_) look();
       });
@@ -67,6 +76,9 @@ class Reloader final : public Feature {
   }
 
   Finding health() const {
+    if (!awaited_.empty()) {
+      return Finding::warn(waiting_for(awaited_) + ", and the previous config still runs");
+    }
     if (!error_.empty()) {
       return Finding::warn("the file was refused, and the previous config still runs: " +
                            without_tenants(error_));
@@ -80,6 +92,7 @@ class Reloader final : public Feature {
   net::Timer timer_;
   bool looking_ = false;
   bool asked_ = false;
+  std::string awaited_;
   std::string error_;
   std::string awaiting_restart_;
   double reloads_ = 0;
@@ -88,6 +101,14 @@ class Reloader final : public Feature {
 };
 
 }  // namespace
+
+config::Config load_first_config(const std::string& path) {
+  // Until the loop takes these over. The wait may be long, and has nothing to clean up.
+  std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGTERM, [](int) { std::_Exit(0); });
+  return config::load_when_written(
+      path, [](const std::string& awaited) { log::warn("{}", waiting_for(awaited)); });
+}
 
 std::unique_ptr<Feature> start_reload(Context& context) {
   std::error_code ignored;
