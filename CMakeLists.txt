@@ -43,7 +43,7 @@ include(cmake/parts.cmake)
 
 # Each part may use only those before it.
 foreach(part IN ITEMS model text policy advice planner cluster config akash net kube journal api
-                      reports daemon cli)
+                      reports setup daemon cli)
   add_subdirectory(src/${part})
 endforeach()
 

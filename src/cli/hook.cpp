@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "bidgate/config/config.h"
 #include "bidgate/net/url.h"
+#include "bidgate/setup/switch_over.h"
 #include "bidgate/text/base64.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
-#include "flags.h"
+#include "cluster_flags.h"
+#include "report/output.h"
 
 namespace bidgate::cli {
 namespace {
@@ -22,35 +22,27 @@ struct HookOptions {
   bool values = false;
 };
 
-constexpr std::string_view kScript =
-#include "price_script.sh.inc"
-    ;
+struct SwitchOptions {
+  ClusterOptions cluster;
+  std::string values_file;
+  std::string old_script;
+  std::string url;
+  bool no_fallback = false;
+};
 
-// The hook ends up in a ConfigMap, which holds 1 MiB.
-constexpr std::size_t kMaxFallbackBytes = std::size_t{512} << 10;
-
-std::string shell_quoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-void replace_line(std::string& script, const std::string& start, const std::string& text) {
-  const std::size_t from = script.find('\n' + start) + 1;
-  script.replace(from, script.find('\n', from) - from, text);
+std::string hook_url(const std::string& given) {
+  const bool has_scheme = given.find("://") != std::string::npos;
+  const net::Url url = net::parse_url(has_scheme ? given : "http://" + given);
+  if (url.tls) throw InputError("--url must start with http://, since bash has no TLS");
+  return url.under("").str();
 }
 
 std::string url_of(const HookOptions& options, const config::Server& server) {
-  if (options.url.empty()) {
-    if (server.listen.host == "0.0.0.0" || server.listen.host == "::" || server.listen.port == 0) {
-      throw InputError("server.listen does not say where the provider finds bidgate: give --url");
-    }
-    return "http://" + server.listen.str();
+  if (!options.url.empty()) return hook_url(options.url);
+  if (server.listen.host == "0.0.0.0" || server.listen.host == "::" || server.listen.port == 0) {
+    throw InputError("server.listen does not say where the provider finds bidgate: give --url");
   }
-  const bool has_scheme = options.url.find("://") != std::string::npos;
-  const net::Url url = net::parse_url(has_scheme ? options.url : "http://" + options.url);
-  if (url.tls) throw InputError("--url must start with http://, since bash has no TLS");
-  return url.under("").str();
+  return "http://" + server.listen.str();
 }
 
 std::string token_of(const HookOptions& options, const config::Server& server) {
@@ -81,67 +73,67 @@ void check_that_it_can_work(const std::string& url, const std::string& token, bo
   }
 }
 
-// As the provider's chart would install it: YAML drops carriage returns.
-std::string clean_script(std::string_view saved) {
-  std::string script(text::without_byte_order_mark(saved));
-  // "#!" as `helm get values` shows it.
-  if (script.starts_with("IyE")) script = text::base64_decode(script);
-  std::erase(script, '\r');
-  if (text::trim(script).empty()) throw InputError("the script is empty");
-  if (std::ranges::any_of(script,
-                          [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; })) {
-    throw InputError("this is not a script in plain text");
-  }
-  if (script.find("\ndefault_token=") != std::string::npos) {
-    throw InputError("this is bidgate's own hook: give the script that it replaced");
-  }
-  if (!script.ends_with('\n')) script += '\n';
-  return script;
-}
-
-// What the kernel would run the script with: a program, and at most one argument.
-std::string interpreter_of(std::string_view script) {
-  if (!script.starts_with("#!")) return "\"$BASH\"";
-  const std::string_view line = text::trim(script.substr(2, script.find('\n') - 2));
-  const std::size_t gap = line.find_first_of(" \t");
-  if (gap == std::string_view::npos) return shell_quoted(line);
-  return shell_quoted(line.substr(0, gap)) + ' ' + shell_quoted(text::trim(line.substr(gap)));
-}
-
-// Bash reads a script as it goes, so text after the last exit costs the usual run nothing.
-std::string fallback_command(const std::string& script) {
-  std::string end = "END_OF_FALLBACK";
-  while (script.find(end) != std::string::npos) end += "_";
-  return fmt::format(
-      "# The daemon cannot be reached, so the old script answers.\n"
-      "exec {} /dev/fd/9 <<< \"${{order%$'\\n'}}\" 9<< '{}'\n{}{}",
-      interpreter_of(script), end, script, end);
-}
-
 int run_hook(const HookOptions& options) {
   const config::Server server =
       options.config.empty() ? config::Server{} : config::load_config(options.config).server;
-  const std::string url = url_of(options, server);
-  const std::string token = token_of(options, server);
-  check_that_it_can_work(url, token, options.values);
-  std::string script(kScript);
-  replace_line(script, "default_url=", "default_url=" + shell_quoted(url));
-  replace_line(script, "default_token=", "default_token=" + shell_quoted(token));
-  if (!options.fallback.empty()) {
-    replace_line(
-        script, "decline \"bidgate is unreachable",
-        fallback_command(text::parse_file(options.fallback, clean_script, kMaxFallbackBytes)));
-  }
+  setup::Hook hook{url_of(options, server), token_of(options, server)};
+  check_that_it_can_work(hook.url, hook.token, options.values);
+  hook.falls_back = !options.fallback.empty();
+  if (hook.falls_back) hook.old = setup::read_old_script(options.fallback);
+  const std::string script = setup::write_hook(hook);
   fmt::print("{}",
              options.values ? "bidpricescript: " + text::base64_encode(script) + '\n' : script);
   return 0;
 }
 
+template <auto change>
+int run_switch(const SwitchOptions& options) {
+  setup::Switch wanted{options.cluster.releases(), options.values_file};
+  if (!options.old_script.empty()) wanted.old = setup::read_old_script(options.old_script);
+  if (!options.url.empty()) wanted.url = hook_url(options.url);
+  wanted.falls_back = !options.no_fallback;
+  setup::Kubernetes cluster(options.cluster.credentials(), std::chrono::seconds(30));
+  for (const std::string& line : change(cluster, wanted)) print_line(line);
+  return 0;
+}
+
+void add_switches(Commands& commands, CLI::App& hook) {
+  const auto add = [&](const char* name, const char* help, auto run) {
+    const auto added = commands.add(name, help, run, &hook);
+    added.first.add_option(
+        "values", added.second.values_file,
+        "The provider's file of Helm values, in which to set bidpricescript too");
+    add_cluster_options(added.first, added.second.cluster);
+    return added;
+  };
+  auto [install, to_install] = add("install", "Give the running provider the hook, with no restart",
+                                   run_switch<setup::install_hook>);
+  install.add_flag("--no-fallback", to_install.no_fallback,
+                   "Decline when the daemon cannot be reached, and only keep the old script");
+  install.add_option("--fallback", to_install.old_script, "The old script, if not the provider's");
+  install.add_option("--url", to_install.url,
+                     "Where the provider finds the daemon, if not its Service");
+  auto [remove, to_remove] =
+      add("remove", "Give it its old script again", run_switch<setup::remove_hook>);
+  remove.add_option("--script", to_remove.old_script,
+                    "The old script, if the hook does not hold it");
+  hook.require_subcommand(0, 1);
+}
+
 }  // namespace
 
 void add_hook(Commands& commands) {
-  auto [command, options] = commands.add(
-      "hook", "Print the provider's hook, with an address and token filled in", run_hook);
+  CLI::App& command = *commands.app.add_subcommand(
+      "hook", "Print the provider's hook, with an address and token filled in, or install it");
+  const auto kept = std::make_shared<HookOptions>();
+  HookOptions& options = *kept;
+  command.callback([&commands, &command, kept] {
+    if (command.get_subcommands().empty()) {
+      commands.chosen = [kept] { return run_hook(*kept); };
+    } else if (!command.parse_order().empty()) {
+      throw CLI::ValidationError("the flags of `install` and `remove` go after that word");
+    }
+  });
   command.add_option("--url", options.url, "Where the provider finds the daemon")
       ->envname("BIDGATE_URL");
   command.add_option("--token-file", options.token_file, "A file with the daemon's token");
@@ -150,6 +142,7 @@ void add_hook(Commands& commands) {
   command.add_option("--fallback", options.fallback,
                      "The old price script, to run when the daemon cannot be reached");
   command.add_flag("--values", options.values, "Print it as the line for provider.yaml");
+  add_switches(commands, command);
 }
 
 }  // namespace bidgate::cli

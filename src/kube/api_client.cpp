@@ -32,11 +32,20 @@ ApiClient::ApiClient(net::Loop& loop, CredentialSource source)
 
 net::Call ApiClient::merge_patch(std::string_view target, std::string body,
                                  std::function<void(net::Fetched)> done) {
-  net::ClientRequest patch = request(target);
-  patch.method = "PATCH";
-  patch.headers.add("Content-Type", "application/merge-patch+json");
-  patch.body = std::move(body);
-  return client_.fetch(std::move(patch), [this, done = std::move(done)](net::Fetched answer) {
+  return fetch({.method = "PATCH",
+                .url = {.target = std::string(target)},
+                .headers = {{"Content-Type", "application/merge-patch+json"}},
+                .body = std::move(body)},
+               std::move(done));
+}
+
+net::Call ApiClient::fetch(net::ClientRequest call, std::function<void(net::Fetched)> done) {
+  const net::ClientRequest usual = request(call.url.target);
+  call.url = usual.url;
+  for (const auto& [name, value] : usual.headers) {
+    if (!call.headers.find(name)) call.headers.add(name, value);
+  }
+  return client_.fetch(std::move(call), [this, done = std::move(done)](net::Fetched answer) {
     note_failure(answer.failure);
     note_status(answer.response.status);
     done(std::move(answer));

@@ -134,7 +134,7 @@ void read_user(const Entry& user, Credentials& credentials) {
   }
 }
 
-Credentials from_kubeconfigs(const std::vector<std::string>& paths) {
+Credentials from_kubeconfigs(const std::vector<std::string>& paths, const std::string& chosen) {
   std::vector<Kubeconfig> files;
   files.reserve(paths.size());
   for (const std::string& path : paths) {
@@ -142,7 +142,8 @@ Credentials from_kubeconfigs(const std::vector<std::string>& paths) {
                        return text::parse_yaml(yaml);
                      })});
   }
-  const Entry context = find_entry(files, "context", current_context(files));
+  const Entry context =
+      find_entry(files, "context", chosen.empty() ? current_context(files) : chosen);
   const auto [cluster_name, user_name] = read_in(context.path, [&] {
     return std::pair(context.field["cluster"].string(), context.field["user"].string_or(""));
   });
@@ -157,29 +158,48 @@ Credentials from_kubeconfigs(const std::vector<std::string>& paths) {
   return credentials;
 }
 
+std::optional<CredentialSource> service_account() {
+  CredentialSource source;
+  const std::string host = environment("KUBERNETES_SERVICE_HOST");
+  if (host.empty() || !exists(source.service_account_folder + "/token")) return std::nullopt;
+  source.in_cluster_server = in_cluster_url(host, environment("KUBERNETES_SERVICE_PORT"));
+  return source;
+}
+
+std::string usual_paths() {
+  const std::string paths = environment("KUBECONFIG");
+  return paths.empty() ? environment("HOME") + "/.kube/config" : paths;
+}
+
+std::optional<CredentialSource> usual_kubeconfigs() {
+  const std::string paths = usual_paths();
+  CredentialSource source;
+  for (const std::string_view path : text::split(paths, ':')) {
+    if (exists(std::string(path))) source.kubeconfigs.emplace_back(path);
+  }
+  return source.kubeconfigs.empty() ? std::nullopt : std::optional(source);
+}
+
 }  // namespace
 
 CredentialSource find_credentials(const std::string& configured_kubeconfig) {
   if (!configured_kubeconfig.empty()) return {{configured_kubeconfig}};
+  if (const auto source = service_account()) return *source;
+  if (const auto source = usual_kubeconfigs()) return *source;
+  throw InputError(fmt::format(
+      "no cluster to read: {}, and there is no kubeconfig at {}. Set cluster.kubeconfig or "
+      "cluster.snapshot",
+      environment("KUBERNETES_SERVICE_HOST").empty() ? "this is not a pod"
+                                                     : "this pod has no service account token",
+      usual_paths()));
+}
 
-  CredentialSource source;
-  const std::string host = environment("KUBERNETES_SERVICE_HOST");
-  if (!host.empty() && exists(source.service_account_folder + "/token")) {
-    source.in_cluster_server = in_cluster_url(host, environment("KUBERNETES_SERVICE_PORT"));
-    return source;
-  }
-  std::string paths = environment("KUBECONFIG");
-  if (paths.empty()) paths = environment("HOME") + "/.kube/config";
-  for (const std::string_view path : text::split(paths, ':')) {
-    if (exists(std::string(path))) source.kubeconfigs.emplace_back(path);
-  }
-  if (source.kubeconfigs.empty()) {
-    throw InputError(fmt::format(
-        "no cluster to read: {}, and there is no kubeconfig at {}. Set cluster.kubeconfig or "
-        "cluster.snapshot",
-        host.empty() ? "this is not a pod" : "this pod has no service account token", paths));
-  }
-  return source;
+CredentialSource find_credentials_as_kubectl(const std::string& given_kubeconfig) {
+  if (!given_kubeconfig.empty()) return {{given_kubeconfig}};
+  if (const auto source = usual_kubeconfigs()) return *source;
+  if (const auto source = service_account()) return *source;
+  throw InputError(fmt::format("there is no kubeconfig at {}: set KUBECONFIG, or give --kubeconfig",
+                               usual_paths()));
 }
 
 std::string in_cluster_url(const std::string& host, const std::string& port) {
@@ -188,7 +208,7 @@ std::string in_cluster_url(const std::string& host, const std::string& port) {
 }
 
 Credentials load_credentials(const CredentialSource& source) {
-  if (!source.kubeconfigs.empty()) return from_kubeconfigs(source.kubeconfigs);
+  if (!source.kubeconfigs.empty()) return from_kubeconfigs(source.kubeconfigs, source.context);
   Credentials credentials;
   credentials.server = net::parse_url(source.in_cluster_server);
   credentials.tls.ca_pem = text::read_file(source.service_account_folder + "/ca.crt");

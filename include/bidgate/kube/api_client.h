@@ -26,6 +26,8 @@ class ApiClient {
   // A target is a path, with any query.
   net::Call merge_patch(std::string_view target, std::string body,
                         std::function<void(net::Fetched)> done);
+  // Any request. Only the target of its URL counts: the server and the credentials are filled in.
+  net::Call fetch(net::ClientRequest call, std::function<void(net::Fetched)> done);
   // The timeout is for the headers, and then for each read.
   net::Call stream(std::string_view target, Duration timeout, net::StreamHandlers handlers);
 

@@ -19,11 +19,15 @@ struct CredentialSource {
   std::vector<std::string> kubeconfigs;  // Merged as kubectl does. None inside a pod.
   std::string in_cluster_server;
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
+  std::string context;  // In place of the kubeconfig's current one.
 };
 
 // The configured kubeconfig, or if that is empty the pod's service account, then $KUBECONFIG, then
 // ~/.kube/config. Throws InputError if there is none of them.
 CredentialSource find_credentials(const std::string& configured_kubeconfig);
+
+// In kubectl's order, which puts the pod's service account last. Throws likewise.
+CredentialSource find_credentials_as_kubectl(const std::string& given_kubeconfig);
 
 // From KUBERNETES_SERVICE_HOST, which may be IPv6, and KUBERNETES_SERVICE_PORT.
 std::string in_cluster_url(const std::string& host, const std::string& port);
