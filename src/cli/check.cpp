@@ -105,9 +105,8 @@ int run_check(const CheckOptions& options) {
   akash::Sdl sdl = text::parse_file(options.sdl, akash::parse_sdl);
   const Duration timeout = timeout_of(options.providers);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
-  const std::vector<ProviderAnswer> answers = check_everywhere(
-      sdl.groups, list_providers(options.providers, EnvironmentToken::ForOwnDaemon), timeout,
-      Suggest::Yes);
+  const std::vector<ProviderAnswer> answers =
+      check_everywhere(sdl.groups, list_providers(options.providers), timeout, Suggest::Yes);
   // A hung provider has used up the time, and the follow-up must not double it.
   const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
   const Ranking ranking = rank_changes(sdl.groups, answers, std::max(left, timeout / 4));
