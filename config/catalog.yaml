@@ -38,6 +38,7 @@ node_types:
     gpu_ram: 80Gi
     gpu_interface: pcie
     usd_per_hour: 2.10
+  # Only types with `interconnect: true` take services that ask for GPU interconnect.
   - name: a100-8
     cpu: 128
     memory: 1Ti
@@ -47,6 +48,7 @@ node_types:
     gpu_ram: 80Gi
     gpu_interface: sxm
     system_overhead: {cpu: 2, memory: 16Gi}
+    interconnect: true
     usd_per_hour: 7.80
   - name: h100-8
     cpu: 192
@@ -57,4 +59,5 @@ node_types:
     gpu_ram: 80Gi
     gpu_interface: sxm
     system_overhead: {cpu: 2, memory: 16Gi}
+    interconnect: true
     usd_per_hour: 14.50

@@ -95,15 +95,24 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, plann
       text::parse_file(file, read, kMaxDemandFileBytes);
     }
   }
-  if (needs.workloads.empty()) {
+  if (needs.workloads.empty() && needs.declined.empty()) {
     std::string message = "the demand has no pods, so there is nothing to plan.";
-    if (needs.on_every_node.pods > 0) message += " DaemonSets alone need no node.";
+    if (!needs.daemon_sets.empty()) message += " DaemonSets alone need no node.";
     for (const std::string& note : needs.notes) message += " " + note;
     throw InputError(message);
   }
-  for (const planner::Workload& workload : needs.workloads) {
-    if (std::ranges::none_of(workload.service.volumes, &Volume::persistent)) continue;
+  const auto note_storage = [&](const Service& service) {
+    if (std::ranges::none_of(service.volumes, &Volume::persistent)) return;
     needs.note("Persistent storage is not planned.");
+  };
+  for (const planner::Workload& workload : needs.workloads) note_storage(workload.service);
+  for (const planner::DeclinedOrder& order : needs.declined) {
+    std::ranges::for_each(order.services, note_storage);
+  }
+  if (std::ranges::any_of(needs.daemon_sets, &planner::DaemonSet::from_a_pod)) {
+    needs.note(
+        "Some DaemonSets are known only by their pods, which lack their node affinity. Add "
+        "`kubectl get daemonsets -A -o yaml` to the demand.");
   }
 }
 
@@ -138,8 +147,11 @@ void print_comparison(const api::PlanReport& report, std::size_t best_of) {
 }
 
 void print_plan(const api::Plan& plan) {
-  if (plan.nodes.empty())
-    return print_line("Nothing to buy: all the pods fit in today's free room.");
+  if (plan.nodes.empty()) {
+    return print_line(plan.pods_in_free_room > 0
+                          ? "Nothing to buy: all the pods fit in today's free room."
+                          : "Nothing to buy: all the demand is left out.");
+  }
   Table nodes({"TYPE", figures("COUNT"), figures("USD/HOUR"), figures("USD/MONTH")});
   const auto add = [&](const Cell& name, std::int64_t count, Decimal usd_per_hour) {
     nodes.add({name, count, usd_per_hour.str(), (usd_per_hour * planner::kHoursPerMonth).fixed(2)});
@@ -203,6 +215,7 @@ int run_plan(const PlanOptions& options) {
   api::PlanReport report =
       compared.empty() ? api::report_of(planner.cheapest()) : api::report_of(compared);
   report.notes = needs.notes;
+  report.left_out = planner.orders_left_out();
   options.json ? print_json(report) : print_plan_report(report, options.best);
   return report.plan ? 0 : 1;
 }

@@ -57,9 +57,15 @@ Hardware read_cards(const Field& type, std::int64_t gpus) {
   return {{{card, gpus}}, {}};
 }
 
+// Those that the type has already stay as they are.
+void add_labels(const Field& labels, NodeType& type) {
+  for (const Field& label : labels.members()) type.labels.emplace(label.key(), label.string_or(""));
+}
+
 NodeType read_type(const Field& field, const Resources& usual_overhead, std::int64_t usual_pods) {
   field.only({"name", "cpu", "memory", "ephemeral_storage", "gpus", "gpu_model", "gpu_vendor",
-              "gpu_ram", "gpu_interface", "usd_per_hour", "max_pods", "system_overhead"});
+              "gpu_ram", "gpu_interface", "usd_per_hour", "max_pods", "system_overhead", "arch",
+              "interconnect", "labels"});
   NodeType type;
   type.name = text::trim(field["name"].string());
   if (type.name.empty()) field["name"].fail("is empty");
@@ -87,6 +93,11 @@ NodeType read_type(const Field& field, const Resources& usual_overhead, std::int
   type.allocatable = whole - overhead;
   type.hardware = read_cards(field, whole.gpus);
   type.usd_per_hour = read_price(field["usd_per_hour"]);
+  if (const Field arch = field["arch"]) {
+    type.architecture = kArchitectures.at(arch.one_of(kArchitectures));
+  }
+  if (const Field interconnect = field["interconnect"]) type.interconnect = interconnect.boolean();
+  add_labels(field["labels"], type);
   return type;
 }
 
@@ -104,11 +115,24 @@ bool has_cards_for(const NodeType& type, const Service& service) {
   });
 }
 
+bool has_cpus_for(const NodeType& type, const Service& service) {
+  return service.architecture.empty() || service.architecture == type.architecture_or_usual();
+}
+
+bool has_interconnect_for(const NodeType& type, const Service& service) {
+  return service.interconnect_group.empty() || type.interconnect.value_or(true);
+}
+
+bool can_run(const NodeType& type, const Service& service) {
+  return has_cards_for(type, service) && has_cpus_for(type, service) &&
+         has_interconnect_for(type, service);
+}
+
 Catalog parse_catalog(std::string_view yaml) {
   const text::Value document = text::parse_yaml(yaml);
   const Field root(document);
   if (!document.is_map()) throw InputError("is no catalogue: it needs a `node_types` list");
-  root.only({"node_types", "system_overhead", "max_pods"});
+  root.only({"node_types", "system_overhead", "max_pods", "labels"});
   const Resources overhead = read_overhead(root["system_overhead"], {});
   const std::int64_t pods =
       root["max_pods"] ? root["max_pods"].integer(1, kMostPerNode) : kKubeletMaxPods;
@@ -122,9 +146,13 @@ Catalog parse_catalog(std::string_view yaml) {
   std::set<std::string> names;
   for (const Field& field : types) {
     catalog.push_back(read_type(field, overhead, pods));
+    add_labels(root["labels"], catalog.back());
     if (!names.insert(catalog.back().name).second) {
       field["name"].fail(text::in_quotes(catalog.back().name) + " is listed twice");
     }
+  }
+  if (std::ranges::count(catalog, std::optional(true), &NodeType::interconnect) > 0) {
+    for (NodeType& type : catalog) type.interconnect = type.interconnect.value_or(false);
   }
   return catalog;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "bidgate/planner/plan.h"
@@ -37,6 +38,32 @@ std::string describe_request(const Resources& request) {
   return text.replace(text.rfind(", "), 2, " and ");
 }
 
+// What a plan takes for granted when it lets a type run a service.
+struct Assumption {
+  bool (*made)(const NodeType&, const Service&);
+  std::string_view words;
+};
+
+constexpr std::array kAssumptions{
+    Assumption{[](const NodeType& type, const Service& service) {
+                 return service.gpus > 0 && !service.cards.empty() && type.allocatable.gpus > 0 &&
+                        !policy::accepts(service, type.hardware.cards.front().card);
+               },
+               "leaves out gpu_ram or gpu_interface, it is taken to have what the pods name"},
+    Assumption{
+        [](const NodeType& type, const Service& service) {
+          return !service.interconnect_group.empty() && !type.interconnect;
+        },
+        "leaves out `interconnect`, it is taken to have the RDMA adapters that the pods need"},
+    Assumption{[](const NodeType& type, const Service& service) {
+                 return !service.architecture.empty() && type.architecture.empty();
+               },
+               "leaves out `arch`, it is taken to be amd64"},
+    Assumption{[](const NodeType& type, const Service& service) {
+                 return service.architecture.empty() && type.architecture == "arm64";
+               },
+               "is arm64, pods that name no architecture are taken to run on it"}};
+
 }  // namespace
 
 std::string describe(const Sizes& sizes) {
@@ -50,15 +77,16 @@ Plan Planner::describe_packing(const packing::Packing& packing,
   for (const packing::Filled& filled : packing.filled) {
     const std::size_t bin = bins[filled.bin];
     std::map<Resources, std::int64_t> pods;
-    Resources load = on_every_node_;
+    Resources load;
     for (const auto& [shape, count] : filled.pattern) {
       pods[shapes_[shape].request] += count;
       load += shapes_[shape].request * count;
     }
     if (bin >= catalog_.size()) {
-      plan.pods_in_free_room += load.pods - on_every_node_.pods;
+      plan.pods_in_free_room += load.pods;
       continue;
     }
+    load += daemon_sets_[bin];
     by_type[bin][pods] += filled.copies;
     Resources allocatable = catalog_[bin].allocatable;
     if (allocatable.ephemeral_storage_bytes == kMaxAmount) {
@@ -79,41 +107,42 @@ Plan Planner::describe_packing(const packing::Packing& packing,
   return plan;
 }
 
-void Planner::note_unstated_cards() {
-  for (const Shape& shape : shapes_) {
-    if (shape.service.gpus == 0 || shape.service.cards.empty()) continue;
-    for (const NodeType& type : catalog_) {
-      if (!has_cards_for(type, shape.service) ||
-          policy::accepts(shape.service, type.hardware.cards.front().card)) {
-        continue;
-      }
-      notes_.push_back(
-          fmt::format("Where a type such as {} leaves out gpu_ram or gpu_interface, "
-                      "it is taken to have what the pods name.",
-                      text::in_quotes(type.name)));
-      return;
-    }
+void Planner::note_assumptions() {
+  for (const Assumption& assumption : kAssumptions) {
+    const auto type = std::ranges::find_if(catalog_, [&](const NodeType& one) {
+      return std::ranges::any_of(shapes_, [&](const Shape& shape) {
+        return assumption.made(one, shape.service) && can_run(one, shape.service);
+      });
+    });
+    if (type == catalog_.end()) continue;
+    notes_.push_back(
+        fmt::format("Where a type such as {} {}.", text::in_quotes(type->name), assumption.words));
   }
 }
 
-std::string Planner::why_homeless(std::size_t shape, const Sizes& sizes) const {
-  const std::string& name = shapes_[shape].name;
-  const Service& service = shapes_[shape].service;
-  const Resources& request = shapes_[shape].request;
+std::string Planner::why_homeless(const Shape& shape, const Sizes& sizes) const {
+  const Service& service = shape.service;
+  const Resources& request = shape.request;
 
   Resources most;
   bool has_card = false;
+  bool has_cpus = false;
+  bool has_interconnect = false;
   bool has_room = false;
-  for (const NodeType& type : catalog_) {
+  for (std::size_t at = 0; at < catalog_.size(); ++at) {
+    const NodeType& type = catalog_[at];
     if (!sizes.contains(type.size_cpu_millis) || !has_cards_for(type, service)) continue;
-    const Resources room = (type.allocatable - on_every_node_).at_least_zero();
     has_card = true;
+    if (!has_cpus_for(type, service)) continue;
+    has_cpus = true;
+    if (!has_interconnect_for(type, service)) continue;
+    has_interconnect = true;
+    const Resources room = (type.allocatable - daemon_sets_[at]).at_least_zero();
     has_room = has_room || request.fits_in(room);
-    for (const Resource resource : kAllResources) {
-      most[resource] = std::max(most[resource], room[resource]);
-    }
+    most = most.at_least(room);
   }
 
+  const char* such = request.gpus > 0 ? " with such GPUs" : "";
   std::string cause = "no type has all of that at once";
   const auto lacking = std::ranges::find_if(
       kAllResources, [&](Resource resource) { return request[resource] > most[resource]; });
@@ -121,17 +150,20 @@ std::string Planner::why_homeless(std::size_t shape, const Sizes& sizes) const {
     const std::string cards =
         join(service.cards, " or ", [](const Card& card) { return describe(card); });
     cause = cards.empty() ? "no type has a GPU" : "no type has the GPU it names: " + cards;
+  } else if (!has_cpus) {
+    cause = fmt::format("no type{} has `arch: {}`", such, service.architecture);
+  } else if (!has_interconnect) {
+    cause = "no type with such GPUs has `interconnect: true`";
   } else if (has_room) {
     cause = "the config's GPU reserve or update headroom keeps it off every type that it fits";
   } else if (lacking != kAllResources.end()) {
-    cause =
-        fmt::format("the most that a type{} offers is {}",
-                    request.gpus > 0 ? " with such GPUs" : "", describe(*lacking, most[*lacking]));
+    cause = fmt::format("the most that a type{} offers is {}", such,
+                        describe(*lacking, most[*lacking]));
   }
   const bool has_free_room = problem_.bins.size() > catalog_.size();
   return text::printable(
-      fmt::format("{}: a pod of {} fits no node type{}{}: {}", name, describe_request(request),
-                  sizes == all_sizes() ? "" : " of these sizes",
+      fmt::format("{}: a pod of {} fits no node type{}{}: {}", shape.name,
+                  describe_request(request), sizes == all_sizes() ? "" : " of these sizes",
                   has_free_room ? ", and not all fit the free room" : "", cause));
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/planner/plan.h"
@@ -15,12 +14,13 @@
 namespace bidgate::planner {
 namespace {
 
-constexpr std::size_t kMaxShapes = 20'000;
-constexpr std::int64_t kMaxPods = 10'000'000;
-constexpr std::size_t kMisfitsNamed = 5;
 constexpr double kMaxSizeSets = 100'000;
 
-// The last four dimensions count the pods without GPUs again, against what the reserves leave.
+// The dimensions after the nine of amounts. Each lets a node have one pod of an interconnect group.
+constexpr std::size_t kGroupDimensions = 3;
+constexpr std::size_t kFirstGroupDimension = packing::kDimensions - kGroupDimensions;
+
+// Four dimensions count the pods without GPUs again, against what the reserves leave.
 packing::Size size_of(const Resources& all, const Resources& without_gpus) {
   return {all.gpus,
           all.cpu_millis,
@@ -33,12 +33,8 @@ packing::Size size_of(const Resources& all, const Resources& without_gpus) {
           without_gpus.pods};
 }
 
-// Replicas of one order share a node, so several may pass the rule where one alone would not.
-bool would_strand_gpus(const policy::Room& room, const Resources& request, std::int64_t count,
-                       const policy::GpuReserve& reserve) {
-  const std::int64_t fit = copies_that_fit(request, room.available, count);
-  return fit > 0 && !policy::strands_few_gpus(room, request, reserve.max_stranded_per_gpu) &&
-         !policy::strands_few_gpus(room, request * fit, reserve.max_stranded_per_gpu);
+bool holds_some_back(const packing::Bin& bin) {
+  return !std::equal(&bin.capacity[1], &bin.capacity[5], &bin.capacity[5]);
 }
 
 // Visits every set of `count` of the sizes.
@@ -56,101 +52,110 @@ void choose(const std::vector<std::int64_t>& sizes, std::size_t from, std::size_
 
 Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView& today,
                  const policy::Settings& settings)
-    : catalog_(std::move(catalog)), on_every_node_(needs.on_every_node) {
-  using Key = std::tuple<Resources, std::vector<Card>, std::vector<std::string>, bool>;
-  std::map<Key, std::size_t, std::less<>> index;
-  std::vector<std::string> classes;
-  std::int64_t pods = 0;
-  for (const auto& [name, service, optional] : needs.workloads) {
-    classes.clear();
-    for (const Volume& volume : service.volumes) {
-      if (volume.persistent()) classes.push_back(volume.storage_class);
-    }
-    const Resources request = replica_request(service, settings.overcommit);
-    const auto key = std::tie(request, service.cards, classes, optional);
-    if (const auto known = index.find(key); known != index.end()) {
-      shapes_[known->second].service.count += service.count;
-    } else {
-      index.emplace(key, shapes_.size());
-      shapes_.push_back({name, service, request, optional});
-    }
-    pods += service.count;
-    if (pods > kMaxPods || shapes_.size() > kMaxShapes) {
+    : catalog_(std::move(catalog)), settings_(settings) {
+  offer_types(needs.daemon_sets, today);
+  for (const Workload& workload : needs.workloads) {
+    add_shape(shape_of(workload, false));
+    if (pods_ > kMaxPods || shapes_.size() > kMaxShapes) {
       throw InputError(fmt::format("{}: a plan is limited to {} pods, of {} different sizes",
-                                   text::printable(name), kMaxPods, kMaxShapes));
+                                   text::printable(workload.name), kMaxPods, kMaxShapes));
     }
   }
+  add_declined(needs);
+  note_assumptions();
 
-  policy::ClusterView offered;
-  offered.demand = today.demand;
-  offered.forecasts = today.forecasts;
-  offered.nodes.resize(catalog_.size());
-  for (policy::NodeId id = 0; id < catalog_.size(); ++id) {
-    policy::describe_node(offered, id,
-                          {{}, Exclusion::None, catalog_[id].allocatable, catalog_[id].hardware});
-    offered.nodes[id].used = on_every_node_;
+  for (std::size_t at = 0; at < catalog_.size(); ++at) {
+    add_bin(rooms_[at], catalog_[at].usd_per_hour,
+            [&](const Service& service) { return can_run(catalog_[at], service); });
   }
-  add_bins(offered, settings, true);
-  leave_out_misfits();
-  note_unstated_cards();
-  add_bins(today, settings, false);
+  const policy::Rooms rooms(today, settings.reserve);
+  for (policy::NodeView node : today.nodes) {
+    if (!node.eligible()) continue;
+    node.forget_holds();  // Most bids lose.
+    add_bin(rooms.of(node), {}, [&](const Service& service) {
+      return policy::suits(today.hardware[node.hardware], service);
+    });
+  }
 
-  const bool reserving = std::ranges::any_of(problem_.bins, [](const packing::Bin& bin) {
-    return !std::equal(bin.capacity.end() - 4, bin.capacity.end(), bin.capacity.begin() + 1);
-  });
+  const bool reserving = std::ranges::any_of(problem_.bins, holds_some_back);
   for (const Shape& shape : shapes_) {
     const bool held_back = reserving && shape.request.gpus == 0;
     problem_.items.push_back(
         {size_of(shape.request, held_back ? shape.request : Resources{}), shape.service.count});
   }
+  keep_groups_apart();
 }
 
-void Planner::add_bins(const policy::ClusterView& view, const policy::Settings& settings,
-                       bool for_sale) {
-  const policy::Rooms rooms(view, settings.reserve);
-  for (std::size_t id = 0; id < view.nodes.size(); ++id) {
-    policy::NodeView node = view.nodes[id];
-    if (!node.eligible()) continue;
-    node.forget_holds();  // Most bids lose.
-    const policy::Room room = rooms.of(node);
-    packing::Bin bin{size_of(room.available, room.open_to_cpu_orders()),
-                     for_sale ? catalog_[id].usd_per_hour : Decimal(),
-                     {}};
-    const bool has_reserve = room.per_gpu != Resources{};
-    for (std::size_t at = 0; at < shapes_.size(); ++at) {
-      const Shape& shape = shapes_[at];
-      if (!shape.request.fits_in(room.available)) continue;
-      // Persistent storage is not on the node, so a new one needs only a label for it.
-      const bool suits = for_sale ? has_cards_for(catalog_[id], shape.service)
-                                  : policy::suits(view.hardware[node.hardware], shape.service);
-      if (suits && !(has_reserve && would_strand_gpus(room, shape.request, shape.service.count,
-                                                      settings.reserve.per_idle_gpu))) {
-        continue;
+void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
+                          const policy::ClusterView& today) {
+  NewNodeLabels labels(catalog_);
+  policy::ClusterView offered;
+  offered.demand = today.demand;
+  offered.forecasts = today.forecasts;
+  offered.nodes.resize(catalog_.size());
+  for (policy::NodeId id = 0; id < catalog_.size(); ++id) {
+    const NodeType& type = catalog_[id];
+    Resources& taken = daemon_sets_.emplace_back();
+    for (const DaemonSet& one : daemon_sets) {
+      if (labels.match(one.nodes, type) && has_cards_for(type, one.pod)) {
+        taken += replica_request(one.pod, {});
       }
-      bin.refuses.resize(shapes_.size());
-      bin.refuses[at] = true;
     }
-    problem_.bins.push_back(std::move(bin));
+    policy::describe_node(offered, id, {{}, Exclusion::None, type.allocatable, type.hardware});
+    offered.nodes[id].used = taken;
   }
+  const policy::Rooms rooms(offered, settings_.reserve);
+  for (const policy::NodeView& node : offered.nodes) rooms_.push_back(rooms.of(node));
+  notes_ = labels.assumptions();
 }
 
-void Planner::leave_out_misfits() {
-  std::size_t left_out = 0;
+void Planner::add_bin(const policy::Room& room, Decimal price,
+                      const std::function<bool(const Service&)>& suits) {
+  packing::Bin bin{size_of(room.available, room.open_to_cpu_orders()), price, {}};
+  std::fill(bin.capacity.begin() + kFirstGroupDimension, bin.capacity.end(), 1);
   for (std::size_t at = 0; at < shapes_.size(); ++at) {
-    Shape& shape = shapes_[at];
-    const packing::Size size =
-        size_of(shape.request, shape.request.gpus == 0 ? shape.request : Resources{});
-    const auto takes_it = [&](const packing::Bin& bin) {
-      return bin.allows(at) && std::ranges::equal(size, bin.capacity, std::less_equal{});
-    };
-    if (!shape.optional || std::ranges::any_of(problem_.bins, takes_it)) continue;
-    if (++left_out == shapes_.size()) throw InputError(why_homeless(at, all_sizes()));
-    if (left_out <= kMisfitsNamed)
-      notes_.push_back("Left out: " + why_homeless(at, all_sizes()) + ".");
-    shape.service.count = 0;
+    const Shape& shape = shapes_[at];
+    if (!shape.request.fits_in(room.available)) continue;
+    if (suits(shape.service) && !strands_gpus(room, shape)) continue;
+    bin.refuses.resize(shapes_.size());
+    bin.refuses[at] = true;
   }
-  if (left_out > kMisfitsNamed) {
-    notes_.push_back(fmt::format("Other sizes left out: {}.", left_out - kMisfitsNamed));
+  problem_.bins.push_back(std::move(bin));
+}
+
+// Replicas of one order share a node, so several may pass the rule where one alone would not.
+bool Planner::strands_gpus(const policy::Room& room, const Shape& shape) const {
+  if (room.per_gpu == Resources{}) return false;
+  const Decimal most = settings_.reserve.per_idle_gpu.max_stranded_per_gpu;
+  const std::int64_t fit = copies_that_fit(shape.request, room.available, shape.together);
+  return fit > 0 && !policy::strands_few_gpus(room, shape.request, most) &&
+         !policy::strands_few_gpus(room, shape.request * fit, most);
+}
+
+void Planner::keep_groups_apart() {
+  std::int64_t most_gpus = 0;
+  for (const packing::Bin& bin : problem_.bins) most_gpus = std::max(most_gpus, bin.capacity[0]);
+  std::map<std::string_view, std::vector<std::size_t>> groups;
+  for (std::size_t at = 0; at < shapes_.size(); ++at) {
+    const std::string& group = shapes_[at].service.interconnect_group;
+    if (!group.empty()) groups[group].push_back(at);
+  }
+
+  std::size_t kept_apart = 0;
+  for (const auto& [name, members] : groups) {
+    const bool alone = members.size() == 1 && shapes_[members[0]].service.count == 1;
+    const auto too_large_to_share = [&](std::size_t at) {
+      return 2 * shapes_[at].request.gpus > most_gpus;
+    };
+    if (alone || std::ranges::all_of(members, too_large_to_share)) continue;
+    if (kept_apart == kGroupDimensions) {
+      looser_items_ = problem_.items;
+      notes_.push_back(fmt::format(
+          "The plan puts at most {} interconnect groups on a node. Its lower bound allows more.",
+          kGroupDimensions));
+    }
+    const std::size_t dimension = kFirstGroupDimension + kept_apart++ % kGroupDimensions;
+    for (const std::size_t at : members) problem_.items[at].size.at(dimension) = 1;
   }
 }
 
@@ -215,8 +220,12 @@ SizedPlan Planner::plan_with(const Sizes& sizes, std::optional<Decimal> give_up_
     bins.push_back(bin);
     problem.bins.push_back(problem_.bins[bin]);
   }
-  const packing::Packing packing = packing::pack(problem, give_up_at);
-  if (packing.homeless) return {sizes, {}, why_homeless(*packing.homeless, sizes)};
+  packing::Packing packing = packing::pack(problem, give_up_at);
+  if (packing.homeless) return {sizes, {}, why_homeless(shapes_[*packing.homeless], sizes)};
+  if (!looser_items_.empty()) {
+    problem.items = looser_items_;
+    packing.lower_bound = packing::pack(problem, give_up_at).lower_bound;
+  }
   return {sizes, describe_packing(packing, bins), {}};
 }
 

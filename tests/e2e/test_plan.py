@@ -5,15 +5,10 @@ import json
 import pytest
 import yaml
 
-from support.builders import node, order, pod
+from support.builders import node, order, pod, service
 from support.daemon import ROOT, run_bidgate
 from support.kube_objects import GPU_LABEL, write_snapshot
-
-CATALOG = """\
-node_types:
-  - {name: g5.2xlarge, cpu: 8, memory: 32Gi, gpus: 1, gpu_model: a10g, usd_per_hour: 1.212}
-  - {name: g5.12xlarge, cpu: 48, memory: 192Gi, gpus: 4, gpu_model: a10g, usd_per_hour: 5.672}
-"""
+from support.plans import CATALOG, bought, planner_in, workload
 
 SDL = """\
 version: "2.0"
@@ -38,30 +33,9 @@ SIZES = yaml.safe_dump({"node_types": [
     for cpu in (4, 8, 16, 32, 64)]})
 
 
-def workload(replicas=2, cpu=7, memory="25000M", gpus=1, kind="Deployment", name="web"):
-    spec = pod(name, "", cpu, memory, gpus)["spec"]
-    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name},
-            "spec": {"replicas": replicas, "template": {"spec": spec}}}
-
-
 @pytest.fixture
 def plan(tmp_path):
-    """Gives the JSON answer, or with code=2, the message. Demand is text, or a list of objects."""
-    def run(demand, *options, catalog=CATALOG, code=0, tables=False):
-        text = demand if isinstance(demand, str) else yaml.safe_dump_all(demand)
-        (tmp_path / "demand.yaml").write_bytes(text.encode())
-        (tmp_path / "catalog.yaml").write_bytes(catalog.encode())
-        result = run_bidgate("plan", "--catalog", "catalog.yaml", *options, "demand.yaml",
-                             *([] if tables else ["--json"]), cwd=tmp_path)
-        assert result.returncode == code, result.stderr
-        if code == 2:
-            return result.stderr
-        return result.stdout if tables else json.loads(result.stdout)
-    return run
-
-
-def bought(answer):
-    return {row["type"]: row["count"] for row in answer["nodes"]}
+    return planner_in(tmp_path)
 
 
 @pytest.mark.parametrize("demand", [SDL, SDL.replace("a10g", "A10G"), [workload()]],
@@ -256,6 +230,47 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
         answer = json.loads(result.stdout)
         assert answer["use"]["cpu_millis"]["requested"] == cpus * 1000
         assert any(note.startswith("Left out") and "100 CPU" in note for note in answer["notes"])
+
+
+def plan_after_checks(tmp_path, start_daemon, orders, checks):
+    """The JSON and the text, once a small cluster has declined these."""
+    daemon = start_daemon({"journal": {"path": "journal.db"}}, [node("cpu", 4)])
+    assert not any(daemon.bid(one)["bid"] for one in orders)
+    assert not any(daemon.post("/v1/check", one).json()["bid"] for one in checks)
+    daemon.stop()
+    (tmp_path / "sizes.yaml").write_text(SIZES)
+    results = [run_bidgate("plan", "--catalog", tmp_path / "sizes.yaml", "--checks", *options,
+                           daemon.folder / "journal.db") for options in (["--json"], [])]
+    assert [result.returncode for result in results] == [0, 0], results[0].stderr
+    return json.loads(results[0].stdout), " ".join(results[1].stdout.split())
+
+
+def dear(*services, **one_service):
+    return order(*services, amount="1000000000000", **one_service)
+
+
+def test_outliers_are_left_out_whole_and_counted(tmp_path, start_daemon):
+    outliers = [dear(cpu=0.01, memory_gi=0.001, storage_gi=0.01, count=50_000_000),
+                dear(cpu=1, count=100_000), dear(cpu=32, count=40), dear(cpu=32, count=41),
+                dear(service(cpu=8), service(cpu=500))]
+    answer, text = plan_after_checks(tmp_path, start_daemon, [order(cpu=6), dear(cpu=2, count=9999)],
+                                     [order(cpu=10, count=3), *outliers])
+    assert (answer["use"]["cpu_millis"]["requested"], answer["left_out"]) == (36_000, 6)
+    for words in ("Declined orders left out: 6.", "500 CPU", "40 pods would dominate the plan",
+                  "9999 pods would need more than 100 nodes"):
+        assert words in text and words in " ".join(answer["notes"])
+
+
+def test_large_orders_stay_where_they_are_usual(tmp_path, start_daemon):
+    answer, _ = plan_after_checks(tmp_path, start_daemon, [],
+                                  [dear(cpu=64, count=count) for count in (12, 20)])
+    assert (answer["use"]["pods"]["requested"], answer["left_out"]) == (32, 0)
+
+
+def test_an_outlier_alone_leaves_nothing_to_buy(tmp_path, start_daemon):
+    answer, text = plan_after_checks(tmp_path, start_daemon, [], [dear(cpu=500)])
+    assert (answer["nodes"], answer["left_out"]) == ([], 1)
+    assert "all the demand is left out" in text
 
 
 def test_a_declined_check_keeps_its_choice_of_cards_and_a_limit_is_named(tmp_path, start_daemon):

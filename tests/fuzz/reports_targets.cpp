@@ -16,7 +16,9 @@ void catalog(std::string_view input) {
 void manifests(std::string_view input) {
   planner::Needs needs;
   reports::read_needs("file", input, {}, needs);
-  require(Resources{}.fits_in(needs.on_every_node), "a sum of requests never wraps");
+  Resources sum;
+  for (const planner::DaemonSet& one : needs.daemon_sets) sum += replica_request(one.pod, {});
+  require(Resources{}.fits_in(sum), "a sum of requests never wraps");
 }
 
 void order_list(std::string_view input) {

@@ -60,8 +60,9 @@ struct PlanReport {
   std::optional<std::vector<Json>> sizes;
   std::optional<std::vector<SizedPlan>> compared;
   std::vector<std::string> notes;
+  std::int64_t left_out = 0;  // Declined orders and checks.
 };
-BIDGATE_DESCRIBE(PlanReport, plan, layouts, sizes, compared, notes)
+BIDGATE_DESCRIBE(PlanReport, plan, layouts, sizes, compared, left_out, notes)
 
 PlanReport report_of(const planner::Plan& plan);
 // Its own plan is the cheapest of these.

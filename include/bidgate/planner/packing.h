@@ -12,7 +12,7 @@
 namespace bidgate::planner::packing {
 
 // The scarcest dimension first, since first-fit sorts items by their Size.
-inline constexpr std::size_t kDimensions = 9;
+inline constexpr std::size_t kDimensions = 12;
 using Size = std::array<std::int64_t, kDimensions>;
 
 struct Item {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bidgate/model/order.h"
+#include "bidgate/planner/node_selector.h"
 
 namespace bidgate::planner {
 
@@ -14,12 +15,27 @@ namespace bidgate::planner {
 struct Workload {
   std::string name;  // For messages: "web.yaml: Deployment shop".
   Service service;
-  bool optional = false;  // It is left out if it fits no type, since anyone can post an order.
+  std::string scope;  // Interconnect groups of one name are the same group only within it.
+};
+
+// Anyone can post an order, so one that would spoil the plan is left out.
+struct DeclinedOrder {
+  std::string name;
+  std::vector<Service> services;
+};
+
+struct DaemonSet {
+  std::string id;  // Its namespace and name.
+  Service pod;
+  NodeSelector nodes;
+  bool from_a_pod = false;  // The demand has its pods, and not the object itself.
 };
 
 struct Needs {
   std::vector<Workload> workloads;
-  Resources on_every_node;         // DaemonSets.
+  std::vector<DeclinedOrder> declined;
+  std::int64_t unread_orders = 0;  // Declined too, but past the limit on what is read.
+  std::vector<DaemonSet> daemon_sets;
   std::vector<std::string> notes;  // What a plan leaves out. Each stands once.
 
   void note(std::string text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/reports/workload.h"
@@ -25,16 +26,18 @@ bool for_lack_of_room(policy::ReasonCode code) {
 
 void add_declined(const journal::Journal& journal, Time since, bool checks, planner::Needs& needs,
                   const journal::Progress& progress) {
-  std::set<std::pair<std::vector<Service>, std::string>> wanting;  // With their owners.
+  // With their owners, and those of the most services last.
+  std::set<std::tuple<std::size_t, std::vector<Service>, std::string>> wanting;
   std::size_t services = 0;
   std::int64_t declines = 0;
   const auto visit = [&](Time /*time*/, const journal::Answered& answer) {
     const bool declined =
         !answer.codes.empty() && std::ranges::all_of(answer.codes, for_lack_of_room);
     if (!declined && !answer.lease) return;
-    std::pair key(answer.order.services, answer.order.owner);
+    const std::size_t size = answer.order.services.size();
+    std::tuple key(size, answer.order.services, answer.order.owner);
     if (answer.lease) {
-      wanting.erase(key);
+      services -= size * wanting.erase(key);
       return;
     }
     ++declines;
@@ -43,9 +46,9 @@ void add_declined(const journal::Journal& journal, Time since, bool checks, plan
           "Some orders failed max_leased, or a storage or IP reserve. The plan only makes "
           "them fit, so they may need more nodes than it shows.");
     }
-    if (wanting.insert(std::move(key)).second) services += answer.order.services.size();
-    if (services > kMaxDistinctServices) {
-      throw InputError(journal.path() + " has too many different declined orders: use --since");
+    if (wanting.insert(std::move(key)).second) services += size;
+    for (; services > kMaxDistinctServices; ++needs.unread_orders) {
+      services -= std::get<0>(wanting.extract(std::prev(wanting.end())).value());
     }
   };
   journal.orders(since, visit, progress);
@@ -55,10 +58,14 @@ void add_declined(const journal::Journal& journal, Time since, bool checks, plan
                                  journal.path(), checks ? "order or check" : "order"));
   }
 
-  for (const auto& [wanted, owner] : wanting) {
-    for (const Service& service : wanted) {
-      needs.workloads.push_back({journal.path() + ": a declined order", service, true});
-    }
+  for (const auto& [size, wanted, owner] : wanting) {
+    needs.declined.push_back({journal.path() + ": a declined order", wanted});
+  }
+  if (needs.unread_orders > 0) {
+    needs.note(
+        fmt::format("Past {} services in all, the orders with the most are left out. "
+                    "--since reads fewer.",
+                    kMaxDistinctServices));
   }
   needs.note(
       fmt::format("Declines for lack of room: {}. Distinct orders among them: {}, planned as "

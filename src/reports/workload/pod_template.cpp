@@ -9,6 +9,7 @@
 #include "bidgate/kube/objects.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
+#include "node_rules.h"
 
 namespace bidgate::reports {
 namespace {
@@ -66,9 +67,6 @@ Service read_pod_template(const Field& field, planner::Needs& needs) {
   refuse_slips(spec, {}, {"replicas", "requests", "limits"});
   if (spec["containers"].items().empty()) spec["containers"].fail("is missing");
   const Pod pod = kube::read_pod(field.value());
-  if (spec["affinity"] || spec["nodeSelector"] || spec["topologySpreadConstraints"]) {
-    needs.note("Of selectors, affinity and spreading, only Akash's GPU and storage labels count.");
-  }
 
   Service service{pod.request.cpu_millis, pod.request.memory_bytes, {}, pod.request.gpus};
   service.volumes.push_back({std::string(kEphemeralClass), pod.request.ephemeral_storage_bytes});
@@ -89,6 +87,19 @@ Service read_pod_template(const Field& field, planner::Needs& needs) {
         "Some pods request under 1Mi of memory: a bare number is bytes, and m a thousandth.");
   }
   return service;
+}
+
+void read_placement(const Field& field, Service& service, planner::Needs& needs) {
+  const Field spec = field["spec"];
+  if (service.gpus > 0) {
+    service.interconnect_group =
+        field["metadata"]["labels"]["akash.network/interconnect-group"].string_or("");
+  }
+  if (!spec["affinity"] && !spec["nodeSelector"] && !spec["topologySpreadConstraints"]) return;
+  service.architecture = only_architecture(read_node_selector(spec, NodeNames::Ignored));
+  needs.note(
+      "Of a pod's selectors, affinity and spreading, only the CPU architecture and Akash's labels "
+      "count.");
 }
 
 }  // namespace bidgate::reports

@@ -15,6 +15,7 @@
 #include "bidgate/text/packed_values.h"
 #include "bidgate/text/sieve.h"
 #include "bidgate/text/strings.h"
+#include "daemon_sets.h"
 #include "pod_template.h"
 
 namespace bidgate::reports {
@@ -197,18 +198,23 @@ void add_object(const std::string& file, const Object& object, std::int64_t fewe
   const std::int64_t count = std::max(pods->count, fewest);
   if (count == 0) return;
   refuse_slips(object.field["spec"], {"replicas", "parallelism"}, {});
-  Service service = read_pod_template(pods->pod, needs);
+  const Field metadata = object.field["metadata"];
   if (object.kind == "DaemonSet") {
-    needs.on_every_node += replica_request(service, {});
-    if (!needs.on_every_node.fits_in(Resources{1, 1, 1, 1, 1} * kMaxAmount)) {
-      object.field.fail("the DaemonSets ask for more than any node has");
-    }
-    return;
+    refuse_slips(object.field["spec"], {}, {"nodeSelector", "affinity"});
+    return add_daemon_set(identity(object.kind, metadata, metadata), pods->pod, false, needs);
   }
+  for (const Field& owner : metadata["ownerReferences"].items()) {
+    if (object.kind != "Pod" || owner["kind"].string_or("") != "DaemonSet") continue;
+    return add_daemon_set(identity("DaemonSet", owner, metadata), pods->pod, true, needs);
+  }
+  Service service = read_pod_template(pods->pod, needs);
+  read_placement(pods->pod, service, needs);
   service.count = count;
+  std::string scope =
+      service.interconnect_group.empty() ? "" : "namespace " + metadata["namespace"].string_or("");
   needs.workloads.push_back(
-      {fmt::format("{}: {} {}", file, object.kind, object.field["metadata"]["name"].string_or("")),
-       std::move(service)});
+      {fmt::format("{}: {} {}", file, object.kind, metadata["name"].string_or("")),
+       std::move(service), std::move(scope)});
 }
 
 void add_manifests(const std::string& file, const Documents& documents, planner::Needs& needs) {
@@ -251,11 +257,12 @@ void add_sdl(const std::string& file, const text::Value& document, const Overcom
              planner::Needs& needs) {
   for (const akash::SdlGroup& group : akash::read_sdl(document).groups) {
     Order order = order_for_hook(group.draft, overcommit);
+    const std::string scope = fmt::format("order {}", needs.workloads.size());
     for (std::size_t at = 0; at < order.services.size(); ++at) {
       for (Card& card : order.services[at].cards) card.model = text::lower(card.model);
       needs.workloads.push_back(
           {fmt::format("{}: service {}", file, group.draft.entries[at].services.front()),
-           order.services[at]});
+           order.services[at], scope});
     }
   }
 }
