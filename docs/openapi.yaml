@@ -244,6 +244,9 @@ components:
             required: [cpu, memory, count]
             properties:
               cpu: {$ref: "#/components/schemas/Amount", description: Millicores}
+              cpu_arch:
+                description: Only nodes of this architecture. No provider sends it, but a check may.
+                enum: [amd64, arm64]
               memory: {$ref: "#/components/schemas/Amount", description: Bytes}
               gpu:
                 type: object
@@ -252,6 +255,15 @@ components:
                   attributes:
                     type: object
                     examples: [{vendor: {nvidia: {model: a100, ram: 80Gi, interface: sxm}}}]
+                    properties:
+                      interconnect:
+                        description: >-
+                          A group's replicas take distinct nodes, with an RDMA unit for each GPU.
+                          No provider sends it, but a check may.
+                        type: object
+                        required: [group]
+                        properties:
+                          group: {type: string, maxLength: 63}
               storage:
                 type: array
                 items:

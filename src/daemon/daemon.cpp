@@ -9,6 +9,7 @@
 #include "bidgate/daemon/log.h"
 #include "failover/failover.h"
 #include "routes/access.h"
+#include "sources/first_config.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -125,7 +126,7 @@ struct FlushLog {
 void serve(const std::string& config_path, const Copy& copy) {
   prepare_process();
   const FlushLog flush_at_exit;
-  auto config = std::make_shared<const config::Config>(config::load_config(config_path));
+  auto config = std::make_shared<const config::Config>(load_first_config(config_path));
   // A copy that has had its turn starts afresh, so that nothing stale is left for the next.
   for (;;) {
     Context context(config, copy);
