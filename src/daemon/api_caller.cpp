@@ -15,8 +15,8 @@ ApiCaller::ApiCaller(std::string name, net::Loop& home, std::string kubeconfig)
 
 void ApiCaller::get(std::string target, Done done) {
   call(
-      [target = std::move(target)](kube::ApiClient& api, Answer answer) {
-        return api.merge_patch(target, "{}", std::move(answer));
+      [url = net::Url{.target = std::move(target)}](kube::ApiClient& api, Answer answer) {
+        return api.fetch({.url = url}, std::move(answer));
       },
       std::move(done));
 }

@@ -80,13 +80,13 @@ def test_the_standby_bids_while_the_main_copys_node_is_lost_or_drained(busy_prov
     wait_until(lambda: refused("akash-provider-0", {"metadata": {"labels": {"a": "b"}}}), "403")
     assert refused(standby.name, {"spec": {"containers": [{"name": "bidgate", "image": "other"}]}})
 
-    site.lose_node(main.node)
+    site.kubelet.lose(main.node)
     wait_until(lambda: site.service.endpoints() == [standby], site.kubelet.logs)
     wait_until(lambda: "no_capacity" in site.offer().stderr, site.kubelet.logs)
     wait_until(lambda: "bidgate/refreshed" in api.get(
         f"{HERE}/pods/{standby.name}")["metadata"]["annotations"], "the refresh")
 
-    site.bring_back_node(main.node)
+    site.kubelet.bring_back(main.node)
     wait_until(lambda: site.service.endpoints() == [main], site.kubelet.logs)
 
     site.shell(f"kubectl drain {main.node} --delete-emptydir-data "
@@ -101,6 +101,6 @@ def test_a_standby_on_the_same_lost_node_is_replaced(busy_provider):
     site.helm("install", "bidgate", CHART, "--wait", "--set=config.failover.takeover_after=4s")
     site.shell("kubectl uncordon node-1")
     assert standby_of(site).node == site.kubelet.pods["bidgate-0"].node == "node-0"
-    site.lose_node("node-0")
+    site.kubelet.lose("node-0")
     wait_until(lambda: [pod.node for pod in site.service.endpoints()] == ["node-1"],
                site.kubelet.logs)

@@ -2,9 +2,7 @@
 
 import sys
 import tempfile
-import threading
 import time
-from datetime import datetime, timezone
 from pathlib import Path
 
 from support.busy_provider import BusyProvider
@@ -13,19 +11,6 @@ from support.control_plane import ControlPlane
 from support.kube_programs import Missing
 
 TARGET_SECONDS = 120
-HEARTBEATS = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
-
-
-def send_heartbeats(site: BusyProvider, stop: threading.Event) -> None:
-    """Each second, so that a lost node is noticed as late as it can be."""
-    while not stop.wait(1):
-        for name in site.nodes:
-            if not site.kubelet.is_lost(name):
-                now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-                site.api.request(
-                    "PATCH", f"{HEARTBEATS}/{name}?fieldManager=kubelet",
-                    {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
-                     "spec": {"renewTime": now}}, "application/apply-patch+yaml")
 
 
 def measure(site: BusyProvider, event: str) -> bool:
@@ -62,15 +47,8 @@ def main() -> int:
     met = []
     for event in ("drained", "main copy lost", "both lost"):
         with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name)) as plane, \
-                BusyProvider(plane, Path(name), ["nodelifecycle"]) as site:
-            stop = threading.Event()
-            heart = threading.Thread(target=send_heartbeats, args=(site, stop))
-            heart.start()
-            try:
-                met.append(measure(site, event))
-            finally:
-                stop.set()
-                heart.join()
+                BusyProvider(plane, Path(name)) as site:
+            met.append(measure(site, event))
     return 0 if all(met) else 1
 
 

@@ -24,7 +24,7 @@ from support.waiting import wait_until
 
 PROVIDER_CHART = ROOT / "tests/data/provider-chart"
 CONTROLLERS = ("deployment", "replicaset", "statefulset", "garbagecollector",
-               "taint-eviction-controller", "persistentvolume-binder")
+               "nodelifecycle", "taint-eviction-controller", "persistentvolume-binder")
 OLD_PRICE = "42\n"
 OLD_SCRIPT = f"#!/bin/bash\ncat > /dev/null\necho {OLD_PRICE}"
 VALUES = """from: akash1provider
@@ -93,11 +93,11 @@ class Orders:
 class BusyProvider:
     """Use it in a `with`. Leases and the provider request all the CPU and memory of every node."""
 
-    def __init__(self, plane, folder, more_controllers=()):
+    def __init__(self, plane, folder, controller_flags=()):
         self.plane, self.api, self.folder = plane, plane.api, folder
         self.helm = Helm(folder, plane.admin_kubeconfig)
         self.nodes = ["node-0", "node-1"]
-        self._controllers = (*CONTROLLERS, *more_controllers)
+        self._controller_flags = controller_flags
         self._stack = contextlib.ExitStack()
 
     def __enter__(self):
@@ -106,9 +106,10 @@ class BusyProvider:
                              "metadata": {"name": NAMESPACE}})
             self._add_nodes()
             self.plane.start_scheduler()
-            self.plane.start_controller_manager(self._controllers)
+            self.plane.start_controller_manager(CONTROLLERS, *self._controller_flags)
             stack.callback(self._clean_up)
-            self.kubelet = stack.enter_context(Kubelet(self.plane, self.folder / "pods"))
+            self.kubelet = stack.enter_context(
+                Kubelet(self.plane, self.folder / "pods", self.nodes))
             self.service = stack.enter_context(ServiceProxy(self.kubelet, "bidgate"))
             self._install_provider()
             self._fill_nodes()
@@ -143,24 +144,6 @@ class BusyProvider:
 
     def follow(self, page, *headings):
         return "".join(self.shell(block) for each in headings for block in commands_in(page, each))
-
-    def lose_node(self, name):
-        """With the node controller's part, which it would do only after 50 s."""
-        self.kubelet.lose(name)
-        self._set_reachable(name, False)
-
-    def bring_back_node(self, name):
-        self._set_reachable(name, True)
-        self.kubelet.bring_back(name)
-
-    def _set_reachable(self, name, reachable):
-        taints = [] if reachable else [{"key": "node.kubernetes.io/unreachable", "effect": effect}
-                                       for effect in ("NoSchedule", "NoExecute")]
-        self.api.patch(f"/api/v1/nodes/{name}", {"spec": {"taints": taints}})
-        for each in self.kubelet.pods.values():
-            if each.node == name and not reachable:
-                self.api.patch(f"{HERE}/pods/{each.name}/status",
-                               {"status": {"conditions": [{"type": "Ready", "status": "False"}]}})
 
     def running(self):
         """What must not be evicted or restarted, as {name: uid}."""
@@ -229,5 +212,7 @@ class BusyProvider:
 
 @pytest.fixture
 def busy_provider(control_plane, tmp_path):
-    with BusyProvider(control_plane, tmp_path) as site:
+    """A silent node is noticed after 8 s, in place of 50."""
+    flags = ["--node-monitor-grace-period=8s", "--node-monitor-period=1s"]
+    with BusyProvider(control_plane, tmp_path, flags) as site:
         yield site

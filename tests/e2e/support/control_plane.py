@@ -111,10 +111,11 @@ class ControlPlane:
         self._run("kube-scheduler", f"--config={config}", "--secure-port=0")
 
     def start_controller_manager(
-            self, controllers: Sequence[str] = ("deployment", "replicaset", "statefulset")) -> None:
+            self, controllers: Sequence[str] = ("deployment", "replicaset", "statefulset"),
+            *flags: str) -> None:
         self._run("kube-controller-manager", f"--kubeconfig={self.admin_kubeconfig}",
                   "--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000",
-                  "--kube-api-burst=1000", f"--controllers={','.join(controllers)}")
+                  "--kube-api-burst=1000", f"--controllers={','.join(controllers)}", *flags)
 
     def stop(self, program: str) -> None:
         if process := self._processes.pop(program, None):

@@ -7,6 +7,7 @@ Pods share this machine, so each daemon's config is moved to free ports and a fo
 
 import base64
 import contextlib
+import datetime
 import itertools
 import pathlib
 import signal
@@ -21,6 +22,7 @@ from support.kube_api import ApiError
 from support.waiting import free_port
 
 HERE = f"/api/v1/namespaces/{NAMESPACE}"
+HEARTBEATS = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 _versions = itertools.count()
 
 
@@ -140,20 +142,23 @@ class Pod:
 class Kubelet:
     """Use it in a `with`. `pods` has those that run, by name."""
 
-    def __init__(self, plane, folder):
-        self.plane, self.folder = plane, pathlib.Path(folder)
+    def __init__(self, plane, folder, nodes):
+        self.plane, self.folder, self._nodes = plane, pathlib.Path(folder), nodes
         self.pods, self.started = {}, []
         self._lost_nodes, self._failure = set(), None
         self._lock, self._stop = threading.Lock(), threading.Event()
-        self._thread = threading.Thread(target=self._run)
+        self._threads = [threading.Thread(target=self._repeat, args=job)
+                         for job in [(self._sync, 0.1), (self._send_heartbeats, 1)]]
 
     def __enter__(self):
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_):
         self._stop.set()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
         for pod in self.started:
             pod.send(signal.SIGKILL)
             if pod.process:
@@ -166,7 +171,7 @@ class Kubelet:
                          for pod in self.started) + f"\n{self._failure or ''}"
 
     def lose(self, node):
-        """Its processes freeze, with their sockets open, and nothing more is heard of its pods."""
+        """Its processes freeze, with their sockets open, and nothing more is heard of it."""
         with self._lock:
             self._lost_nodes.add(node)
             self._signal_all_on(node, signal.SIGSTOP)
@@ -175,29 +180,39 @@ class Kubelet:
         with self._lock:
             self._lost_nodes.remove(node)
             self._signal_all_on(node, signal.SIGCONT)
-
-    def is_lost(self, node):
-        return node in self._lost_nodes
+        self.plane.api.patch(f"/api/v1/nodes/{node}/status",
+                             {"status": {"conditions": [{"type": "Ready", "status": "True"}]}})
 
     def _signal_all_on(self, node, number):
         for pod in self.pods.values():
             if pod.node == node:
                 pod.send(number)
 
-    def _run(self):
+    def _repeat(self, job, period):
         try:
-            while not self._stop.wait(0.1):
-                with self._lock:
-                    self._sync({each["metadata"]["uid"]: each
-                                for each in self.plane.api.get(f"{HERE}/pods")["items"]})
+            while not self._stop.wait(period):
+                job()
         except Exception as failure:
             self._failure = repr(failure)
 
-    def _sync(self, manifests):
+    def _send_heartbeats(self):
+        now = datetime.datetime.now(datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        for node in set(self._nodes) - self._lost_nodes:
+            self.plane.api.request(
+                "PATCH", f"{HEARTBEATS}/{node}?fieldManager=kubelet",
+                {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
+                 "spec": {"renewTime": now}}, "application/apply-patch+yaml")
+
+    def _sync(self):
+        with self._lock:
+            self._sync_pods({each["metadata"]["uid"]: each
+                             for each in self.plane.api.get(f"{HERE}/pods")["items"]})
+
+    def _sync_pods(self, manifests):
         known = {pod.uid for pod in self.started}
         for uid, manifest in manifests.items():
             node = manifest["spec"].get("nodeName")
-            if node and uid not in known and not self.is_lost(node):
+            if node and uid not in known and node not in self._lost_nodes:
                 with contextlib.suppress(ApiError):  # As while a volume's source is yet to come.
                     self.started.append(Pod(self, manifest))
                     self.pods = self.pods | {self.started[-1].name: self.started[-1]}
@@ -212,7 +227,7 @@ class Kubelet:
             for each in manifest["status"].get("conditions", [])]
         # The Service goes by what the API server says, whatever has become of the pod.
         pod.ready, pod.labels = was_ready, manifest["metadata"]["labels"] if live else {}
-        if self.is_lost(pod.node):
+        if pod.node in self._lost_nodes:
             return
         if not live:
             return self._end(pod)
