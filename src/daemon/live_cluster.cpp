@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::size_t kMaxTablesToFree = 64;
 
+bool has_synced(const cluster::Cluster& cluster) {
+  using enum cluster::Kind;
+  return cluster.fresh_as_of(Nodes) && cluster.fresh_as_of(Namespaces) && cluster.fresh_as_of(Pods);
+}
+
 }  // namespace
 
 bool is_list(const cluster::Event& event) {
@@ -38,6 +43,7 @@ bool LiveCluster::apply_at(cluster::Event event, Time now) {
   for (Observer* observer : observers_) observer->applying(event, now);
   const bool changed = cluster_.apply(event, now);
   changed_since_copy_ |= changed;
+  if (awaited_.contains(kClusterSource)) set_awaited(kClusterSource, !has_synced(cluster_));
   for (Observer* observer : observers_) observer->applied(event, changed, now);
   announce_outcomes(now);
   if (is_list(event)) {
@@ -49,7 +55,8 @@ bool LiveCluster::apply_at(cluster::Event event, Time now) {
   return changed;
 }
 
-std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time received, bool may_wait,
+std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time received,
+                                                   MayWait may_wait,
                                                    const std::optional<Rehearsal>& rehearsal) {
   const Time now = clock_.now();
   // A bid lets holds expire and move first. As an event of its own, observers hear of that even if
@@ -57,18 +64,21 @@ std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time rece
   apply_at(cluster::Tick{}, now);
   std::optional<policy::Decision> decision = cluster_.decide_quickly(order, now);
   if (decision) {
-    if (may_wait && !decision->reasons.empty() && cluster_.blocked_only_by_holds(order, now)) {
+    if (may_wait.for_status && !decision->reasons.empty() &&
+        cluster_.blocked_only_by_holds(order, now)) {
       return Delay::HeldOut;
     }
   } else if (!rehearsal || rehearsal->settings != cluster_.settings()) {
     return Delay::Slow;
-  } else if (may_wait && rehearsal->held_out) {
+  } else if (may_wait.for_status && rehearsal->held_out) {
     return Delay::HeldOut;
   } else {
     const policy::Decision& rehearsed = rehearsal->decision;
     decision =
         rehearsed.reasons.empty() ? cluster_.decide(order, now, rehearsed.placement) : rehearsed;
   }
+  if (may_wait.for_awaited && declined_too_early(order, *decision, *cluster_.settings(), awaited_))
+    return Delay::Early;
   cluster::Bid bid = cluster_.hold(order, std::move(*decision), now);
   changed_since_copy_ |= bid.hold != 0;
   const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};
@@ -105,6 +115,14 @@ void LiveCluster::set_sources(policy::Sources sources) {
   sources_ = std::move(sources);
   apply(cluster::SourcesChanged{sources_});
   changed_since_copy_ = true;
+}
+
+void LiveCluster::set_awaited(std::string_view source, bool awaited) {
+  if (awaited) {
+    awaited_.emplace(source);
+  } else {
+    awaited_.erase(std::string(source));
+  }
 }
 
 void LiveCluster::cap_provider_count(std::map<std::string, Resources> by_node) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bidgate/cluster/cluster.h"
+#include "bidgate/daemon/awaited.h"
 #include "bidgate/daemon/clock.h"
 #include "bidgate/net/threads.h"
 
@@ -64,6 +65,13 @@ struct Rehearsal {
 enum class Delay : std::uint8_t {
   HeldOut,  // Only holds keep it out.
   Slow,     // It needs a Rehearsal.
+  Early,    // It would be declined only for lack of something that is still awaited.
+};
+
+// The delays that an order can still bear.
+struct MayWait {
+  bool for_status = false;
+  bool for_awaited = false;
 };
 
 // The only way to change the Cluster. It supplies the time, and tells the observers.
@@ -79,9 +87,8 @@ class LiveCluster {
   // provided that the caller moves the event in and keeps no pointer to its table.
   bool apply(cluster::Event event) { return apply_at(std::move(event), clock_.now()); }
 
-  // An order is held out only if it `may_wait`. A rehearsal's refusals stand, and its placement is
-  // judged again.
-  std::variant<cluster::Bid, Delay> bid(const Order& order, Time received, bool may_wait,
+  // A rehearsal's refusals stand, and its placement is judged again.
+  std::variant<cluster::Bid, Delay> bid(const Order& order, Time received, MayWait may_wait,
                                         const std::optional<Rehearsal>& rehearsal = {});
 
   cluster::Steer steer(const Pod& pod, bool dry_run);
@@ -91,6 +98,9 @@ class LiveCluster {
   // Each feature sets its own part of the sources, and leaves the rest as it finds them.
   const policy::Sources& sources() const { return sources_; }
   void set_sources(policy::Sources sources);
+
+  const Awaited& awaited() const { return awaited_; }
+  void set_awaited(std::string_view source, bool awaited);
 
   // By node, the most room that the provider sees, for as long as it sees too little. Only reports
   // show it, since an order that reaches the hook has got past the provider.
@@ -111,6 +121,7 @@ class LiveCluster {
   Clock clock_;
   cluster::Cluster cluster_;
   policy::Sources sources_;
+  Awaited awaited_{std::string(kClusterSource)};
   std::map<std::string, Resources> provider_sees_;
   std::vector<Observer*> observers_;
   std::shared_ptr<const ViewCopy> copy_;

@@ -12,7 +12,7 @@
 namespace bidgate::daemon {
 
 // A value from outside the cluster. A request and a parser go in, and the value, a health check and
-// metrics come out. No order waits for it. See ip_operator.cpp for a whole source.
+// metrics come out. See ip_operator.cpp for a whole source.
 template <typename Value>
 class Polled final : public Poller {
  public:
@@ -68,6 +68,7 @@ class Polled final : public Poller {
   void forget() override { value_.reset(); }
 
   void publish() override {
+    live_cluster_.set_awaited(source_.name, awaited());
     if (source_.on_change) source_.on_change(*this);
   }
 

@@ -59,6 +59,8 @@ class Poller : public Feature {
   bool configured() const { return !request_.urls.empty(); }
   // Configured, and never fetched or past its maximum age.
   bool stale() const { return configured() && (!answered_ || age() >= request_.max_age); }
+  // Configured, and its first fetch has not ended.
+  bool awaited() const { return configured() && !answered_ && error_.empty(); }
   // Why the last fetch failed, or empty. It holds no URL, since health shows it to anyone.
   const std::string& error() const { return error_; }
   // "fetched 5m ago", with any error. Once it is stale, that comes after `cost`.

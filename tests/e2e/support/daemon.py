@@ -7,6 +7,7 @@ import os
 import pathlib
 import signal
 import subprocess
+import tempfile
 
 import pytest
 import yaml
@@ -36,12 +37,24 @@ def run_bidgate(*arguments, stdin="", env=None, cwd=None, timeout=120):
 
 
 def run_hook(order, owner=OWNER, script=HOOK, **env):
-    """As the provider runs it. The order is a dict, or the text itself."""
+    """As the provider runs it. The order is a dict, or the text itself.
+
+    Whatever the hook notes down is gone afterwards, unless AKASH_HOME or TMPDIR is given.
+    """
     text = order if isinstance(order, str) else json.dumps(order) + "\n"
     # The provider allows 10 s, which a sanitized daemon on a busy machine may need.
     env = clean_env(**{"AKASH_OWNER": owner, "AKASH_DENOM": "uact", "BIDGATE_TIMEOUT": "30", **env})
-    return subprocess.run([script], input=text, encoding="utf-8", capture_output=True, env=env,
-                          timeout=60)
+    with tempfile.TemporaryDirectory() as notes:
+        return subprocess.run([script], input=text, encoding="utf-8", capture_output=True,
+                              env={"TMPDIR": notes} | env, timeout=60)
+
+
+def fallback_hook(folder):
+    """The hook, with a fallback that bids 42."""
+    script = folder / "hook.sh"
+    script.write_text(run_bidgate("hook", "--fallback", "-", stdin="echo 42").stdout)
+    script.chmod(0o755)
+    return script
 
 
 @dataclasses.dataclass

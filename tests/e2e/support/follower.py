@@ -33,7 +33,7 @@ class Follower:
         self.wait(lambda: self.codes(1) == ["inventory_stale"], "doubt")
         assert self.daemon.get("/health").status == 503
         assert self.daemon.get("/livez").status == 200
-        hook = self.daemon.hook(order(), owner="")
+        hook = self.daemon.hook(order(), owner="", BIDGATE_TIMEOUT="2")
         assert (hook.returncode, hook.stdout) == (1, "") and "inventory_stale" in hook.stderr
 
     def has_free(self, cpu):

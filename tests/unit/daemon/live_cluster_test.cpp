@@ -23,7 +23,7 @@ struct Running {
   // The verdict, or why there is none yet.
   std::string ask(const Order& order, const std::optional<daemon::Rehearsal>& rehearsal = {},
                   bool may_wait = true) {
-    const auto answer = live.bid(order, {}, may_wait, rehearsal);
+    const auto answer = live.bid(order, {}, {.for_status = may_wait}, rehearsal);
     if (const auto* bid = std::get_if<cluster::Bid>(&answer)) return verdict(bid->decision);
     return std::get<Delay>(answer) == Delay::Slow ? "slow" : "held out";
   }
