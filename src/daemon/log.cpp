@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "bidgate/config/config.h"
 #include "bidgate/text/strings.h"
 #include "bidgate/text/timestamp.h"
 
@@ -50,7 +51,7 @@ class Writer {
   }
 
   void add(Level level, std::string_view message) {
-    constexpr std::array kLevels{" info ", " warning ", " error "};
+    constexpr std::array kLevels{" debug ", " info ", " warning ", " error "};
     const std::lock_guard lock(mutex_);
     if (waiting_.size() >= kMaxWaitingBytes) {
       ++dropped_;
@@ -116,8 +117,17 @@ void set_level(Level least) {
   least_level = least;
 }
 
+void set_level(config::LogLevel least) {
+  constexpr std::array kLevels{Level::Debug, Level::Info, Level::Warning, Level::Error};
+  set_level(kLevels.at(static_cast<std::size_t>(least)));
+}
+
+bool shows(Level level) {
+  return level >= least_level;
+}
+
 void write(Level level, std::string_view message) {
-  if (level >= least_level) writer().add(level, text::printable(message, kMaxLineBytes));
+  if (shows(level)) writer().add(level, text::printable(message, kMaxLineBytes));
 }
 
 std::uint64_t dropped_lines() {

@@ -60,10 +60,10 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
   Resources total;
   in(owner, bid, hold, total.cpu_millis, total.memory_bytes, total.gpus);
   std::string reasons;
-  std::string why;
+  std::string why;  // People print it, and it can quote a tenant.
   for (auto left = in.take<std::size_t>(); left > 0; --left) {
     reasons.append(in.take<std::string_view>()).append(left > 1 ? "," : "");
-    why.append(in.take<std::string_view>()).append(left > 1 ? "; " : "");
+    why.append(text::printable(in.take<std::string_view>())).append(left > 1 ? "; " : "");
   }
   const std::string detail = as_blob(in.rest());
   const auto price = in.nested().take<std::optional<policy::Price>>();

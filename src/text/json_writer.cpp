@@ -26,8 +26,8 @@ void append_escaped(std::string& out, std::string_view text) {
       out += {'\\', data[at]};
     } else if (code == '\n') {
       out += "\\n";
-    } else if (!valid || code < 0xA0) {
-      // JSON allows the controls from 0x7F up, but it is often printed on a terminal.
+    } else if (!valid || is_control(code) || is_invisible(code)) {
+      // JSON allows most of these, but it is often printed on a terminal.
       out += fmt::format("\\u{:04x}", valid ? static_cast<unsigned>(code) : 0xFFFDU);
     } else {
       out.append(data + at, bytes);

@@ -8,19 +8,6 @@
 #include "utf8.h"
 
 namespace bidgate::text {
-namespace {
-
-bool is_control(char32_t code) {
-  return code < 0x20 || (code >= 0x7F && code <= 0x9F);
-}
-
-// Zero-width marks, line separators, and the marks that reorder text.
-bool is_invisible(char32_t code) {
-  return (code >= 0x200B && code <= 0x200F) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2060 && code <= 0x2069) || code == 0x061C || code == 0xFEFF;
-}
-
-}  // namespace
 
 std::string printable(std::string_view text, std::size_t max_bytes) {
   const auto plain = [](char c) { return c >= ' ' && c <= '~'; };

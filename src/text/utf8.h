@@ -10,6 +10,16 @@ struct Character {
   bool valid = true;  // If not, `code` is the one byte.
 };
 
+inline bool is_control(char32_t code) {
+  return code < 0x20 || (code >= 0x7F && code <= 0x9F);
+}
+
+// Zero-width marks, line separators, and the marks that reorder text.
+inline bool is_invisible(char32_t code) {
+  return (code >= 0x200B && code <= 0x200F) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2060 && code <= 0x2069) || code == 0x061C || code == 0xFEFF;
+}
+
 // The text must not be empty.
 inline Character first_character(std::string_view text) {
   const char32_t lead = static_cast<unsigned char>(text.front());

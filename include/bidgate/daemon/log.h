@@ -9,14 +9,25 @@
 #include <string_view>
 #include <utility>
 
+namespace bidgate::config {
+enum class LogLevel : std::uint8_t;
+}
+
 namespace bidgate::daemon::log {
 
-enum class Level : std::uint8_t { Info, Warning, Error };
+enum class Level : std::uint8_t { Debug, Info, Warning, Error };
 
 // Lines below it are left out.
 void set_level(Level least);
+void set_level(config::LogLevel least);
+bool shows(Level level);
 
 void write(Level level, std::string_view message);
+
+template <typename... Args>
+void debug(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::Debug, fmt::format(format, std::forward<Args>(args)...));
+}
 
 template <typename... Args>
 void info(fmt::format_string<Args...> format, Args&&... args) {

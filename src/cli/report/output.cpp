@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 
 #include "bidgate/text/json_writer.h"
@@ -86,13 +87,22 @@ void print_line(const Cell& line) {
   fmt::print("{}\n", line.render(stdout_takes_colour()));
 }
 
+void print_error(std::string_view message) {
+  std::string out = "bidgate: ";
+  for (const std::string_view line : text::split(message, '\n')) {
+    out += text::printable(line, std::string::npos) + '\n';
+  }
+  std::fputs(out.c_str(), stderr);
+}
+
 std::vector<std::string> bullet_lines(const std::vector<std::string>& notes,
                                       const std::string& margin) {
   constexpr std::size_t kWidth = 100;
   std::vector<std::string> lines;
   for (const std::string& note : notes) {
     lines.push_back(margin + "-");
-    for (const std::string_view word : text::split(note, ' ')) {
+    const std::string safe = text::printable(note, std::string::npos);
+    for (const std::string_view word : text::split(safe, ' ')) {
       if (lines.back().size() + word.size() >= kWidth) lines.push_back(margin + " ");
       lines.back().append(" ").append(word);
     }

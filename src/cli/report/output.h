@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -66,6 +67,9 @@ class Table {
 
 // Prints one line to stdout, as safely as a table does.
 void print_line(const Cell& line = {});
+
+// To stderr, after "bidgate: ". It may have several lines, and is made as safe as the rest.
+void print_error(std::string_view message);
 
 // Each note after a dash, wrapped for a terminal, with the margin before every line.
 std::vector<std::string> bullet_lines(const std::vector<std::string>& notes,

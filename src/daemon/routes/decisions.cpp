@@ -14,6 +14,7 @@
 #include "bidgate/text/field.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
+#include "decision_trace.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -111,6 +112,7 @@ class Decisions final : public Feature, private Observer {
     const Shared& record = newest_first_.emplace_front(std::make_shared<const DecisionRecord>(
         api::record_of(decided.order, decided.bid, decided.view,
                        context_.config().settings->overcommit, decided.now, decided.took)));
+    if (log::shows(log::Level::Debug)) log_trace(decided, *context_.config().settings);
     log::write(log::Level::Info, log_line(*record));
     if (std::ssize(newest_first_) > kMaxKept) newest_first_.pop_back();
   }
