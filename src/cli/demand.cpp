@@ -8,7 +8,7 @@
 #include "bidgate/net/url.h"
 #include "bidgate/text/field.h"
 #include "flags.h"
-#include "fleet/ask.h"
+#include "fleet/own_daemon.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 
@@ -16,7 +16,7 @@ namespace bidgate::cli {
 namespace {
 
 struct DemandOptions {
-  std::string journal;  // Without it or a config that names one, the daemon is asked.
+  std::string journal;
   ProviderOptions daemon;
   std::string since;
   bool json = false;
@@ -122,12 +122,10 @@ void print_demand(const api::Demand& demand) {
 
 int run_demand(const DemandOptions& options) {
   const Time since = start_of(options.since);
-  std::string path = options.journal;
-  if (!path.empty() && !options.daemon.urls.empty())
-    throw InputError("give a journal or --url, not both");
-  if (path.empty() && options.daemon.urls.empty() && !options.daemon.config.empty()) {
-    path = journal_of(options.daemon.config);
-  }
+  const bool by_config =
+      options.journal.empty() && options.daemon.urls.empty() && !options.daemon.config.empty();
+  const std::string path =
+      by_config ? journal_of(options.daemon.config) : find_journal(options.daemon, options.journal);
   text::Value answer;
   api::Demand demand;
   if (path.empty()) {

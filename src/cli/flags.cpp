@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <exception>
 
+#include "report/output.h"
+
 namespace bidgate::cli {
 namespace {
 
@@ -24,11 +26,15 @@ int run_chosen(Commands& commands, int argc, char** argv) {
 
 }  // namespace
 
-void add_access_options(CLI::App& command, ProviderOptions& options) {
-  command.add_option("-c,--config", options.config, "Take the address and token from this config");
+void add_token_options(CLI::App& command, ProviderOptions& options) {
   command.add_option("--token-file", options.token_file, "A file with that one daemon's token");
   command.add_option("--token", options.token, "The token itself");
   command.add_option("--timeout", options.timeout, "How long to wait")->capture_default_str();
+}
+
+void add_access_options(CLI::App& command, ProviderOptions& options) {
+  command.add_option("-c,--config", options.config, "Take the address and token from this config");
+  add_token_options(command, options);
 }
 
 void add_provider_options(CLI::App& command, ProviderOptions& options) {
@@ -52,7 +58,7 @@ int run(int argc, char** argv, std::initializer_list<void (*)(Commands&)> list) 
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
     std::perror("bidgate: cannot write the output");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "bidgate: %s\n", error.what());
+    print_error(error.what());
   }
   return kCouldNotAnswer;
 }

@@ -31,7 +31,10 @@ struct Commands {
   }
 };
 
-// --config, --token, --token-file and --timeout.
+// --token, --token-file and --timeout.
+void add_token_options(CLI::App& command, ProviderOptions& options);
+
+// Those, and --config.
 void add_access_options(CLI::App& command, ProviderOptions& options);
 
 // Those, --url and --providers.

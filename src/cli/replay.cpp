@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "bidgate/kube/snapshot.h"
 #include "bidgate/reports/order_file.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/strings.h"
 #include "flags.h"
+#include "fleet/journal_copy.h"
+#include "fleet/own_daemon.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 #include "report/replay_tables.h"
@@ -15,9 +19,10 @@ namespace bidgate::cli {
 namespace {
 
 struct ReplayOptions {
-  std::string journal;  // By default, the config's.
-  std::string orders;   // A list to run in place of a journal.
-  std::string config;
+  std::string journal;
+  std::string orders;  // A list to run in place of a journal.
+  std::string config;  // The one to try.
+  ProviderOptions daemon;
   std::string since;
   std::string win_rate;
   bool sweep = false;
@@ -152,16 +157,29 @@ std::vector<std::string> state_assumptions(const journal::Journal& journal,
   return notes;
 }
 
-api::JournalReplay replay_journal(const ReplayOptions& options) {
-  if (options.journal.empty() && options.config.empty()) {
-    throw InputError("name the config to try with --config, and the journal with --journal");
+std::unique_ptr<journal::Journal> open_journal(const ReplayOptions& options,
+                                               const std::optional<config::Config>& other) {
+  const std::string tried = other && other->journal ? other->journal->path : "";
+  const std::string path = find_journal(options.daemon, options.journal, tried);
+  if (!path.empty()) return std::make_unique<journal::Journal>(path);
+  Provider daemon = find_daemon(options.daemon);
+  if (other && daemon.token.empty()) add_token_of(other->server, daemon);
+  try {
+    return fetch_journal(daemon, timeout_of(options.daemon));
+  } catch (const InputError& error) {
+    if (!options.daemon.urls.empty()) throw;
+    throw InputError(
+        fmt::format("{}. Name the journal with --journal, or its daemon with --url", error.what()));
   }
+}
+
+api::JournalReplay replay_journal(const ReplayOptions& options) {
   const Time since = start_of(options.since);
   const std::optional<double> win_rate = win_rate_in(options.win_rate);
   std::optional<config::Config> other;
   if (!options.config.empty()) other = config::load_config_without_secrets(options.config);
-  const journal::Journal journal(options.journal.empty() ? journal_of(options.config)
-                                                         : options.journal);
+  const std::unique_ptr<journal::Journal> opened = open_journal(options, other);
+  const journal::Journal& journal = *opened;
 
   ProgressLine line("Replaying");
   const journal::Progress progress = line.callback();
@@ -171,9 +189,12 @@ api::JournalReplay replay_journal(const ReplayOptions& options) {
   // A sweep of the journal's own rules, which name no URL.
   assumed.every_source = !other;
   if (assumed.orders == 0 && assumed.earlier.leases == 0) {
+    // A daemon's copy has gone by now.
+    const std::string name =
+        std::filesystem::exists(journal.path()) ? journal.path() : "the daemon's file";
     throw InputError(options.since.empty()
-                         ? journal.path() + " is an empty journal: no orders have been recorded yet"
-                         : journal.path() + " has no orders in the last " + options.since);
+                         ? name + " is an empty journal: no orders have been recorded yet"
+                         : name + " has no orders in the last " + options.since);
   }
 
   const std::size_t passes = options.sweep ? 9 : (other ? 2 : 1);
@@ -205,7 +226,9 @@ void check_flags(const ReplayOptions& options) {
   if (options.config == "-" && options.orders == "-") {
     throw InputError("only one of --config and --orders can be standard input");
   }
-  if (!options.journal.empty()) throw InputError("give --orders or a journal, and not both");
+  if (!options.journal.empty() || !options.daemon.urls.empty()) {
+    throw InputError("give --orders or a journal, and not both");
+  }
   if (!options.since.empty()) {
     throw InputError("--since is for a journal: with --orders, the whole list runs");
   }
@@ -315,6 +338,9 @@ void add_replay(Commands& commands) {
       commands.add("replay", "What another config would have done", run_replay);
   command.add_option("-c,--config", options.config, "The config to try");
   command.add_option("journal,--journal", options.journal, "The journal, if not the config's");
+  command.add_option("--url", options.daemon.urls, "Replay this daemon's journal instead")
+      ->allow_extra_args(false);
+  add_token_options(command, options.daemon);
   command
       .add_option("--orders", options.orders,
                   "Run these JSON lines on the config's snapshot instead, or - for standard input")

@@ -50,6 +50,10 @@ bool Query::step() {
   return code == SQLITE_ROW;
 }
 
+int Query::columns() const {
+  return sqlite3_column_count(statement_);
+}
+
 bool Query::null(int column) const {
   return sqlite3_column_type(statement_, column) == SQLITE_NULL;
 }
@@ -76,6 +80,14 @@ void Query::bind(int index, std::string_view text) {
 void Query::bind(int index, Blob blob) {
   sqlite3_bind_blob64(statement_, index, blob.bytes.empty() ? "" : blob.bytes.data(),
                       blob.bytes.size(), SQLITE_STATIC);
+}
+
+void Query::bind(int first, const std::vector<Nullable>& values) {
+  sqlite3_clear_bindings(statement_);
+  for (int index = first; const Nullable& value : values) {
+    if (value) bind(index, *value);
+    ++index;
+  }
 }
 
 void Database::Close::operator()(sqlite3* connection) const {

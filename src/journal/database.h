@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bidgate/model/time.h"
 
@@ -19,6 +21,9 @@ namespace bidgate::journal {
 struct Blob {
   std::string_view bytes;
 };
+
+// Any value as its bytes. A column of integers takes a number's digits as that number.
+using Nullable = std::optional<std::string_view>;
 
 // One run of a statement. What is bound to it must outlive it.
 class Query {
@@ -37,6 +42,7 @@ class Query {
   // Says whether there is another row.
   bool step();
 
+  int columns() const;
   bool null(int column) const;
   std::int64_t integer(int column) const;
   Time time(int column) const { return Time(Duration(integer(column))); }
@@ -48,6 +54,7 @@ class Query {
   void bind(int index, Time time) { bind(index, time.time_since_epoch().count()); }
   void bind(int index, std::string_view text);
   void bind(int index, Blob blob);
+  void bind(int first, const std::vector<Nullable>& values);
 
   sqlite3_stmt* statement_;
 };

@@ -46,6 +46,8 @@ def filled(demand, name):
 def test_demand_keeps_what_was_asked_apart_from_what_was_leased(provider):
     served = provider.json("/v1/demand?since=1h")
     assert report("demand", "--url", provider.url)["histograms"] == served["histograms"]
+    replayed = report("replay", "--url", provider.url)["recorded"]
+    assert (replayed["leases"], replayed["differences"]["total"]) == (2, 0)
     assert provider.get("/v1/demand?since=soon").status == 400
     provider.stop()
     demand = report("demand", "--config", provider.config_path)

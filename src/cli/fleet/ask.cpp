@@ -71,15 +71,11 @@ class Survey {
       if (!reply.answer) reply.error = "the answer is not bidgate's";
       return reply.answer.has_value();
     }
-    reply.error = fetched.error();
+    reply.error = error_of(fetched, providers_[index]);
     if (fetched.failure) {
       return fetched.failure->kind == Kind::Timeout || fetched.failure->kind == Kind::Unreachable;
     }
-    const std::optional<text::Value> problem = json_with("detail", fetched.response.body);
-    if (problem) reply.error += ": " + text::printable(problem->find("detail")->text, 500);
-    const std::string& why_no_token = providers_[index].why_no_token;
-    if (fetched.response.status == 401 && !why_no_token.empty()) reply.error += "; " + why_no_token;
-    return problem && fetched.response.status != 404;
+    return json_with("detail", fetched.response.body) && fetched.response.status != 404;
   }
 
   // A provider's certificate is self-signed, so this one request is not verified. It carries no
@@ -118,18 +114,27 @@ class Survey {
 
 }  // namespace
 
+std::string error_of(const net::Fetched& fetched, const Provider& asked) {
+  std::string error = fetched.error();
+  if (const std::optional<text::Value> problem = json_with("detail", fetched.response.body))
+    error += ": " + text::printable(problem->find("detail")->text, 500);
+  if (fetched.response.status == 401 && !asked.why_no_token.empty())
+    error += "; " + asked.why_no_token;
+  return error;
+}
+
 std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& question) {
   return Survey(providers, question).run();
 }
 
 text::Value ask_daemon(const ProviderOptions& options, const DaemonQuestion& question) {
-  const std::vector<Provider> daemons{find_daemon(options)};
-  Reply reply = std::move(ask(daemons, {.path = question.path,
-                                        .expected_key = question.expected_key,
-                                        .timeout = timeout_of(options),
-                                        .max_bytes = std::size_t{64} << 20})[0]);
+  const Provider daemon = find_daemon(options);
+  Reply reply = std::move(ask({daemon}, {.path = question.path,
+                                         .expected_key = question.expected_key,
+                                         .timeout = timeout_of(options),
+                                         .max_bytes = std::size_t{64} << 20})[0]);
   if (reply.answer) return std::move(*reply.answer);
-  throw InputError(text::printable(daemons[0].name() + ": " + reply.error) +
+  throw InputError(text::printable(daemon.name() + ": " + reply.error) +
                    (reply.error.starts_with("HTTP 404") ? question.if_not_found : ""));
 }
 

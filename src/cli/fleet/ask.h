@@ -8,6 +8,7 @@
 
 #include "bidgate/cli/commands.h"
 #include "bidgate/model/time.h"
+#include "bidgate/net/client.h"
 #include "bidgate/net/url.h"
 #include "bidgate/text/value.h"
 
@@ -54,6 +55,9 @@ struct Reply {
   std::optional<std::string> status;
   std::string error;
 };
+
+// Why an answer is not ok(), with any cause that bidgate gave.
+std::string error_of(const net::Fetched& fetched, const Provider& asked);
 
 // Asks them all at once, and gives a reply for each, in their order.
 std::vector<Reply> ask(const std::vector<Provider>& providers, const Question& question);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "bidgate/text/file.h"
 #include "bidgate/text/json_writer.h"
@@ -43,15 +44,6 @@ bool listens_at(const config::ListenAddress& listen, const net::Url& url) {
   return url.host == "localhost" && (listen.host == "127.0.0.1" || listen.host == "::1");
 }
 
-void add_token_of(const std::optional<config::Server>& server, Provider& provider) {
-  if (!server || server->token_file.empty() || !listens_at(server->listen, provider.url)) return;
-  try {
-    provider.token = text::parse_file(server->token_file, parse_token);
-  } catch (const InputError& error) {
-    provider.why_no_token = error.what();
-  }
-}
-
 }  // namespace
 
 std::string find_config(const std::string& given) {
@@ -71,15 +63,31 @@ Provider find_daemon(const ProviderOptions& options) {
   return daemon;
 }
 
-std::string find_journal(const ProviderOptions& options) {
-  if (!options.urls.empty() || !variable("BIDGATE_URL").empty()) return "";
+std::string find_journal(const ProviderOptions& options, const std::string& given,
+                         const std::string& configured) {
+  if (!options.urls.empty() && !given.empty())
+    throw InputError("give a journal or --url, not both");
+  if (!options.urls.empty() || !given.empty()) return given;
+  // A config that was copied from the daemon's machine names a file that is not here.
+  if (std::error_code error; std::filesystem::exists(configured, error)) return configured;
+  if (!variable("BIDGATE_URL").empty()) return "";
   const std::string file = find_config();
-  if (file.empty()) return "";
+  if (file.empty()) return configured;
   const std::optional<config::Journal> journal = read_whereabouts(file).journal;
   // SQLite's readers write beside the file.
   const bool usable = journal && ::access(journal->path.c_str(), R_OK) == 0 &&
                       ::access(text::folder_of(journal->path).c_str(), W_OK) == 0;
   return usable ? journal->path : "";
+}
+
+void add_token_of(const config::Server& server, Provider& provider) {
+  if (server.token_file.empty() || !listens_at(server.listen, provider.url)) return;
+  try {
+    provider.token = text::parse_file(server.token_file, parse_token);
+    provider.why_no_token.clear();
+  } catch (const InputError& error) {
+    provider.why_no_token = error.what();
+  }
 }
 
 OwnDaemon::OwnDaemon(const ProviderOptions& options) {
@@ -101,7 +109,7 @@ net::Url OwnDaemon::url() const {
 }
 
 void OwnDaemon::add_token(Provider& provider, bool said_to_be_own) const {
-  if (provider.token.empty()) add_token_of(given_, provider);
+  if (provider.token.empty() && given_) add_token_of(*given_, provider);
   if (const std::string token = variable("BIDGATE_TOKEN");
       provider.token.empty() && !token.empty()) {
     const std::string address = variable("BIDGATE_URL");
@@ -111,7 +119,7 @@ void OwnDaemon::add_token(Provider& provider, bool said_to_be_own) const {
                          : parse_address(address) == provider.url);
     if (is_own) provider.token = parse_flag("BIDGATE_TOKEN", token, parse_token);
   }
-  if (provider.token.empty()) add_token_of(found_, provider);
+  if (provider.token.empty() && found_) add_token_of(*found_, provider);
   if (said_to_be_own && provider.token.empty() && provider.why_no_token.empty())
     provider.why_no_token = "give it with --token-file or BIDGATE_TOKEN";
 }

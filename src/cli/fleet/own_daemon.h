@@ -19,9 +19,13 @@ std::string find_config(const std::string& given = "");
 // For a command that is about one daemon.
 Provider find_daemon(const ProviderOptions& options);
 
-// The file of the journal that a command reads if no flag names one: that of the config that
-// find_config() names. Empty if the daemon must be asked instead.
-std::string find_journal(const ProviderOptions& options);
+// The file of a journal: `given`; or else `configured`, which is that of --config; or else that of
+// the config that find_config() names. Empty if the daemon must be asked instead.
+std::string find_journal(const ProviderOptions& options, const std::string& given = "",
+                         const std::string& configured = "");
+
+// Does nothing unless `provider` is at the address that the config listens on.
+void add_token_of(const config::Server& server, Provider& provider);
 
 // The parts of find_daemon(), for commands that ask other providers too.
 class OwnDaemon {

@@ -1,10 +1,12 @@
-// GET /v1/demand. A report can take seconds, so it has a thread of its own.
+// GET /v1/demand and /v1/journal, which read the journal. A report can take seconds, so each has a
+// thread of its own.
 
 #include <atomic>
 #include <map>
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
+#include "bidgate/journal/copy.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/net/url.h"
 #include "bidgate/reports/demand.h"
@@ -37,16 +39,21 @@ Duration period_in(std::string_view query) {
 
 class DemandRoute final : public Feature {
  public:
-  explicit DemandRoute(Context& context) : clock_(context.clock()), worker_("demand", kMaxWaiting) {
+  explicit DemandRoute(Context& context)
+      : clock_(context.clock()),
+        worker_("demand", kMaxWaiting),
+        pager_("journal pages", kMaxWaiting) {
     if (context.config().journal) path_ = context.config().journal->path;
+    context.routes().get("/v1/demand",
+                         [this](const net::Request& request, const net::Responder& respond) {
+                           const Duration period = period_in(request.query);
+                           submit(worker_, respond, [this, period] { return answer(period); });
+                         });
     context.routes().get(
-        "/v1/demand", [this](const net::Request& request, const net::Responder& respond) {
-          const Duration period = period_in(request.query);
-          if (path_.empty())
-            return respond(net::problem(404, "there is no journal: set journal.path"));
-          if (!worker_.submit([this, period, respond] { respond(answer(period)); })) {
-            respond(net::problem(503, "too many reports are waiting"));
-          }
+        "/v1/journal", [this](const net::Request& request, const net::Responder& respond) {
+          submit(pager_, respond, [this, cursor = net::parse_query(request.query)["page"]] {
+            return page_at(cursor);
+          });
         });
   }
 
@@ -60,6 +67,22 @@ class DemandRoute final : public Feature {
     std::string json;
     Time until;
   };
+
+  void submit(net::Worker& worker, const net::Responder& respond,
+              const std::function<net::Response()>& work) const {
+    if (path_.empty()) return respond(net::problem(404, "there is no journal: set journal.path"));
+    if (!worker.submit([respond, work] { respond(work()); })) {
+      respond(net::problem(503, "too many reports are waiting"));
+    }
+  }
+
+  net::Response page_at(const std::string& cursor) const try {
+    return net::response_of("application/octet-stream", journal::read_page(path_, cursor));
+  } catch (const InputError& error) {
+    return net::problem(400, error.what());
+  } catch (const std::exception& error) {
+    return net::problem(503, path_ + " " + error.what());
+  }
 
   net::Response answer(Duration period) {
     const Time start = clock_.now();
@@ -88,6 +111,7 @@ class DemandRoute final : public Feature {
   std::atomic<bool> stopping_ = false;
   std::map<Duration, Kept> kept_;  // The worker's own.
   net::Worker worker_;
+  net::Worker pager_;
 };
 
 }  // namespace
