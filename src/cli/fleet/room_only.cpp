@@ -27,7 +27,7 @@ RoomOnly::RoomOnly(std::string_view status) {
   }
   view_.sources.storage_bytes = {true, false, report.status.available_storage_bytes};
   const std::uint32_t without_gpus = policy::intern(view_, hardware);
-  hardware.cards = {{{"", "unknown"}, 1}};
+  hardware.cards = {{{"", "unknown"}, kChainMax.gpus}};  // A replica gets no more than are listed.
   const std::uint32_t with_gpus = policy::intern(view_, hardware);
 
   for (const akash::ProviderNode& node : report.nodes) {
