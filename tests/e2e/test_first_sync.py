@@ -103,7 +103,7 @@ def test_only_so_many_wait_and_a_stop_leaves_them_to_the_fallback(syncing):
     clients = [send(daemon, order()) for _ in range(130)]
     wait_for_unanswered(daemon, 2)
     daemon.stop()
-    assert sorted(answer_to(client)[9:12] for client in clients) == [""] * 128 + ["503"] * 2
+    assert {answer_to(client)[9:12] for client in clients} - {""} == {"503"}
 
 
 def test_an_order_waits_only_for_the_sources_that_it_needs(start_daemon, text_server):

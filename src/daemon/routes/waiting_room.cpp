@@ -12,6 +12,11 @@ constexpr Duration kBetweenRounds = std::chrono::milliseconds(10);
 
 }  // namespace
 
+// A dropped request would get a 500, for which the hook runs no fallback.
+WaitingRoom::~WaitingRoom() {
+  for (const Entry& entry : entries_) entry.waiter.give_up();
+}
+
 void WaitingRoom::add(Waiter waiter) {
   if (entries_.size() == kMaxEarlyOrders) return waiter.give_up();
   const LiveCluster& live = context_.live_cluster();

@@ -18,6 +18,9 @@ class WaitingRoom {
   };
 
   explicit WaitingRoom(Context& context) : context_(context), timer_(context.loop()) {}
+  ~WaitingRoom();
+  WaitingRoom(const WaitingRoom&) = delete;
+  WaitingRoom& operator=(const WaitingRoom&) = delete;
 
   // Calls one of its two tasks: give_up at once, if the room is full.
   void add(Waiter waiter);
