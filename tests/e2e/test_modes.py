@@ -38,8 +38,10 @@ def test_only_observe_bids_before_the_first_sync(start_daemon):
         daemon = start_daemon({"mode": mode, "cluster": {"kubeconfig": "kubeconfig"}},
                               files={"kubeconfig": kubeconfig}, wait="/livez")
         assert daemon.get("/health").status == status
-        assert daemon.hook(order()).returncode == exit_code
-        assert codes(decisions(daemon)[0]) == ["inventory_stale"]
+        hook = daemon.hook(order(), BIDGATE_TIMEOUT="1" if mode == "enforce" else "30")
+        assert hook.returncode == exit_code
+        assert ("bidgate is unreachable" in hook.stderr) == (mode == "enforce")
+        assert codes(daemon.bid(order(), owner=None)) == ["inventory_stale"]
 
 
 def test_paused_declines_everything(start_daemon):

@@ -34,10 +34,6 @@ struct Provider {
 
 // At least one. Both throw InputError.
 std::vector<Provider> list_providers(const ProviderOptions& options);
-enum class EnvironmentToken : std::uint8_t { ForOwnDaemon };
-inline std::vector<Provider> list_providers(const ProviderOptions& options, EnvironmentToken) {
-  return list_providers(options);
-}
 Duration timeout_of(const ProviderOptions& options);
 
 struct Question {
