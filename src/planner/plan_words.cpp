@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "bidgate/planner/plan.h"
 #include "bidgate/policy/placement.h"
@@ -108,10 +109,18 @@ Plan Planner::describe_packing(const packing::Packing& packing,
 }
 
 void Planner::note_assumptions() {
+  std::set<Service> kinds;  // The shapes, but for their amounts.
+  for (const Shape& shape : shapes_) {
+    const Service& service = shape.service;
+    kinds.insert({.gpus = std::min<std::int64_t>(service.gpus, 1),
+                  .cards = service.cards,
+                  .architecture = service.architecture,
+                  .interconnect_group = service.interconnect_group.empty() ? "" : "any"});
+  }
   for (const Assumption& assumption : kAssumptions) {
     const auto type = std::ranges::find_if(catalog_, [&](const NodeType& one) {
-      return std::ranges::any_of(shapes_, [&](const Shape& shape) {
-        return assumption.made(one, shape.service) && can_run(one, shape.service);
+      return std::ranges::any_of(kinds, [&](const Service& kind) {
+        return assumption.made(one, kind) && can_run(one, kind);
       });
     });
     if (type == catalog_.end()) continue;

@@ -55,7 +55,7 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
     : catalog_(std::move(catalog)), settings_(settings) {
   offer_types(needs.daemon_sets, today);
   for (const Workload& workload : needs.workloads) {
-    add_shape(shape_of(workload, false));
+    add_pods(workload, false);
     if (pods_ > kMaxPods || shapes_.size() > kMaxShapes) {
       throw InputError(fmt::format("{}: a plan is limited to {} pods, of {} different sizes",
                                    text::printable(workload.name), kMaxPods, kMaxShapes));
@@ -109,14 +109,15 @@ void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
   notes_ = labels.assumptions();
 }
 
-void Planner::add_bin(const policy::Room& room, Decimal price,
-                      const std::function<bool(const Service&)>& suits) {
+template <typename Suits>
+void Planner::add_bin(const policy::Room& room, Decimal price, Suits suits) {
   packing::Bin bin{size_of(room.available, room.open_to_cpu_orders()), price, {}};
   std::fill(bin.capacity.begin() + kFirstGroupDimension, bin.capacity.end(), 1);
+  const bool has_reserve = room.per_gpu != Resources{};
   for (std::size_t at = 0; at < shapes_.size(); ++at) {
     const Shape& shape = shapes_[at];
     if (!shape.request.fits_in(room.available)) continue;
-    if (suits(shape.service) && !strands_gpus(room, shape)) continue;
+    if (suits(shape.service) && !(has_reserve && strands_gpus(room, shape))) continue;
     bin.refuses.resize(shapes_.size());
     bin.refuses[at] = true;
   }

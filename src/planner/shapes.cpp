@@ -24,34 +24,39 @@ std::int64_t replicas_of(const DeclinedOrder& order) {
   return replicas;
 }
 
+std::string scoped_group(const Workload& workload) {
+  const std::string& group = workload.service.interconnect_group;
+  return group.empty() ? group : group + " " + workload.scope;
+}
+
 }  // namespace
 
-Planner::Shape Planner::shape_of(const Workload& workload, bool declined) const {
-  Shape shape{workload.name, workload.service,
-              replica_request(workload.service, settings_.overcommit), workload.service.count,
-              declined};
-  if (std::string& group = shape.service.interconnect_group; !group.empty()) {
-    group += " " + workload.scope;
-    shape.together = 1;
-  }
+Planner::Shape Planner::shape_of(const Workload& workload) const {
+  const Service& service = workload.service;
+  Shape shape{workload.name, service, replica_request(service, settings_.overcommit),
+              service.interconnect_group.empty() ? service.count : 1};
+  shape.service.interconnect_group = scoped_group(workload);
   return shape;
 }
 
-void Planner::add_shape(Shape shape) {
-  const Service& service = shape.service;
+void Planner::add_pods(const Workload& workload, bool declined) {
+  const Service& service = workload.service;
   pods_ += service.count;
   std::vector<std::string> classes;
   for (const Volume& volume : service.volumes) {
     if (volume.persistent()) classes.push_back(volume.storage_class);
   }
-  const auto [known, is_new] =
-      shape_index_.try_emplace({shape.request, service.cards, std::move(classes),
-                                service.architecture, service.interconnect_group, shape.declined},
-                               shapes_.size());
-  if (is_new) return shapes_.push_back(std::move(shape));
-  Shape& same = shapes_[known->second];
-  same.service.count += service.count;
-  if (!shape.declined && service.interconnect_group.empty()) same.together += shape.together;
+  const Resources request = replica_request(service, settings_.overcommit);
+  const std::string group = scoped_group(workload);
+  const auto key = std::tie(request, service.cards, classes, service.architecture, group, declined);
+  if (const auto known = shape_index_.find(key); known != shape_index_.end()) {
+    Shape& shape = shapes_[known->second];
+    shape.service.count += service.count;
+    if (!declined && group.empty()) shape.together += service.count;
+  } else {
+    shape_index_.emplace(key, shapes_.size());
+    shapes_.push_back(shape_of(workload));
+  }
 }
 
 // Nothing if it fits no type.
@@ -76,13 +81,11 @@ void Planner::add_declined(const Needs& needs) {
   const auto leave_out = [&](const std::string& why) {
     if (++orders_left_out_ <= kOutliersNamed) notes_.push_back("Left out: " + why + ".");
   };
-  const auto shapes_of = [&](const DeclinedOrder& order) {
+  const auto workloads_of = [&](const DeclinedOrder& order) {
     const std::string scope = fmt::format("declined {}", &order - needs.declined.data());
-    std::vector<Shape> shapes;
-    for (const Service& service : order.services) {
-      shapes.push_back(shape_of({order.name, service, scope}, true));
-    }
-    return shapes;
+    std::vector<Workload> workloads;
+    for (const Service& service : order.services) workloads.push_back({order.name, service, scope});
+    return workloads;
   };
 
   struct Candidate {
@@ -92,13 +95,14 @@ void Planner::add_declined(const Needs& needs) {
   std::vector<Candidate> candidates;
   for (const DeclinedOrder& order : needs.declined) {
     Footprint sum;
-    const auto fits = [&](const Shape& shape) {
+    const auto fits = [&](const Workload& workload) {
+      const Shape shape = shape_of(workload);
       const std::optional<Footprint> part = footprint_of(shape);
       if (!part) leave_out(why_homeless(shape, all_sizes()));
       if (part) sum = {sum.nodes + part->nodes, sum.cost + part->cost};
       return part.has_value();
     };
-    if (std::ranges::all_of(shapes_of(order), fits)) candidates.push_back({&order, sum});
+    if (std::ranges::all_of(workloads_of(order), fits)) candidates.push_back({&order, sum});
   }
 
   // The smallest come first, so that they get the room under the limits, and set the yardstick.
@@ -119,7 +123,7 @@ void Planner::add_declined(const Needs& needs) {
       cause = fmt::format("is past a plan's limit of {} pods, of {} sizes", kMaxPods, kMaxShapes);
     } else {
       if (usual) usual_cost += footprint.cost;
-      for (Shape& shape : shapes_of(*order)) add_shape(std::move(shape));
+      for (const Workload& workload : workloads_of(*order)) add_pods(workload, true);
       continue;
     }
     leave_out(fmt::format("{} of {} pod{} {}", text::printable(order->name), replicas,

@@ -84,7 +84,6 @@ class Planner {
     Service service;  // The name of its interconnect group includes the scope.
     Resources request;
     std::int64_t together = 0;  // How many of them one order may put on a node.
-    bool declined = false;
   };
   using ShapeKey = std::tuple<Resources, std::vector<Card>, std::vector<std::string>, std::string,
                               std::string, bool>;
@@ -97,16 +96,16 @@ class Planner {
 
   // planner.cpp
   void offer_types(const std::vector<DaemonSet>& daemon_sets, const policy::ClusterView& today);
-  void add_bin(const policy::Room& room, Decimal price,
-               const std::function<bool(const Service&)>& suits);
+  template <typename Suits>
+  void add_bin(const policy::Room& room, Decimal price, Suits suits);
   void keep_groups_apart();
   bool strands_gpus(const policy::Room& room, const Shape& shape) const;
   SizedPlan plan_with(const Sizes& sizes, std::optional<Decimal> give_up_at) const;
   Sizes all_sizes() const;
 
   // shapes.cpp
-  Shape shape_of(const Workload& workload, bool declined) const;
-  void add_shape(Shape shape);
+  Shape shape_of(const Workload& workload) const;
+  void add_pods(const Workload& workload, bool declined);
   void add_declined(const Needs& needs);
   std::optional<Footprint> footprint_of(const Shape& shape) const;
 
@@ -121,7 +120,7 @@ class Planner {
   std::vector<Resources> daemon_sets_;  // What they take from a node, by type.
   std::vector<policy::Room> rooms_;     // What they and the reserves leave, by type.
   std::vector<Shape> shapes_;
-  std::map<ShapeKey, std::size_t> shape_index_;
+  std::map<ShapeKey, std::size_t, std::less<>> shape_index_;
   std::int64_t pods_ = 0;
   packing::Problem problem_;  // Its first bins are the catalogue's types.
   // If its items keep more pods apart than they must, those that give the lower bound.
