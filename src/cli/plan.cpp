@@ -13,7 +13,7 @@
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 #include "flags.h"
-#include "fleet/ask.h"
+#include "fleet/own_daemon.h"
 #include "report/journal_input.h"
 #include "report/output.h"
 
@@ -43,7 +43,7 @@ planner::Sizes parse_sizes(std::string list) {
 }
 
 policy::ClusterView view_of_daemon(ProviderOptions daemon) {
-  daemon.config.clear();
+  if (daemon.config == "-") daemon.config.clear();  // It has been read already.
   const text::Value answer = ask_daemon(daemon, {"/v1/inventory", "nodes"});
   const auto inventory = api::from_json<api::Inventory>(text::Field(answer));
   if (inventory.stale) {
@@ -184,11 +184,21 @@ void print_plan_report(const api::PlanReport& report, std::size_t best_of) {
   print_notes(report.notes);
 }
 
-// 1 if none of the sets of sizes holds the demand.
-int run_plan(const PlanOptions& options) {
-  if (options.demand.empty()) {
+// With no demand, the plan is for the daemon's own declined orders, on top of its cluster.
+PlanOptions with_own_journal(PlanOptions options) {
+  if (!options.demand.empty()) return options;
+  const std::string journal = find_journal({});
+  if (journal.empty()) {
     throw InputError("name a demand: SDL files, Kubernetes manifests or a journal");
   }
+  options.demand = {journal};
+  if (options.cluster.empty() && options.daemon.urls.empty()) options.cluster = journal;
+  return options;
+}
+
+// 1 if none of the sets of sizes holds the demand.
+int run_plan(const PlanOptions& given) {
+  const PlanOptions options = with_own_journal(given);
   if (!options.cluster.empty() && !options.daemon.urls.empty()) {
     throw InputError("today's free room comes from --cluster or from --url, not from both");
   }
