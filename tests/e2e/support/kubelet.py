@@ -201,7 +201,8 @@ class Kubelet:
             self.plane.api.request(
                 "PATCH", f"{HEARTBEATS}/{node}?fieldManager=kubelet",
                 {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
-                 "spec": {"renewTime": now}}, "application/apply-patch+yaml")
+                 "metadata": {"name": node}, "spec": {"renewTime": now}},
+                "application/apply-patch+yaml")
 
     def _sync(self):
         with self._lock:
