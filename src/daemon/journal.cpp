@@ -12,7 +12,8 @@ journal::JournalLimits limits_of(const config::Config& config) {
 }
 
 std::int64_t orders_of_standbys(const Context& context) {
-  return context.handover.stand_in ? context.handover.stand_in->orders : 0;
+  const auto& stand_in = context.handover.stand_in;
+  return stand_in && !context.copy().standby ? stand_in->orders : 0;
 }
 
 class JournalKeeper final : public Feature, private Observer {
