@@ -80,10 +80,6 @@ std::string HelmRecord::chart_version() const {
   return text::Field(release_)["chart"]["metadata"]["version"].string_or("");
 }
 
-std::string HelmRecord::value(std::string_view key) const {
-  return text::Field(release_)["config"][key].value().text;
-}
-
 std::string HelmRecord::patch_that_sets(std::string_view key, std::string_view value) const {
   text::Value release = release_;
   member_of(member_of(release, "config"), key) = {

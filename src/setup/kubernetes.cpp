@@ -32,7 +32,6 @@ Kubernetes::Kubernetes(kube::CredentialSource source, Duration timeout)
     : client_(loop_, std::move(source)), timeout_(timeout) {}
 
 net::Fetched Kubernetes::fetch(net::ClientRequest request) {
-  request.timeout = timeout_;
   request.max_body_bytes = kAnswerLimits.max_bytes;
   net::Fetched result;
   const net::Call call = client_.fetch(std::move(request), [&](net::Fetched answer) {
@@ -44,6 +43,7 @@ net::Fetched Kubernetes::fetch(net::ClientRequest request) {
 }
 
 text::Value Kubernetes::call(net::ClientRequest request) {
+  request.timeout = timeout_;
   const std::string method = request.method;
   const net::Fetched answer = fetch(std::move(request));
   if (answer.failure || answer.response.status == 401) {
@@ -54,8 +54,8 @@ text::Value Kubernetes::call(net::ClientRequest request) {
   return text::parse_json(answer.response.body, kAnswerLimits);
 }
 
-text::Value Kubernetes::get(const std::string& target) {
-  return call({.url = {.target = target}});
+text::Value Kubernetes::get(const std::string& target, std::string accept) {
+  return call({.url = {.target = target}, .headers = {{"Accept", std::move(accept)}}});
 }
 
 void Kubernetes::list(const std::string& target,

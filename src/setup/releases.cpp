@@ -56,6 +56,10 @@ std::string Releases::bidgate_name() const {
   return full_name(bidgate, "bidgate", 52);
 }
 
+std::string Releases::provider_name() const {
+  return full_name(provider, "provider", 63);
+}
+
 std::optional<std::string> read_service_url(Kubernetes& cluster, const Releases& releases) {
   const std::string& name_space = releases.bidgate.name_space;
   const std::string name = releases.bidgate_name();
@@ -87,8 +91,9 @@ std::optional<std::string> ProviderObjects::script() const {
   return runs_it && !text::trim(script).empty() ? std::optional(script) : std::nullopt;
 }
 
-std::optional<ProviderObjects> read_provider(Kubernetes& cluster, const Release& release) {
-  ProviderObjects provider{full_name(release, "provider", 63)};
+ProviderObjects read_provider(Kubernetes& cluster, const Releases& releases) {
+  const Release& release = releases.provider;
+  ProviderObjects provider{releases.provider_name()};
   // By its label, since the chart's values can rename it.
   cluster.list(path_of("apps/v1", "statefulsets", release.name_space) +
                    "?labelSelector=app.kubernetes.io/instance%3D" +
@@ -99,7 +104,12 @@ std::optional<ProviderObjects> read_provider(Kubernetes& cluster, const Release&
                });
   provider.scripts =
       cluster.get(path_of("v1", "configmaps", release.name_space, provider.scripts_name()));
-  if (provider.scripts.is_null()) return std::nullopt;
+  if (provider.scripts.is_null()) {
+    throw InputError(fmt::format(
+        "there is no provider release {} in the namespace {}: `helm list -A` shows what to give as "
+        "--provider-release and --provider-namespace",
+        release.name, release.name_space));
+  }
   provider.strategy = strategy_of(cluster, release.name_space, provider);
   return provider;
 }

@@ -27,15 +27,9 @@ Places read_places(Kubernetes& cluster, const Switch& wanted) {
   if (wanted.values_file == "-")
     throw InputError("the values must be a file, since they are edited");
   std::string yaml = wanted.values_file.empty() ? "" : text::read_file(wanted.values_file);
-  std::optional<ProviderObjects> provider = read_provider(cluster, release);
-  if (!provider) {
-    throw InputError(fmt::format(
-        "there is no provider release {} in the namespace {}: `helm list -A` shows what to give as "
-        "--provider-release and --provider-namespace",
-        release.name, release.name_space));
-  }
+  ProviderObjects provider = read_provider(cluster, wanted.releases);
   std::vector<HelmRecord> records = read_records(cluster, release);
-  const std::optional<std::string> script = provider->script();
+  const std::optional<std::string> script = provider.script();
   if (!script) {
     const std::string version = records.empty() ? "" : records.back().chart_version();
     throw InputError(fmt::format(
@@ -43,7 +37,7 @@ Places read_places(Kubernetes& cluster, const Switch& wanted) {
         "restart, after which its pod needs room. Do that once:\n  {}\nThen run this again",
         fmt::join(stock_script_commands(release, version), "\n  ")));
   }
-  return {std::move(*provider), *script, std::move(records), std::move(yaml)};
+  return {std::move(provider), *script, std::move(records), std::move(yaml)};
 }
 
 // What the provider ran before it had a hook.

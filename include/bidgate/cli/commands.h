@@ -14,6 +14,7 @@ struct Commands;
 void add_serve(Commands& commands);
 void add_config(Commands& commands);
 void add_hook(Commands& commands);
+void add_doctor(Commands& commands);
 void add_status(Commands& commands);
 void add_check(Commands& commands);
 void add_capacity(Commands& commands);

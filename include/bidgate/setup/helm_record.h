@@ -19,8 +19,10 @@ class HelmRecord {
   std::int64_t revision() const;
   std::string status() const;  // "deployed", "failed", "pending-upgrade" and so on.
   std::string chart_version() const;
-  // One of the admin's own values, which are what `--reuse-values` reuses. Empty if it is not set.
-  std::string value(std::string_view key) const;
+  // The admin's own, which are what `--reuse-values` reuses.
+  text::Field values() const { return text::Field(release_)["config"]; }
+  // Empty if it is not set.
+  std::string value(std::string_view key) const { return values()[key].value().text; }
 
   // The merge patch for the Secret that changes this one value. It is refused if the Secret has
   // changed since it was read.

@@ -22,14 +22,14 @@ class Kubernetes {
   Kubernetes(kube::CredentialSource source, Duration timeout);
 
   // Null if there is no such object.
-  text::Value get(const std::string& target);
+  text::Value get(const std::string& target, std::string accept = "application/json");
   // Page by page, so that a large cluster is never in memory.
   void list(const std::string& target, const std::function<void(const text::Field&)>& take);
   text::Value post(const std::string& target, std::string json);
   // `kind` is "merge-patch+json" or "apply-patch+yaml".
   void patch(const std::string& target, std::string_view kind, std::string json);
 
-  // Whatever comes back. It never throws.
+  // Whatever comes back within the request's own timeout. It never throws.
   net::Fetched fetch(net::ClientRequest request);
 
  private:

@@ -23,8 +23,9 @@ struct Releases {
   Release bidgate{"akash-services", "bidgate"};
   Release provider{"akash-services", "akash-provider"};
 
-  // What bidgate's chart calls its objects.
+  // What each chart calls its objects.
   std::string bidgate_name() const;
+  std::string provider_name() const;
 };
 
 // Where the provider finds bidgate. Nothing if it is not installed.
@@ -44,8 +45,8 @@ struct ProviderObjects {
   std::optional<std::string> script() const;
 };
 
-// Nothing if it is not installed.
-std::optional<ProviderObjects> read_provider(Kubernetes& cluster, const Release& release);
+// Throws InputError if it is not installed.
+ProviderObjects read_provider(Kubernetes& cluster, const Releases& releases);
 
 // The newest record, and after it the deployed one if that is another. An upgrade with
 // `--reuse-values` starts from the last of these. Empty if Helm did not install the release.

@@ -52,14 +52,15 @@ class Releases:
         assert WALLET_KEY not in done.stdout + done.stderr
         return done
 
-    def paste(self, commands):
-        """Runs them in a shell, in the source folder, where the docs have the admin."""
+    def shell(self, commands):
+        """As the admin types them, in the source folder."""
         programs = [BINARY, require_program("helm"), require_program("kubectl")]
         path = [str(pathlib.Path(program).parent) for program in programs] + [os.environ["PATH"]]
-        script = "\n".join(commands).replace("akash/provider", str(PROVIDER_CHART))
-        done = subprocess.run(["bash", "-ec", script], cwd=ROOT, text=True, capture_output=True,
-                              env=clean_env(PATH=":".join(path), HOME=str(self.folder), **self.env))
-        assert done.returncode == 0, script + done.stderr
+        env = clean_env(PATH=":".join(path), HOME=str(self.folder), TMPDIR=str(self.folder))
+        done = subprocess.run(["bash", "-ec", commands], cwd=ROOT, env=env | self.env, text=True,
+                              capture_output=True, timeout=300)
+        assert done.returncode == 0, commands + done.stderr
+        return done.stdout
 
     def script(self):
         return self.api.get(SCRIPTS)["data"].get("price_script.sh")

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Stands in for the stock script.
+echo 1
