@@ -7,6 +7,7 @@
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 #include "cluster_flags.h"
+#include "fleet/own_daemon.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
@@ -73,9 +74,18 @@ void check_that_it_can_work(const std::string& url, const std::string& token, bo
   }
 }
 
+// Of --config, or else of the daemon that the other commands would find.
+config::Server server_of(const HookOptions& options) {
+  if (!options.config.empty()) return config::load_config(options.config).server;
+  const bool has_token = !options.token.empty() || !options.token_file.empty();
+  if (find_config().empty() || (has_token && !options.url.empty())) return {};
+  // The hook is for this daemon, by whatever name the provider knows it.
+  const Provider own = find_daemon({});
+  return {.listen = {own.url.host, own.url.port}, .token = own.token};
+}
+
 int run_hook(const HookOptions& options) {
-  const config::Server server =
-      options.config.empty() ? config::Server{} : config::load_config(options.config).server;
+  const config::Server server = server_of(options);
   setup::Hook hook{url_of(options, server), token_of(options, server)};
   check_that_it_can_work(hook.url, hook.token, options.values);
   hook.falls_back = !options.fallback.empty();
