@@ -92,7 +92,7 @@ def test_the_way_back_is_byte_for_byte_and_needs_no_bidgate(releases):
 
 
 def test_a_released_hook_hands_on_its_fallback_and_a_failed_upgrade_loses_nothing(releases):
-    released = ("#!/bin/bash\ndefault_url='http://old:1'\ndefault_token='stale'\n"
+    released = ("#!/bin/bash\ndefault_url='http://old:1'\ndefault_token='of-old'\n"
                 "exec '/bin/bash' /dev/fd/9 <<< \"${order%$'\\n'}\" 9<< 'END_OF_FALLBACK'\n"
                 f"{OTHER_SCRIPT}END_OF_FALLBACK\n")
     releases.install_provider("--set", f"bidpricescript={encoded(released)}")
@@ -102,7 +102,7 @@ def test_a_released_hook_hands_on_its_fallback_and_a_failed_upgrade_loses_nothin
 
     releases.bidgate("hook", "install")
     hook = releases.script()
-    assert "stale" not in hook and in_an_outage(releases).stdout == "9\n"
+    assert "of-old" not in hook and in_an_outage(releases).stdout == "9\n"
     assert releases.record(2)["config"]["bidpricescript"] == encoded(hook)
     releases.upgrade_provider("--reuse-values")
     assert releases.script() == hook
