@@ -45,13 +45,31 @@ const text::Value* step_into(const text::Value& value, std::string_view step) {
   return value.find(key);
 }
 
+// Unlike an error, which may well quote an address.
+bool lists_an_address(const text::Value& value) {
+  const auto is_entry = [](const text::Value& item) {
+    std::string_view rest = item.text;
+    return is_address(take_word(rest)) && rest.empty() && item.text.starts_with(kAddressPrefix);
+  };
+  return std::ranges::any_of(value.items, is_entry) ||
+         std::ranges::any_of(value.members, lists_an_address, &text::Member::value);
+}
+
+bool is_json_with_a_list(std::string_view text) {
+  try {
+    return lists_an_address(text::parse_json(text, {.max_bytes = kMaxListBytes}));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 policy::Addresses parse_address_list(std::string_view text) {
   text = text::trim(text::without_byte_order_mark(text));
-  // An error page may well quote an address.
-  if (text.starts_with('<') || text.starts_with('{')) {
-    throw InputError("it is no list of addresses, but a web page or a JSON object");
+  if (text.starts_with('<') || (text.starts_with('{') && !is_json_with_a_list(text))) {
+    throw InputError(
+        "it is no list of addresses, but a web page, or a JSON object that lists none");
   }
   policy::Addresses addresses;
   bool only_comments = true;

@@ -114,7 +114,7 @@ def test_import_points_out_what_it_cannot_carry_over(tmp_path, saved):
     assert (rates["cpu"], rates["gpu"]) == (2.5, {"a100": 950, "*": 1000})
     for output in (result.stdout, result.stderr):
         assert "customised script" in output and '"a100.80GB" can never match' in output
-        assert "`ram` volume was free" in output
+        assert "cannot tell what it charges" in output and "`ram` volume" not in output
         assert WALLET[:20] not in output and "c2VjcmV0" not in output
     assert run_bidgate("config", "check", "-", stdin=result.stdout).returncode == 0
 

@@ -9,12 +9,12 @@ namespace bidgate::config {
 struct Imported {
   std::string yaml;
   std::vector<std::string> warnings;     // What in these values needs the admin's attention.
-  std::vector<std::string> differences;  // Where bidgate will not bid as the stock script does.
+  std::vector<std::string> differences;  // Where bidgate will not bid as the script does.
 };
 
-// The config that gives the prices which the stock script gives under these Helm values, even where
-// their author meant something else: a warning then says so. Only the keys about bidding are read,
-// so nothing of the wallet is ever copied. Throws InputError.
+// The config that gives the prices which the script in these Helm values gives, even where their
+// author meant something else. A warning says so then, and wherever the import cannot tell. Only
+// the keys about bidding are read, so nothing of the wallet is ever copied. Throws InputError.
 Imported import_helm_values(std::string_view values);
 
 }  // namespace bidgate::config

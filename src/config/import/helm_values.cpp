@@ -99,6 +99,10 @@ bool reaches_script(const Field& field) {
   return !value.text.empty() || !value.items.empty() || !value.members.empty();
 }
 
+bool stands_for_no_price(std::string_view text) {
+  return text == "None" || text == "null" || text == "undefined";
+}
+
 std::string_view digits_only(std::string_view text) {
   if (text.find_first_not_of("0123456789.,$eE+- ") == std::string_view::npos) return text;
   throw InputError("is not a number");

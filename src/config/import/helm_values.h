@@ -32,6 +32,9 @@ class HelmValues {
 // Whether the chart's `if` passes the value on to the script. To Helm, a bare 0 is not set.
 bool reaches_script(const Field& field);
 
+// What a program that writes the values puts for a price that it lacks. Provider Console has None.
+bool stands_for_no_price(std::string_view text);
+
 // The text, or an InputError that does not quote it: YAML joins an indented line to the value
 // above, and that line may be the wallet's.
 std::string_view digits_only(std::string_view text);
