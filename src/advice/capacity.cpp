@@ -64,8 +64,7 @@ Capacity capacity(const Inquiry& inquiry) {
   for (const Card& card : judge.cards()) models.emplace(card.model, card.vendor);
   for (const auto& [model, vendor] : models) {
     const Card wanted{vendor, model};
-    const Stock stock =
-        stock_of(inquiry.view, [&](const Card& card) { return satisfies(card, wanted); });
+    const Stock stock = stock_of(inquiry.view, {.cards = {wanted}});
     result.gpus.push_back({vendor, model, stock.idle, stock.available,
                            offer_of({wanted}, stock.most_on_a_node, judge)});
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/policy/placement.h"
 #include "judge.h"
 #include "stock.h"
 
@@ -14,12 +13,14 @@ using Notes = std::vector<std::string>;
 void note_idle_gpus(const Draft& draft, const policy::ClusterView& view, Notes& notes) {
   const auto largest = std::ranges::max_element(draft.order.services, {}, &Service::gpus);
   if (largest->gpus == 0) return;
-  const Stock stock =
-      stock_of(view, [&](const Card& card) { return policy::accepts(*largest, card); });
+  const Stock stock = stock_of(view, *largest);
   if (stock.most_on_a_node >= largest->gpus || stock.idle <= stock.most_on_a_node) return;
 
   std::string causes;
-  if (stock.available > stock.most_on_a_node) causes = "its GPUs must be on one node";
+  if (stock.available > stock.most_on_a_node) {
+    causes = stock.time_sliced ? "its GPUs must be separate cards on one node, not time slices"
+                               : "its GPUs must be on one node";
+  }
   if (const std::int64_t away = stock.idle - stock.available; away > 0) {
     causes += fmt::format("{}{} {} held for a bid or out of service", causes.empty() ? "" : " and ",
                           away, away == 1 ? "is" : "are");

@@ -1,29 +1,24 @@
 #include "stock.h"
 
+#include "bidgate/policy/gpu_pool.h"
+
 namespace bidgate::advice {
 
-Stock stock_of(const policy::ClusterView& view, const std::function<bool(const Card&)>& counts) {
-  struct Cards {
-    std::int64_t counted = 0;
-    std::int64_t others = 0;
-  };
-  std::vector<Cards> by_hardware(view.hardware.size());
-  for (std::size_t i = 0; i < by_hardware.size(); ++i) {
-    for (const InstalledCards& cards : view.hardware[i].cards) {
-      (counts(cards.card) ? by_hardware[i].counted : by_hardware[i].others) += cards.count;
-    }
+Stock stock_of(const policy::ClusterView& view, const Service& service) {
+  std::vector<policy::CardCounts> by_hardware;
+  by_hardware.reserve(view.hardware.size());
+  for (const Hardware& hardware : view.hardware) {
+    by_hardware.push_back(policy::count_cards(service, hardware));
   }
   Stock stock;
   for (const policy::NodeView& node : view.nodes) {
-    const Cards& cards = by_hardware[node.hardware];
-    if (!node.eligible() || cards.counted == 0) continue;
-    // Which of a node's models are in use is not known, so only the certain ones count.
-    const auto certain = [&](std::int64_t gpus) {
-      return std::max<std::int64_t>(gpus - cards.others, 0);
-    };
-    stock.idle += certain(node.idle_gpus());
-    stock.available += certain(node.available().gpus);
-    stock.most_on_a_node = std::max(stock.most_on_a_node, certain(node.available().gpus));
+    const policy::CardCounts& cards = by_hardware[node.hardware];
+    if (!node.eligible() || cards.any_will_do || cards.most_per_replica() == 0) continue;
+    const policy::GpuPool pool = policy::gpu_pool(cards, node);
+    stock.idle += pool.certain(pool.idle);
+    stock.available += pool.certain(pool.available);
+    stock.most_on_a_node = std::max(stock.most_on_a_node, pool.largest_replica());
+    stock.time_sliced = stock.time_sliced || pool.certain(pool.available) > pool.most_per_replica;
   }
   return stock;
 }

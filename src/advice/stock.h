@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 
+#include "bidgate/model/order.h"
 #include "bidgate/policy/cluster_view.h"
 
 namespace bidgate::advice {
@@ -11,9 +11,12 @@ namespace bidgate::advice {
 struct Stock {
   std::int64_t idle = 0;
   std::int64_t available = 0;
-  std::int64_t most_on_a_node = 0;  // Of those available.
+  std::int64_t most_on_a_node = 0;  // Of those available, that one replica can have.
+  bool time_sliced = false;         // Some node has more available than it has cards.
 };
 
-Stock stock_of(const policy::ClusterView& view, const std::function<bool(const Card&)>& counts);
+// Of the cards that the service takes. Which of a vendor's models on a node are in use is not
+// known, so only the certain ones count.
+Stock stock_of(const policy::ClusterView& view, const Service& service);
 
 }  // namespace bidgate::advice

@@ -71,7 +71,7 @@ std::optional<std::string_view> value_of(const Labels& labels, std::string_view 
 }
 
 Hardware hardware_of(const Labels& labels) {
-  Hardware hardware;
+  Hardware hardware{.architecture = std::string(value_of(labels, kArchitectureLabel).value_or(""))};
   std::map<Card, ModelLabels> models;
   for (auto [key, value] : labels) {
     const std::int64_t count = count_in(value);
@@ -83,7 +83,7 @@ Hardware hardware_of(const Labels& labels) {
       const auto interface = cut(key, ".interface.");
       const auto ram = cut(key, ".ram.");
       const auto name = cut(key, ".model.");
-      if (!name) continue;
+      if (!name || name->empty()) continue;
       ModelLabels& model = models[{text::lower(key), text::lower(*name)}];
       if (ram) model.by_ram[std::string(*ram)] = count;
       if (interface) model.by_interface[text::lower(*interface)] = count;
@@ -107,7 +107,7 @@ bool is_lease_pod(const Labels& labels) {
 }
 
 std::optional<std::string_view> service_of(const Labels& labels) {
-  return value_of(labels, "akash.network/manifest-service");
+  return value_of(labels, kServiceLabel);
 }
 
 std::optional<std::string_view> lease_owner(const Labels& labels) {

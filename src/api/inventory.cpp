@@ -6,6 +6,7 @@
 #include "bidgate/model/draft.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/policy/contracts.h"
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::api {
@@ -63,6 +64,9 @@ NodeAccount node_account(const NodeView& node, const Hardware& hardware,
                   .account = account_of(node, rooms),
                   .closed_to_cpu_orders = node.eligible() && closed_to_cpu_orders(rooms.of(node))};
   if (!node.eligible()) row.excluded = name_of(node.exclusion);
+  if (!hardware.architecture.empty()) row.architecture = hardware.architecture;
+  const std::int64_t unlabelled = node.eligible() ? policy::unlabelled_gpus(node, hardware) : 0;
+  if (unlabelled > 0) row.unlabelled_gpus = unlabelled;
   for (const auto& [card, count] : hardware.cards) {
     row.cards.push_back({card.vendor, card.model, card.ram, card.interface, count});
   }
@@ -149,6 +153,7 @@ policy::ClusterView view_of(const Inventory& inventory) {
     if (!row.eligible) continue;
     Node node{row.name, Exclusion::None, bounded(row.account.allocatable, "node", row.name)};
     node.hardware.storage_classes = row.storage_classes;
+    node.hardware.architecture = row.architecture.value_or("");
     for (const auto& [vendor, model, ram, interface, count] : row.cards) {
       if (count > kMaxReplicas) refuse_as_too_large("node", row.name);
       node.hardware.cards.push_back({{vendor, model, ram, interface}, count});

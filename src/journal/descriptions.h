@@ -13,11 +13,17 @@ namespace bidgate {
 BIDGATE_DESCRIBE(Resources, cpu_millis, memory_bytes, ephemeral_storage_bytes, gpus, pods)
 BIDGATE_DESCRIBE(Card, vendor, model, ram, interface)
 BIDGATE_DESCRIBE(InstalledCards, card, count)
-BIDGATE_DESCRIBE(Hardware, cards, storage_classes)
-BIDGATE_DESCRIBE(Node, name, exclusion, allocatable, hardware, passthrough_gpus)
+BIDGATE_DESCRIBE(Hardware, cards, storage_classes, architecture)
+BIDGATE_DESCRIBE(Devices, amd_gpus, rdma_units)
+BIDGATE_DESCRIBE(NodeLabel, key, value)
+BIDGATE_DESCRIBE(Requirement, key, how, values)
+BIDGATE_DESCRIBE(AntiAffinity, topology_key, service, interconnect_group)
+BIDGATE_DESCRIBE(Constraints, node_terms, anti_affinity, tied_to, nominated)
+BIDGATE_DESCRIBE(Node, name, exclusion, allocatable, hardware, passthrough_gpus, amd_gpus, extended,
+                 labels)
 BIDGATE_DESCRIBE(Pod, namespace_name, name, node, request, ram_volume_bytes, lease, starting,
                  unreadable, preferred_node, needs, passthrough_gpus, service, revision, unordered,
-                 grace_seconds)
+                 grace_seconds, amd_gpus, extended, constraints, interconnect_group)
 BIDGATE_DESCRIBE(Lease, namespace_name, owner, created, closing)
 BIDGATE_DESCRIBE(Volume, storage_class, bytes)
 BIDGATE_DESCRIBE(Service, cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips,
@@ -34,6 +40,18 @@ constexpr int stored_number(Exclusion exclusion) {
     case Exclusion::NotAkash: return 4;
     case Exclusion::Tainted: return 5;
     case Exclusion::Unreadable: return 6;
+  }
+  return -1;
+}
+
+constexpr int stored_number(Requirement::Operator how) {
+  switch (how) {
+    case Requirement::Operator::In: return 0;
+    case Requirement::Operator::NotIn: return 1;
+    case Requirement::Operator::Exists: return 2;
+    case Requirement::Operator::DoesNotExist: return 3;
+    case Requirement::Operator::Gt: return 4;
+    case Requirement::Operator::Lt: return 5;
   }
   return -1;
 }
@@ -60,7 +78,7 @@ BIDGATE_DESCRIBE(SavedHold, id, made, order, spots, lease, replanned, standing, 
                  listed_pending)
 BIDGATE_DESCRIBE(InactiveLeases, totals, leases, pending, suspected, suspected_since)
 BIDGATE_DESCRIBE(ProviderRecord, back, down, briefly, down_since, stayed_down, had_active, stuck)
-BIDGATE_DESCRIBE(Vacancy, pod, node, request, cards, wait_until, gone, handed_out)
+BIDGATE_DESCRIBE(Vacancy, pod, node, request, cards, wait_until, gone, handed_out, devices)
 BIDGATE_DESCRIBE(Update, lease, group, replicas, vacancies)
 BIDGATE_DESCRIBE(SavedState, holds, last_hold, provider, updates, gpus)
 

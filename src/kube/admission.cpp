@@ -6,6 +6,7 @@
 #include "bidgate/text/base64.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/json_writer.h"
+#include "constraints.h"
 
 namespace bidgate::kube {
 namespace {
@@ -36,6 +37,7 @@ void read_request(const Field& request, Review& review) {
   if (!pod.lease || !pod.node.empty() || !pod.preferred_node.empty()) return;
   // A controller leaves the namespace to the URL that it posts to.
   pod.namespace_name = request["namespace"].string_or(pod.namespace_name);
+  pod.constraints = constraints_of(object, pod.namespace_name);
 
   Field part = spec;
   for (std::size_t steps = 1; steps <= kPreferencesPath.size(); ++steps) {

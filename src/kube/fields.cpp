@@ -8,8 +8,6 @@
 namespace bidgate::kube {
 namespace {
 
-constexpr std::string_view kPassthroughGpu = "nvidia.com/pgpu";
-
 struct ResourceName {
   std::string_view name;
   Resource resource;
@@ -22,7 +20,7 @@ constexpr std::array<ResourceName, 7> kResourceNames{{
     {"pods", Resource::Pods},
     {"nvidia.com/gpu", Resource::Gpu},
     {kPassthroughGpu, Resource::Gpu},
-    {"amd.com/gpu", Resource::Gpu},
+    {kAmdGpu, Resource::Gpu},
 }};
 
 // Most lists name few of the resources, and asking a Field for one costs an allocation.
@@ -59,8 +57,33 @@ Resources resources_in(const text::Field& list, const text::Field* defaults) {
   return resources;
 }
 
-std::int64_t passthrough_gpus_in(const text::Field& list) {
-  return names(list, kPassthroughGpu) ? bytes_in(list[kPassthroughGpu]) : 0;
+std::int64_t amount_in(const text::Field& list, std::string_view name) {
+  return names(list, name) ? bytes_in(list[name]) : 0;
+}
+
+bool is_extended(std::string_view name) {
+  return (name.find('/') != std::string_view::npos || name.starts_with("hugepages-")) &&
+         std::ranges::count(kResourceNames, name, &ResourceName::name) == 0;
+}
+
+Extended extended_in(const text::Field& list) {
+  Extended extended;
+  for (const text::Member& member : list.value().members) {
+    const std::int64_t amount = is_extended(member.key) ? amount_in(list, member.key) : 0;
+    if (amount > 0) extended.emplace(member.key, amount);
+  }
+  return extended;
+}
+
+std::string only_value_in(const text::Field& expressions, std::string_view key) {
+  for (const text::Field& expression : expressions.items()) {
+    if (expression["key"].string_or("") != key || expression["operator"].string_or("") != "In") {
+      continue;
+    }
+    const std::vector<text::Field> values = expression["values"].items();
+    if (values.size() == 1) return values.front().string_or("");
+  }
+  return "";
 }
 
 text::Field condition_in(const text::Field& status, std::string_view type) {

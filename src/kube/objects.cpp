@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "bidgate/text/strings.h"
+#include "constraints.h"
 #include "fields.h"
 
 namespace bidgate::kube {
@@ -70,6 +71,7 @@ Reading pod_seen(const text::Value& object) {
     const std::string phase = root["status"]["phase"].string_or("");
     if (phase == "Succeeded" || phase == "Failed") return {std::move(identity)};
     pod = read_pod(object);
+    if (pod.node.empty()) pod.constraints = tie_of(root);
   } catch (const InputError& error) {
     pod.node = root["spec"]["nodeName"].string_or("");
     pod.request.pods = 1;
@@ -104,9 +106,13 @@ Node read_node(const text::Value& object) {
   Node node{name_in(root), exclusion_of(root, labels), resources_in(allocatable),
             akash::hardware_of(labels)};
   if (akash::value_of(labels, "bidgate/lease-pgpu") != "true") {
-    node.passthrough_gpus = std::min(passthrough_gpus_in(allocatable), node.allocatable.gpus);
+    node.passthrough_gpus =
+        std::min(amount_in(allocatable, kPassthroughGpu), node.allocatable.gpus);
     node.allocatable.gpus -= node.passthrough_gpus;
   }
+  node.amd_gpus = std::min(amount_in(allocatable, kAmdGpu), node.allocatable.gpus);
+  node.extended = extended_in(allocatable);
+  node.labels = node_labels_of(node.name, labels);
   return node;
 }
 

@@ -94,15 +94,52 @@ Resources request_of(const Field& spec, const Field& status) {
   return capped_sum(request, overhead);
 }
 
-std::int64_t passthrough_gpus_of(const Field& spec) {
-  std::int64_t gpus = 0;
-  for (const Field& container : spec["containers"].items()) {
-    const Field resources = container["resources"];
-    gpus += std::max(passthrough_gpus_in(resources["requests"]),
-                     passthrough_gpus_in(resources["limits"]));
-    gpus = std::min(gpus, kMaxAmount);
+// Nearly no pod does, and asking a Field for each of its parts would slow every list.
+bool asks_for_other_devices(const Field& spec) {
+  const auto is_other = [](const text::Member& amount) {
+    return amount.key == kAmdGpu || amount.key == kPassthroughGpu || is_extended(amount.key);
+  };
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    const text::Value* containers = spec.value().find(list);
+    if (containers == nullptr) continue;
+    for (const text::Value& container : containers->items) {
+      const text::Value* resources = container.find("resources");
+      if (resources == nullptr) continue;
+      for (const text::Member& bound : resources->members) {
+        if (std::ranges::any_of(bound.value.members, is_other)) return true;
+      }
+    }
   }
-  return gpus;
+  return false;
+}
+
+// The same sum as request_of(), for the resources that cannot be resized.
+void read_other_devices(const Field& spec, Pod& pod) {
+  Extended running;
+  Extended peak;
+  const auto add = [&](const Field& container, bool keeps_running) {
+    const Field limits = container["resources"]["limits"];
+    const Field requests = container["resources"]["requests"];
+    Extended asked = extended_in(requests);
+    asked.merge(extended_in(limits));
+    for (const std::string_view name : {kAmdGpu, kPassthroughGpu}) {
+      asked.emplace(name, std::max(amount_in(requests, name), amount_in(limits, name)));
+    }
+    for (const auto& [name, amount] : asked) {
+      const std::int64_t sum = std::min(running[name] + amount, kMaxAmount);
+      peak[name] = std::max(peak[name], sum);
+      if (keeps_running) running[name] = sum;
+    }
+  };
+  for (const Field& init : spec["initContainers"].items()) {
+    add(init, init["restartPolicy"].string_or("") == "Always");
+  }
+  for (const Field& container : spec["containers"].items()) add(container, true);
+
+  pod.amd_gpus = std::min(peak[std::string(kAmdGpu)], pod.request.gpus);
+  pod.passthrough_gpus = std::min(peak[std::string(kPassthroughGpu)], pod.request.gpus);
+  std::erase_if(peak, [](const auto& entry) { return !is_extended(entry.first); });
+  pod.extended = std::move(peak);
 }
 
 std::int64_t ram_volume_bytes_of(const Field& spec) {
@@ -122,29 +159,31 @@ Hardware needs_of(const Field& spec, const Field& affinity) {
   akash::Labels wanted = labels_in(spec["nodeSelector"]);
   const std::vector<Field> terms =
       affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"].items();
+  std::string architecture(akash::value_of(wanted, akash::kArchitectureLabel).value_or(""));
   // The provider writes one term. Several are alternatives, so none of them is a need.
   if (terms.size() == 1) {
-    for (const Field& expression : terms.front()["matchExpressions"].items()) {
+    const Field expressions = terms.front()["matchExpressions"];
+    for (const Field& expression : expressions.items()) {
       const std::string how = expression["operator"].string_or("");
       if (how == "Gt" || how == "In" || how == "Exists") {
         wanted.push_back({expression["key"].string(), kSome});
       }
     }
+    if (architecture.empty() && akash::value_of(wanted, akash::kArchitectureLabel)) {
+      architecture = only_value_in(expressions, akash::kArchitectureLabel);
+    }
   }
   for (akash::Label& label : wanted) label.value = kSome;
-  return akash::hardware_of(wanted);
+  Hardware needs = akash::hardware_of(wanted);
+  needs.architecture = std::move(architecture);
+  return needs;
 }
 
 std::string preferred_node_of(const Field& affinity) {
   std::string node;
   for (const Field& term : affinity["preferredDuringSchedulingIgnoredDuringExecution"].items()) {
-    for (const Field& match : term["preference"]["matchFields"].items()) {
-      const std::vector<Field> values = match["values"].items();
-      if (match["key"].string_or("") == "metadata.name" &&
-          match["operator"].string_or("") == "In" && values.size() == 1) {
-        node = values.front().string();
-      }
-    }
+    std::string named = only_value_in(term["preference"]["matchFields"], "metadata.name");
+    if (!named.empty()) node = std::move(named);
   }
   return node;
 }
@@ -201,6 +240,7 @@ void describe_lease_pod(const Field& object, const akash::Labels& labels, Pod& p
   pod.service = checksum_if_any(service);
   pod.revision = checksum_if_any(
       of_deployment ? of_deployment : akash::value_of(labels, "controller-revision-hash"));
+  pod.interconnect_group = checksum_if_any(akash::value_of(labels, akash::kInterconnectGroupLabel));
   pod.unordered = unordered_part(object, service, pod.request);
 
   const Field metadata = object["metadata"];
@@ -241,9 +281,7 @@ Pod read_pod(const text::Value& object) {
 
   pod.request = request_of(spec, status);
   pod.request.pods = 1;
-  if (pod.request.gpus > 0) {
-    pod.passthrough_gpus = std::min(passthrough_gpus_of(spec), pod.request.gpus);
-  }
+  if (asks_for_other_devices(spec)) read_other_devices(spec, pod);
   if (pod.lease) describe_lease_pod(root, labels, pod);
   pod.ram_volume_bytes = std::min(ram_volume_bytes_of(spec), kMaxAmount - pod.request.memory_bytes);
   pod.request.memory_bytes += pod.ram_volume_bytes;

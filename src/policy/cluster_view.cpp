@@ -2,8 +2,9 @@
 
 namespace bidgate::policy {
 
-void NodeView::hold(const HeldShare& share, bool order_has_gpus) {
+void NodeView::hold(const HeldShare& share, bool order_has_gpus, const Devices& its_devices) {
   held += share.amounts;
+  devices.held += its_devices;
   std::vector<HeldShare>& bids = order_has_gpus ? gpu_bids : cpu_bids;
   auto known = std::ranges::lower_bound(bids, share.bid, {}, &HeldShare::bid);
   if (known == bids.end() || known->bid != share.bid) {
@@ -24,13 +25,20 @@ std::uint32_t intern(ClusterView& view, const Hardware& hardware) {
 
 void describe_node(ClusterView& view, NodeId id, const Node& node) {
   std::int64_t labelled = 0;
-  for (const InstalledCards& cards : node.hardware.cards) labelled += cards.count;
+  bool has_amd = node.amd_gpus > 0;
+  bool has_nvidia = node.allocatable.gpus > node.amd_gpus.value_or(0);
+  for (const auto& [card, count] : node.hardware.cards) {
+    labelled += count;
+    (card.vendor == kAmd ? has_amd : has_nvidia) = true;
+  }
 
   NodeView& target = view.nodes.at(id);
   target.name = node.name;
   target.exclusion = node.exclusion;
   target.allocatable = node.allocatable;
   target.passthrough_gpus = node.passthrough_gpus;
+  target.two_vendors = node.amd_gpus && has_amd && has_nvidia;
+  target.devices.allocatable = devices_in(node.amd_gpus.value_or(0), node.extended);
   target.hardware = intern(view, node.hardware);
   target.installed_gpus = std::max(labelled, node.allocatable.gpus + node.passthrough_gpus);
 }

@@ -52,9 +52,10 @@ std::optional<Booking> FirstFit::book(const std::vector<Service>& services) {
     least = least.at_most(replica_request(service, overcommit_));
 
   Booking booking;
+  GroupNodes groups;
   std::size_t full = 0;  // The nodes before this have no room left for any of the services.
   for (auto service = services.rbegin(); service != services.rend(); ++service) {
-    if (!book(*service, full, booking)) return std::nullopt;
+    if (!book(*service, full, booking, groups)) return std::nullopt;
     if (services.size() <= kFewServices) continue;
     for (; full < count.size(); ++full) {
       const auto taken = booking.find(full);
@@ -66,11 +67,11 @@ std::optional<Booking> FirstFit::book(const std::vector<Service>& services) {
 }
 
 // Each service starts again from the first node, and its replicas never go back.
-bool FirstFit::book(const Service& asked, std::size_t from, Booking& booking) {
+bool FirstFit::book(const Service& asked, std::size_t from, Booking& booking, GroupNodes& groups) {
   Resources each = replica_request(asked, overcommit_);
   each.pods = 0;
   const std::vector<CountedNode>& count = view_.provider_count;
-  const auto kind = std::tie(each, asked.cards, asked.volumes);
+  const auto kind = std::tie(each, asked.cards, asked.volumes, asked.architecture);
   const auto known = first_with_room_.find(kind);
   const std::size_t start = known == first_with_room_.end() ? 0 : known->second;
   std::size_t first = start;
@@ -85,8 +86,16 @@ bool FirstFit::book(const Service& asked, std::size_t from, Booking& booking) {
       if (at == first) ++first;
       continue;
     }
+    const std::string& group = asked.interconnect_group;
+    if (!group.empty()) {
+      const DeviceAccounts& devices = view_.nodes[count[at].node].devices;
+      const std::int64_t units = devices.allocatable.rdma_units - devices.used.rdma_units;
+      if (units < each.gpus || groups.contains({group, at})) continue;
+    }
     Resources& taken = booking[at];
-    const std::int64_t replicas = copies_that_fit(each, count[at].room - taken, left);
+    const std::int64_t replicas =
+        copies_that_fit(each, count[at].room - taken, group.empty() ? left : 1);
+    if (replicas > 0 && !group.empty()) groups.emplace(group, at);
     taken += each * replicas;
     left -= replicas;
     if (replicas > 0 && left > 0 && card != nullptr && !of_one_model) {

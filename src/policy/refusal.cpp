@@ -15,8 +15,13 @@ constexpr std::size_t kMostCardsNamed = 4;
 // By Lack: for one node, and for several.
 constexpr auto kLackWords = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"is closed to leases", "are closed to leases"},
+    {"has another CPU architecture", "have another CPU architecture"},
     {"has no such GPU", "have no such GPU"},
     {"lacks the storage class", "lack the storage class"},
+    {"has too few cards (time slices of one count once)",
+     "have too few cards (time slices of one count once)"},
+    {"may give a pod another of its GPU models", "may give a pod another of their GPU models"},
+    {"has too few free RDMA units", "have too few free RDMA units"},
     {"is held for open bids", "are held for open bids"},
     {"lacks CPU", "lack CPU"},
     {"lacks memory", "lack memory"},
@@ -81,14 +86,16 @@ struct Words {
       }
       text += replica.cards.empty() ? ", " : "), ";
     }
-    text += describe(Resource::Cpu, request.cpu_millis) + " and " +
-            describe(Resource::Memory, request.memory_bytes);
+    text += describe(Resource::Cpu, request.cpu_millis);
+    if (!replica.architecture.empty()) text += " (" + replica.architecture + ")";
+    text += " and " + describe(Resource::Memory, request.memory_bytes);
 
     const char* joint = ", with ";
     const auto add = [&](const std::string& part) { text += std::exchange(joint, " and ") + part; };
     if (replica.names_disk)
       add(describe(Resource::EphemeralStorage, request.ephemeral_storage_bytes));
     for (const std::string& name : replica.storage_classes) add("a " + name + " volume");
+    if (replica.interconnect) add("a GPU interconnect");
     return text;
   }
 };

@@ -10,6 +10,10 @@
 
 namespace bidgate::akash {
 
+inline constexpr std::string_view kArchitectureLabel = "kubernetes.io/arch";
+inline constexpr std::string_view kServiceLabel = "akash.network/manifest-service";
+inline constexpr std::string_view kInterconnectGroupLabel = "akash.network/interconnect-group";
+
 struct Label {
   std::string_view key;
   std::string_view value;
@@ -17,8 +21,8 @@ struct Label {
 
 using Labels = std::vector<Label>;
 
-// The GPUs and storage classes that a node advertises. A label whose value is not a count above 0
-// advertises nothing, since no lease pod's affinity would match it.
+// The GPUs, storage classes and architecture that a node advertises. A capability whose value is
+// not a count above 0 advertises nothing, since no lease pod's affinity would match it.
 Hardware hardware_of(const Labels& labels);
 
 // Whether lease pods, which require akash.network=true, can go on this node.

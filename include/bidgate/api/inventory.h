@@ -37,9 +37,11 @@ struct NodeAccount {
   std::vector<std::string> storage_classes;
   Flat<Account> account;
   bool closed_to_cpu_orders = false;
+  std::optional<std::string> architecture;
+  std::optional<std::int64_t> unlabelled_gpus;  // Allocatable, but the provider offers none.
 };
 BIDGATE_DESCRIBE(NodeAccount, name, eligible, excluded, cards, storage_classes, account,
-                 closed_to_cpu_orders)
+                 closed_to_cpu_orders, architecture, unlabelled_gpus)
 
 struct Totals {
   std::int64_t nodes = 0, eligible_nodes = 0;

@@ -14,9 +14,9 @@
 
 namespace bidgate::cluster {
 
-// Pods by namespace and name, without their `needs` and `preferred_node`. There can be 150,000,
-// twice over during a relist, and a map of them takes seven times the memory. So they are packed
-// in order into blocks, where a pod spells out only what its key does not share with the last.
+// Pods by namespace and name, without what only finds them a node. There can be 150,000, twice
+// over during a relist, and a map of them takes seven times the memory. So they are packed in
+// order into blocks, where a pod spells out only what its key does not share with the last.
 class BoundPods {
  public:
   BoundPods() = default;
@@ -30,6 +30,8 @@ class BoundPods {
   std::optional<Pod> find(std::string_view namespace_name, std::string_view name) const;
   // A namespace's pods come together.
   void for_each(const std::function<void(const Pod&)>& visit) const;
+  void for_each_in(std::string_view namespace_name,
+                   const std::function<void(const Pod&)>& visit) const;
   std::size_t size() const { return size_; }
 
  private:

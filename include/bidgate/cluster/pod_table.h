@@ -32,9 +32,10 @@ class PodTable {
   struct NodeLoad {
     Resources used;
     Resources leased;
-    std::int64_t pods = 0;
-    std::int64_t unreadable_pods = 0;
+    std::int32_t pods = 0;
+    std::int32_t unreadable_pods = 0;
     std::int64_t passthrough_gpus = 0;
+    std::int64_t amd_gpus = 0;
     std::vector<Resources> leaving;  // As in NodeView, sorted.
   };
 
@@ -86,17 +87,25 @@ class PodTable {
   // Returns the pod, if it was there.
   std::optional<Pod> erase(const std::string& namespace_name, const std::string& name);
 
-  // A bound pod comes back without `needs` and `preferred_node`, which no longer matter.
+  // A bound pod comes back without `needs`, `preferred_node` and `constraints`.
   std::optional<Pod> find(const std::string& namespace_name, const std::string& name) const;
   void for_each(const std::function<void(const Pod&)>& visit) const;
-  std::size_t size() const { return bound_.size() + unbound_.size(); }
+  void for_each_bound_in(const std::string& lease,
+                         const std::function<void(const Pod&)>& visit) const {
+    bound_.for_each_in(lease, visit);
+  }
+  std::size_t size() const { return bound_.size() + unbound_.size() + tied_.size(); }
 
   const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }
+  // What the node's pods take.
+  const Extended& extended_on(const std::string& node) const;
   // Empty for a lease with no pods.
   const LeaseLoad& load_of(const std::string& lease) const;
   const LeaseLoads& by_lease() const { return by_lease_; }
   const std::map<Resources, LeaseCount>& by_reservation() const { return by_reservation_; }
-  // Lease pods with no node yet, by "namespace/name".
+  // Pods of any kind that wait for one node, by "namespace/name".
+  const std::map<std::string, Pod>& tied() const { return tied_; }
+  // Likewise the other lease pods that have no node yet.
   const std::map<std::string, Pod>& unbound() const { return unbound_; }
   // Lease pods that are being deleted, by namespace and name.
   const std::set<std::pair<std::string, std::string>>& stopping() const { return stopping_; }
@@ -115,8 +124,10 @@ class PodTable {
 
   BoundPods bound_;
   std::map<std::string, Pod> unbound_;
+  std::map<std::string, Pod> tied_;
   std::set<std::pair<std::string, std::string>> stopping_;
   std::unordered_map<std::string, NodeLoad> by_node_;
+  std::map<std::string, Extended> extended_by_node_;  // Only for those that have any.
   LeaseLoads by_lease_;
   std::map<Resources, LeaseCount> by_reservation_;
   std::map<Resources, std::int64_t> shared_;  // With how many use each.

@@ -23,6 +23,7 @@ struct Vacancy {
   Time wait_until;          // By then the old pod should have gone.
   std::optional<Time> gone;
   Time handed_out;  // When a new pod was last admitted in its place.
+  Devices devices;
 
   bool operator==(const Vacancy&) const = default;
 };

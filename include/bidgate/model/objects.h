@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "bidgate/model/constraints.h"
+#include "bidgate/model/devices.h"
 #include "bidgate/model/gpu.h"
 #include "bidgate/model/resources.h"
 #include "bidgate/model/time.h"
@@ -32,6 +34,7 @@ std::string_view name_of(Exclusion exclusion);
 struct Hardware {
   std::vector<InstalledCards> cards;
   std::vector<std::string> storage_classes;
+  std::string architecture;  // Empty if it is not known.
 
   auto operator<=>(const Hardware&) const = default;
 };
@@ -44,6 +47,9 @@ struct Node {
   // Cards that only confidential pods can use. They are not in `allocatable`, since an order does
   // not say whether it is confidential.
   std::int64_t passthrough_gpus = 0;
+  std::optional<std::int64_t> amd_gpus;  // That part of the allocatable ones, if it is known.
+  Extended extended;                     // Allocatable.
+  NodeLabels labels;
 
   bool operator==(const Node&) const = default;
 };
@@ -61,14 +67,21 @@ struct Pod {
   std::string preferred_node;         // Where the webhook steered it.
   Hardware needs;                     // From its required affinity. The cards' counts are unused.
   std::int64_t passthrough_gpus = 0;  // That part of the request's GPUs.
+  std::int64_t amd_gpus = 0;          // Likewise.
+  Extended extended;
+  // Only for a pod that is being admitted, or that waits for one node.
+  std::optional<Constraints> constraints;
 
   // The rest is for leases' pods alone.
   std::uint32_t service = 0;   // A checksum of its service's name, or 0 if that is not known.
   std::uint32_t revision = 0;  // Likewise of its template's hash, which an update changes.
-  Resources unordered;         // What sidecars and its runtime add to the order's amounts.
+  std::uint32_t interconnect_group = 0;  // Likewise of its group's name, or 0 if it has none.
+  Resources unordered;  // What sidecars and its runtime add to the order's amounts.
   std::optional<std::int64_t> grace_seconds;  // Once it is being deleted: how long it may take.
 
   Resources as_ordered() const { return request - unordered; }
+  Devices devices() const { return devices_in(amd_gpus, extended); }
+  bool tied() const { return constraints && !constraints->tied_to.empty(); }
   bool stopping() const { return grace_seconds.has_value(); }
   bool operator==(const Pod&) const = default;
 };

@@ -27,25 +27,42 @@ struct HeldShare {
   Resources amounts;
 };
 
+// A node's Devices, in the same four accounts as its Resources.
+struct DeviceAccounts {
+  Devices allocatable, used, pending, held;
+
+  std::int64_t unheld_rdma_units() const {
+    return std::max(allocatable.rdma_units - used.rdma_units - pending.rdma_units, 0);
+  }
+  std::int64_t available_rdma_units() const { return unheld_rdma_units() - held.rdma_units; }
+};
+
 struct NodeView {
   Exclusion exclusion = Exclusion::Absent;
+  bool two_vendors = false;         // Of GPUs, between its labels and its allocatable.
   std::uint32_t hardware = 0;       // An index into ClusterView::hardware.
   std::int64_t installed_gpus = 0;  // The larger of its labels' count and its allocatable.
   std::int64_t passthrough_gpus = 0;
   Resources allocatable;
   Resources used;     // By pods bound to it.
-  Resources pending;  // By lease pods that are expected here: unbound ones, and replacements.
+  Resources pending;  // By pods that are expected here: unbound ones, and replacements.
   Resources held;     // By bids.
   Resources leased;   // The part of `used` that is tenants' pods.
   std::string name;
+  DeviceAccounts devices;
   std::vector<HeldShare> gpu_bids;  // The part of `held` that is for orders with GPUs.
   std::vector<HeldShare> cpu_bids;  // The rest, on a node with GPUs. Both are sorted by bid.
   std::vector<Resources> leaving;   // The part of `leased` that is pods with GPUs being deleted.
 
   // Negative amounts give room back.
-  void hold(const HeldShare& share, bool order_has_gpus);
+  void hold(const HeldShare& share, bool order_has_gpus, const Devices& its_devices = {});
+  void expect(const Resources& amounts, const Devices& their_devices) {
+    pending += amounts;
+    devices.pending += their_devices;
+  }
   void forget_holds() {
     held = {};
+    devices.held = {};
     gpu_bids.clear();
     cpu_bids.clear();
   }

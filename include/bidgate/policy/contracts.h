@@ -30,6 +30,7 @@ struct KeptRoom {
   NodeId node = 0;
   Resources amounts;
   Resources lacking;  // Of their reserve.
+  Devices devices;
 };
 
 using Taken = std::map<NodeId, Resources>;

@@ -23,8 +23,13 @@ std::optional<Placement> place_won(const Order& order, const Trial& trial,
 // Where as many of the service's replicas as fit should go, as for place_won().
 Placement place_what_fits(const Service& service, const Trial& trial, const Settings& settings);
 
-// Whether a node with this hardware has the service's storage classes and one of its cards.
+// Whether a node with this hardware has the service's architecture and storage classes, and enough
+// of its cards for a replica.
 bool suits(const Hardware& hardware, const Service& service);
+
+// As in the provider, an order or a node that names no architecture goes with any.
+bool has_architecture(const Hardware& hardware, const Service& service);
+bool has_storage_classes(const Hardware& hardware, const Service& service);
 
 // By hardware: how many of its cards the service would not take, or kUnsuited.
 inline constexpr std::int64_t kUnsuited = -1;

@@ -19,6 +19,10 @@ Decimal gpu_rate(const Card& card, const Pricing& pricing);
 // The card that a replica of the service pays for on this hardware: the dearest that it accepts.
 Card priced_card(const Service& service, const Hardware& hardware, const Pricing& pricing);
 
+// The same, but on a node with two vendors, of the one whose GPUs a new bid takes.
+Card held_card(const Service& service, const NodeView& node, const ClusterView& view,
+               const Pricing& pricing);
+
 bool can_price_in(std::string_view denom);
 
 // What a million of the denomination are worth. Nothing if that is not known now.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -33,12 +34,16 @@ class FirstFit {
   std::optional<Booking> book(const std::vector<Service>& services);
 
  private:
-  bool book(const Service& asked, std::size_t from, Booking& booking);
+  // The interconnect groups of one order, each with a position in the count that it has taken.
+  using GroupNodes = std::set<std::pair<std::string_view, std::size_t>>;
+
+  bool book(const Service& asked, std::size_t from, Booking& booking, GroupNodes& groups);
 
   const ClusterView& view_;
   Overcommit overcommit_;
   // No node before this one has room for such a replica, so like bids do not search again.
-  std::map<std::tuple<Resources, std::vector<Card>, std::vector<Volume>>, std::size_t, std::less<>>
+  std::map<std::tuple<Resources, std::vector<Card>, std::vector<Volume>, std::string>, std::size_t,
+           std::less<>>
       first_with_room_;
 };
 

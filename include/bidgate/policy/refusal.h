@@ -51,7 +51,21 @@ struct IdleGpus {
 };
 
 // Why a node takes no replica. The last five follow the order of Resource.
-enum class Lack : std::uint8_t { Closed, Card, StorageClass, Held, Cpu, Memory, Disk, Gpus, Slot };
+enum class Lack : std::uint8_t {
+  Closed,
+  Architecture,
+  Card,
+  StorageClass,
+  WholeCards,
+  ChoiceOfCard,
+  Rdma,
+  Held,
+  Cpu,
+  Memory,
+  Disk,
+  Gpus,
+  Slot,
+};
 
 inline std::optional<Resource> resource_of(Lack lack) {
   if (lack < Lack::Cpu) return std::nullopt;
@@ -73,6 +87,8 @@ struct Replica {
   // Storage is named only where it is what some node lacks.
   std::vector<std::string> storage_classes;
   bool names_disk = false;
+  std::string architecture;
+  bool interconnect = false;
 };
 
 // A double is shown to three digits.

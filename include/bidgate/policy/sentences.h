@@ -21,6 +21,8 @@ inline constexpr Sentence<Number, Number, Replica, Counted, Lacks> kTooFewFit{
     NoCapacity, "only {} of {} replicas of {} fit on {}{}"};
 inline constexpr Sentence<Number> kFitOnlyApart{
     NoCapacity, "each of the {} services fits by itself, but not all of them together"};
+inline constexpr Sentence<> kGroupTakesDistinctNodes{
+    NoCapacity, "; each replica of an interconnect group needs a node of its own"};
 inline constexpr Sentence<> kFitOnlyOnMixedModels{
     NoCapacity,
     "the replicas fit only on a mix of GPU models, and a provider gives all the replicas of a "

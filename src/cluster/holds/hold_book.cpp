@@ -50,11 +50,11 @@ HoldId HoldBook::add(const Order& order, const policy::Placement& placement,
   std::map<std::pair<std::uint32_t, std::uint32_t>, Card> priced;  // By service and hardware.
   pin_cards_of(made, [&](std::size_t spot) -> const Card& {
     const policy::Assignment& part = placement[spot];
-    const std::uint32_t hardware = view.nodes[part.node].hardware;
-    const auto [card, added] = priced.try_emplace({part.service, hardware});
-    if (added) {
-      card->second = policy::priced_card(order.services[part.service], view.hardware[hardware],
-                                         settings.pricing_for(order.owner));
+    const policy::NodeView& node = view.nodes[part.node];
+    const auto [card, added] = priced.try_emplace({part.service, node.hardware});
+    if (added || node.two_vendors) {
+      card->second = policy::held_card(order.services[part.service], node, view,
+                                       settings.pricing_for(order.owner));
     }
     return card->second;
   });
@@ -270,7 +270,8 @@ void HoldBook::count_room(const Hold& hold, const std::vector<Spot>& spots, std:
   Resources& owner_held = owners_.at(hold.order.owner).held;
   for (const Spot& spot : spots) {
     const Resources amounts = hold.requests[spot.service] * (spot.replicas * sign);
-    inventory_.add_held(spot.node, {hold.id, amounts}, hold.reservation.gpus > 0);
+    inventory_.add_held(spot.node, {hold.id, amounts}, hold.reservation.gpus > 0,
+                        hold.devices_of(spot) * sign);
     owner_held += amounts;
     count_cpu_replicas(hold, spot, sign);
   }

@@ -8,6 +8,7 @@
 
 #include "bidgate/cluster/hold.h"
 #include "bidgate/policy/decision.h"
+#include "bidgate/policy/gpu_pool.h"
 #include "inventory/inventory.h"
 
 namespace bidgate::cluster {
@@ -22,6 +23,9 @@ struct Hold : BasicHold<NodeId> {
   Time reserved_since() const { return std::max(made, twin_made); }
   // The provider keeps a won bid booked, beside its pods, until it has seen them all Ready.
   bool booked() const { return live() && (lease.empty() || !spots.empty() || listed_pending); }
+  Devices devices_of(const Spot& spot) const {
+    return policy::replica_devices(order.services[spot.service]) * spot.replicas;
+  }
   // What booking it costs, in ordinary bids.
   std::int64_t booking_work() const {
     return order.services.size() > kFewServices ? std::ssize(order.services) : 1;

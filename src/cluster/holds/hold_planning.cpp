@@ -22,7 +22,8 @@ Resources most_available(const std::vector<policy::NodeView>& nodes) {
 }
 
 bool overbooked(const policy::NodeView& node) {
-  return node.held.pods > 0 && !node.held.fits_in(room_for_pods(node));
+  return node.held.pods > 0 &&
+         (!node.held.fits_in(room_for_pods(node)) || policy::devices_overbooked(node));
 }
 
 // Those that are still held, by service.
@@ -40,7 +41,9 @@ policy::Placement place_in_part(const Order& order, policy::Trial trial,
     const Service& service = order.services[index];
     for (const policy::Assignment& part : policy::place_what_fits(service, trial, settings)) {
       placement.push_back({index, part.node, part.replicas});
-      trial.change(part.node).held += replica_request(service, settings.overcommit) * part.replicas;
+      policy::NodeView& node = trial.change(part.node);
+      node.held += replica_request(service, settings.overcommit) * part.replicas;
+      node.devices.held += policy::replica_devices(service) * part.replicas;
     }
   }
   return placement;
@@ -50,7 +53,7 @@ policy::Trial without_own_room(const Hold& hold, policy::Trial trial) {
   for (const Spot& spot : hold.spots) {
     if (!trial.node(spot.node).eligible()) continue;
     trial.change(spot.node).hold({hold.id, hold.requests[spot.service] * -spot.replicas},
-                                 hold.reservation.gpus > 0);
+                                 hold.reservation.gpus > 0, hold.devices_of(spot) * -1);
   }
   return trial;
 }

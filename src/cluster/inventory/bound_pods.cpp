@@ -48,7 +48,7 @@ void put_text(std::string& out, std::string_view text) {
 std::string_view take_text(std::string_view& in) {
   const std::size_t size = take_number(in);
   const std::string_view text = in.substr(0, size);
-  in.remove_prefix(size);
+  in.remove_prefix(text.size());
   return text;
 }
 
@@ -68,6 +68,7 @@ void for_each_number(auto& pod, auto visit) {
   visit(pod.starting);
   visit(pod.unreadable);
   visit(pod.ram_volume_bytes);
+  visit(pod.amd_gpus);
   visit(pod.passthrough_gpus);
   for (const Resource resource : kAllResources) visit(pod.unordered[resource]);
 }
@@ -78,6 +79,11 @@ std::string packed_details(const Pod& pod, std::uint64_t node) {
   for_each_number(pod, [&](std::uint64_t number) { put_amount(details, number); });
   put_number(details, pod.stopping() ? 1 : 0);
   put_number(details, pod.grace_seconds.value_or(0));
+  put_number(details, pod.interconnect_group);
+  for (const auto& [name, amount] : pod.extended) {
+    put_text(details, name);
+    put_number(details, amount);
+  }
   details.erase(details.find_last_not_of('\0') + 1);
   return details;
 }
@@ -192,12 +198,31 @@ void BoundPods::for_each(const std::function<void(const Pod&)>& visit) const {
   }
 }
 
+void BoundPods::for_each_in(std::string_view namespace_name,
+                            const std::function<void(const Pod&)>& visit) const {
+  const std::string prefix = packed_key(namespace_name, "");
+  for (auto block = block_for(blocks_, prefix);
+       block != blocks_.end() && (block->first <= prefix || block->first.starts_with(prefix));
+       ++block) {
+    for (BlockReader pod(block->second); pod.next();) {
+      if (pod.key().starts_with(prefix)) visit(unpack(pod.key(), pod.details()));
+    }
+  }
+}
+
 Pod BoundPods::unpack(std::string_view key, std::string_view details) const {
   Pod pod{std::string(take_text(key)), std::string(key), nodes_.name_of(take_number(details))};
   for_each_number(pod, [&]<typename Number>(Number& number) {
     number = static_cast<Number>(take_amount(details));
   });
-  if (take_number(details) != 0) pod.grace_seconds = take_number(details);
+  const bool stopping = take_number(details) != 0;
+  const std::uint64_t grace_seconds = take_number(details);
+  if (stopping) pod.grace_seconds = grace_seconds;
+  pod.interconnect_group = static_cast<std::uint32_t>(take_number(details));
+  while (!details.empty()) {
+    std::int64_t& amount = pod.extended[std::string(take_text(details))];
+    amount = static_cast<std::int64_t>(take_number(details));
+  }
   return pod;
 }
 

@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "bidgate/model/checksum.h"
+#include "pod_needs.h"
 #include "tally.h"
 
 namespace bidgate::cluster {
@@ -17,6 +19,12 @@ std::vector<Card> cards_in(const Hardware& hardware) {
   return cards;
 }
 
+// Nothing where it is the node's name.
+std::optional<LabelValue> hostname_in(const NodeLabels& labels) {
+  const auto label = std::ranges::find(labels, checksum(kHostnameLabel), &NodeLabel::key);
+  return label == labels.end() ? std::nullopt : std::optional(label->value);
+}
+
 }  // namespace
 
 bool Inventory::put_node(const Node& node) {
@@ -26,7 +34,9 @@ bool Inventory::put_node(const Node& node) {
   remember_cards(before, node);
   if (before.exclusion == Exclusion::Absent) by_name_.clear();
   policy::describe_node(view_, id, node);
-  own_[id] = {node.exclusion, node.allocatable.gpus};
+  own_[id].exclusion = node.exclusion;
+  own_[id].gpus = node.allocatable.gpus;
+  set_traits(id, node);
   load_node(id);
   unsettle();
   return true;
@@ -117,17 +127,50 @@ void Inventory::settle(const policy::Settings& settings) {
   view_.demand = pods_.demand();
   if (has_pending_) {
     for (policy::NodeView& node : view_.nodes) {
-      if (node.pending != Resources{}) node.pending = {};  // Most need no write.
+      if (node.pending == Resources{}) continue;  // Most need no write.
+      node.pending = {};
+      node.devices.pending = {};
     }
   }
-  has_pending_ = !pods_.unbound().empty() || !kept_.empty();
+  has_pending_ = !pods_.unbound().empty() || !pods_.tied().empty() || !kept_.empty();
   for (const auto& [name, amounts] : kept_) {
     const std::optional<NodeId> id = find_node(name);
     if (!id || !view_.nodes[*id].eligible()) continue;
     policy::NodeView& node = view_.nodes[*id];
-    node.pending = amounts.at_most(node.free());
+    const auto devices = kept_devices_.find(name);
+    expect_what_fits(node, amounts, devices == kept_devices_.end() ? Devices{} : devices->second);
   }
+  expect_tied_pods();
   unbound_.expect(view_, ids_, settings);
+}
+
+std::optional<NodeId> Inventory::node_awaited_by(const Constraints& constraints) const {
+  const auto selected = [&](NodeId id) {
+    return constraints.selects(view_.nodes[id].name, traits_of(id).labels);
+  };
+  const std::optional<NodeId> named = find_node(constraints.tied_to);
+  if (constraints.nominated || (named && selected(*named))) return named;
+  const auto host = hostnames_.lower_bound({label_value(constraints.tied_to), 0});
+  if (host != hostnames_.end() && selected(host->second)) return host->second;
+  return std::nullopt;
+}
+
+// The scheduler keeps a nominated pod's room for it. Any other stands in a lease's way only if it
+// fits.
+void Inventory::expect_tied_pods() {
+  for (const auto& [key, pod] : pods_.tied()) {
+    const std::optional<NodeId> id = node_awaited_by(*pod.constraints);
+    if (!id || !view_.nodes[*id].eligible()) continue;
+    policy::NodeView& node = view_.nodes[*id];
+    const Resources scheduled = pod.request - Resources{.memory_bytes = pod.ram_volume_bytes};
+    const auto offered = [&](const auto& wanted) {
+      return traits_of(*id).extended.contains(wanted.first);
+    };
+    if (pod.constraints->nominated ||
+        (scheduled.fits_in(room_for_pods(node)) && std::ranges::all_of(pod.extended, offered))) {
+      expect_what_fits(node, pod.request, pod.devices());
+    }
+  }
 }
 
 void Inventory::unsettle() {
@@ -171,13 +214,31 @@ std::optional<NodeId> Inventory::find_node(const std::string& name) const {
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus) {
-  view_.nodes[id].hold(share, order_has_gpus);
+const Inventory::Traits& Inventory::traits_of(NodeId id) const {
+  static const Traits kNone;
+  return own_[id].traits == nullptr ? kNone : *own_[id].traits;
+}
+
+void Inventory::set_traits(NodeId id, const Node& node) {
+  if (const auto hostname = hostname_in(traits_of(id).labels)) hostnames_.erase({*hostname, id});
+  if (const auto hostname = hostname_in(node.labels)) hostnames_.emplace(*hostname, id);
+  auto& [traits, nodes] = *traits_.try_emplace({node.labels, node.extended, node.amd_gpus}).first;
+  ++nodes;
+  if (const Traits* before = std::exchange(own_[id].traits, &traits)) {
+    tally(traits_, *before, std::int64_t{-1});
+  }
+}
+
+void Inventory::add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus,
+                         const Devices& devices) {
+  view_.nodes[id].hold(share, order_has_gpus, devices);
   release_if_unused(id);
 }
 
-void Inventory::add_kept(const std::string& node, const Resources& amounts) {
+void Inventory::add_kept(const std::string& node, const Resources& amounts,
+                         const Devices& devices) {
   tally(kept_, node, amounts);
+  tally(kept_devices_, node, devices);
   unsettle();
 }
 
@@ -221,8 +282,15 @@ std::optional<Time> Inventory::fresh_as_of(Kind kind) const {
 
 Node Inventory::node_at(NodeId id) const {
   const policy::NodeView& node = view_.nodes[id];
-  Node result{node.name, own_[id].exclusion, node.allocatable, view_.hardware[node.hardware],
-              node.passthrough_gpus};
+  const Traits& traits = traits_of(id);
+  Node result{node.name,
+              own_[id].exclusion,
+              node.allocatable,
+              view_.hardware[node.hardware],
+              node.passthrough_gpus,
+              traits.amd_gpus,
+              traits.extended,
+              traits.labels};
   result.allocatable.gpus = own_[id].gpus;
   return result;
 }
@@ -251,6 +319,7 @@ void Inventory::load_node(NodeId id) {
   node.used = load.used;
   node.leased = load.leased;
   node.leaving = load.leaving;
+  node.devices.used = devices_in(load.amd_gpus, pods_.extended_on(node.name));
   // A confidential pod's card takes nothing from those that other pods can have.
   node.allocatable.gpus = own_[id].gpus + std::min(load.passthrough_gpus, node.passthrough_gpus);
   ++changes_;

@@ -16,6 +16,15 @@ namespace bidgate::cluster {
 // What Kubernetes says of the nodes, pods and leases, kept in step with the policy's view of them.
 class Inventory {
  public:
+  // What only the scheduler's tests read of a node. Like nodes share one.
+  struct Traits {
+    NodeLabels labels;
+    Extended extended;
+    std::optional<std::int64_t> amd_gpus;
+
+    auto operator<=>(const Traits&) const = default;
+  };
+
   // Those that return a bool say whether anything changed.
   bool put_node(const Node& node);
   bool erase_node(const std::string& name);
@@ -39,9 +48,11 @@ class Inventory {
   // A node that does not exist gets an id too, and keeps it for as long as room is held on it.
   NodeId id_of(const std::string& name);
   std::optional<NodeId> find_node(const std::string& name) const;
-  void add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus);
+  const Traits& traits_of(NodeId id) const;
+  void add_held(NodeId id, const policy::HeldShare& share, bool order_has_gpus,
+                const Devices& devices);
   // Room that waits for a lease's next pod. It shows as pending.
-  void add_kept(const std::string& node, const Resources& amounts);
+  void add_kept(const std::string& node, const Resources& amounts, const Devices& devices);
   // The node's cards, or those that it had when it lost its labels while they were leased.
   std::vector<Card> cards_of(const std::string& node) const;
   const std::vector<NodeId>& by_name();
@@ -78,11 +89,15 @@ class Inventory {
   struct Own {
     Exclusion exclusion = Exclusion::Absent;
     std::int64_t gpus = 0;
+    const Traits* traits = nullptr;  // A key of traits_.
   };
 
   Sync& sync_of(Kind kind) { return kinds_.at(static_cast<std::size_t>(kind)); }
   Node node_at(NodeId id) const;
   void remember_cards(const Node& before, const Node& after);
+  void set_traits(NodeId id, const Node& node);
+  std::optional<NodeId> node_awaited_by(const Constraints& constraints) const;
+  void expect_tied_pods();
   void load_node(NodeId id);
   void load_node(const std::string& name);
   void check_namespace(const std::string& name);
@@ -95,7 +110,10 @@ class Inventory {
   std::vector<NodeId> by_name_;  // Empty until it is next needed.
   std::vector<Own> own_;         // By id.
   std::map<std::string, std::vector<Card>> former_cards_;
+  std::map<Traits, std::int64_t> traits_;              // With how many nodes have each.
+  std::set<std::pair<LabelValue, NodeId>> hostnames_;  // Those that are not their node's name.
   std::map<std::string, Resources> kept_;
+  std::map<std::string, Devices> kept_devices_;
   PodTable pods_;
   UnboundPods unbound_;
   GpuTally gpus_;

@@ -23,6 +23,9 @@ inline Resources room_for_pods(const policy::NodeView& node) {
           left(&Resources::pods)};
 }
 
+// Takes as much of the amounts as the node has room for.
+void expect_what_fits(policy::NodeView& node, const Resources& amounts, const Devices& devices);
+
 // Whether the node takes leases and has the pod's hardware, whatever its room.
 bool could_run(const Pod& pod, const policy::NodeView& node, const policy::ClusterView& view);
 

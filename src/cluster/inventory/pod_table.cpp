@@ -38,7 +38,7 @@ Resources PodTable::LeaseLoad::reservation() const {
 
 bool PodTable::put(const Pod& pod) {
   const std::optional<Pod> known = find(pod.namespace_name, pod.name);
-  if (pod.node.empty() && !pod.lease) {
+  if (pod.node.empty() && !pod.lease && !pod.tied()) {
     if (known) remove(*known);
     return known.has_value();
   }
@@ -47,6 +47,7 @@ bool PodTable::put(const Pod& pod) {
   if (!pod.node.empty()) {
     kept.needs = {};
     kept.preferred_node.clear();
+    kept.constraints.reset();
     // Readiness matters only for leases, so other pods' flapping changes nothing.
     kept.starting = pod.lease && pod.starting;
   }
@@ -56,7 +57,7 @@ bool PodTable::put(const Pod& pod) {
   }
   count(kept, 1);
   if (pod.node.empty()) {
-    unbound_.emplace(key_of(pod.namespace_name, pod.name), std::move(kept));
+    (pod.tied() ? tied_ : unbound_).emplace(key_of(pod.namespace_name, pod.name), std::move(kept));
   } else {
     bound_.add(kept);
   }
@@ -72,7 +73,7 @@ std::optional<Pod> PodTable::erase(const std::string& namespace_name, const std:
 void PodTable::remove(const Pod& pod) {
   count(pod, -1);
   if (pod.node.empty()) {
-    unbound_.erase(key_of(pod.namespace_name, pod.name));
+    (pod.tied() ? tied_ : unbound_).erase(key_of(pod.namespace_name, pod.name));
   } else {
     bound_.erase(pod.namespace_name, pod.name);
   }
@@ -81,14 +82,23 @@ void PodTable::remove(const Pod& pod) {
 std::optional<Pod> PodTable::find(const std::string& namespace_name,
                                   const std::string& name) const {
   if (std::optional<Pod> pod = bound_.find(namespace_name, name)) return pod;
-  const auto pod = unbound_.find(key_of(namespace_name, name));
-  if (pod != unbound_.end()) return pod->second;
+  const std::string key = key_of(namespace_name, name);
+  for (const auto* pods : {&unbound_, &tied_}) {
+    if (const auto pod = pods->find(key); pod != pods->end()) return pod->second;
+  }
   return std::nullopt;
 }
 
 void PodTable::for_each(const std::function<void(const Pod&)>& visit) const {
   bound_.for_each(visit);
   for (const auto& [key, pod] : unbound_) visit(pod);
+  for (const auto& [key, pod] : tied_) visit(pod);
+}
+
+const Extended& PodTable::extended_on(const std::string& node) const {
+  static const Extended kNone;
+  const auto found = extended_by_node_.find(node);
+  return found == extended_by_node_.end() ? kNone : found->second;
 }
 
 const PodTable::LeaseLoad& PodTable::load_of(const std::string& lease) const {
@@ -115,19 +125,27 @@ policy::Demand PodTable::demand() const {
 }
 
 void PodTable::count(const Pod& pod, std::int64_t sign) {
-  if (pod.node.empty()) return count_in_lease(pod, nullptr, sign);
+  if (pod.node.empty()) {
+    if (pod.lease) count_in_lease(pod, nullptr, sign);
+    return;
+  }
   auto& [node, load] = *by_node_.try_emplace(pod.node).first;
   if (pod.lease) count_in_lease(pod, &node, sign);
   load.used += pod.request * sign;
   if (pod.lease) load.leased += pod.request * sign;
-  if (pod.unreadable) load.unreadable_pods += sign;
+  if (pod.unreadable) load.unreadable_pods += static_cast<std::int32_t>(sign);
   if (pod.lease && pod.stopping() && pod.request.gpus > 0) {
     const auto at = std::ranges::lower_bound(load.leaving, pod.request);
     sign > 0 ? load.leaving.insert(at, pod.request) : load.leaving.erase(at);
   }
   load.passthrough_gpus += pod.passthrough_gpus * sign;
-  load.pods += sign;
-  if (load.pods == 0) by_node_.erase(pod.node);
+  load.amd_gpus += pod.amd_gpus * sign;
+  for (const auto& [name, amount] : pod.extended)
+    tally(extended_by_node_[node], name, amount * sign);
+  load.pods += static_cast<std::int32_t>(sign);
+  if (load.pods > 0) return;
+  extended_by_node_.erase(pod.node);
+  by_node_.erase(pod.node);
 }
 
 void PodTable::count_seat(const Pod& pod, const std::string* node, LeaseLoad& load,

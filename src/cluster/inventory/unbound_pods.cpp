@@ -14,15 +14,16 @@ namespace {
 constexpr std::int64_t kMostPlacementWork = 10'000;
 
 bool waits(const Pod& pod) {
-  return pod.lease && pod.node.empty();
+  return pod.lease && pod.node.empty() && !pod.tied();
 }
 
 std::string full_name(const Pod& pod) {
   return pod.namespace_name + '/' + pod.name;
 }
 
-void expect_on(NodeId id, const Resources& request, std::int64_t pods, policy::ClusterView& view) {
-  view.nodes[id].pending += request * pods;
+void expect_on(NodeId id, const Resources& request, const Devices& devices, std::int64_t pods,
+               policy::ClusterView& view) {
+  view.nodes[id].expect(request * pods, devices * pods);
   Resources& largest = view.demand.largest_cpu_replica;
   if (request.gpus == 0) largest = std::max(largest, request);
 }
@@ -42,6 +43,7 @@ void UnboundPods::add(const Pod& pod) {
   const std::string name = full_name(pod);
   Waiting& added = **pods_.insert(place_of(pod.request, name), std::make_unique<Waiting>());
   added.request = pod.request;
+  added.devices = pod.devices();
   added.hash = Spread::hash_of(name);
   added.passthrough = pod.passthrough_gpus > 0;
   added.preferred_node = pod.preferred_node;
@@ -92,7 +94,7 @@ std::vector<UnboundPods::Waiting*> UnboundPods::follow_steering(policy::ClusterV
     }
     const std::optional<NodeId> id = pod.preferred_id;
     if (!id || !pod.request.fits_in(room_for_pods(view.nodes[*id]))) return false;
-    expect_on(*id, pod.request, 1, view);
+    expect_on(*id, pod.request, pod.devices, 1, view);
     return true;
   };
   std::vector<Waiting*> unsteered;
@@ -105,16 +107,16 @@ std::vector<UnboundPods::Waiting*> UnboundPods::follow_steering(policy::ClusterV
 
 void UnboundPods::place_as_leases(const std::vector<Waiting*>& pods, policy::ClusterView& view,
                                   const policy::Settings& settings) {
-  std::map<std::pair<Resources, Hardware>, std::int64_t, std::greater<>> by_shape;
-  for (const Waiting* pod : pods) ++by_shape[{pod->request, pod->needs}];
+  std::map<std::tuple<Resources, Hardware, Devices>, std::int64_t, std::greater<>> by_shape;
+  for (const Waiting* pod : pods) ++by_shape[{pod->request, pod->needs, pod->devices}];
   policy::Trial unheld = policy::Trial(view).without_holds();
   for (const auto& [shape, count] : by_shape) {
-    const auto& [request, needs] = shape;
+    const auto& [request, needs, devices] = shape;
     Service service = service_like(request, needs);
     service.count = count;
     for (const policy::Assignment& part : policy::place_what_fits(service, unheld, settings)) {
-      unheld.change(part.node).pending += request * part.replicas;
-      expect_on(part.node, request, part.replicas, view);
+      unheld.change(part.node).expect(request * part.replicas, devices * part.replicas);
+      expect_on(part.node, request, devices, part.replicas, view);
     }
   }
 }
@@ -126,7 +128,7 @@ void UnboundPods::spread(const std::vector<Waiting*>& pods, policy::ClusterView&
       pod->other_cards = policy::other_cards(service_like(pod->request, pod->needs), view);
     }
     if (const std::optional<NodeId> id = spread_.place(*pod, view)) {
-      expect_on(*id, pod->request, 1, view);
+      expect_on(*id, pod->request, pod->devices, 1, view);
     }
   }
   spread_.end_pass();

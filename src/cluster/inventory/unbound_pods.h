@@ -28,6 +28,7 @@ class UnboundPods {
 
  private:
   struct Waiting : Spread::Guest {
+    Devices devices;
     bool passthrough = false;
     std::optional<NodeId> preferred_id;
     std::uint64_t looked_up_at = 0;  // The namings_ that preferred_id is from.

@@ -14,18 +14,13 @@ constexpr Duration kWatchLag = std::chrono::seconds(2);
 // Longer than a controller goes on asking for one pod.
 constexpr Duration kBetweenWaits = std::chrono::seconds(30);
 
-bool serves(const Hold& hold, const Spot& spot, const Pod& pod, const policy::ClusterView& view) {
-  return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) &&
-         could_run(pod, view.nodes[spot.node], view);
-}
-
 // A spot for the pod that has not been handed out, if possible one of exactly its size.
-Spot* free_spot(Hold& hold, const Pod& pod, const policy::ClusterView& view) {
+template <typename Serves>
+Spot* free_spot(Hold& hold, const Pod& pod, const Serves& serves) {
   for (const bool exactly : {true, false}) {
     for (Spot& spot : hold.spots) {
       if (spot.steered < spot.replicas &&
-          (!exactly || hold.requests[spot.service] == pod.as_ordered()) &&
-          serves(hold, spot, pod, view)) {
+          (!exactly || hold.requests[spot.service] == pod.as_ordered()) && serves(hold, spot)) {
         return &spot;
       }
     }
@@ -44,12 +39,15 @@ std::optional<policy::Placement> place_anyhow(const Order& order, const policy::
 
 Steering::Choice Steering::steer(const Pod& pod, bool dry_run, const policy::Settings& settings,
                                  Time now) {
-  if (pod.passthrough_gpus > 0 && keeps_cards_apart(inventory_.view())) return go_back(pod, now);
-  const Asked asked{pod, dry_run, settings, now};
+  const Asked asked{pod, dry_run, settings, now, filter_for(pod, now)};
+  if (pod.passthrough_gpus > 0 && keeps_cards_apart(inventory_.view())) return go_back(asked);
   if (Vacancy* vacancy = updates_.vacancy_for(pod, now - kWatchLag)) {
     return take_over(asked, *vacancy);
   }
-  if (const std::optional<NodeId> planned = follow_hold(pod, dry_run, settings)) return {planned};
+  if (const std::optional<NodeId> planned = follow_hold(asked)) {
+    admit(asked, *planned, /*has_room_kept=*/true);
+    return {planned};
+  }
   // With no other replica to replace, one that was just handed out must be this pod's too.
   const bool alone = inventory_.pods().seats(pod.namespace_name, group_of(pod)).empty();
   Vacancy* const vacancy = alone ? updates_.vacancy_for(pod, Time::max()) : nullptr;
@@ -65,11 +63,38 @@ void Steering::arrived(const Pod& pod) {
   waiting_since_.erase({pod.namespace_name, group_of(pod)});
 }
 
-std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
-                                            const policy::Settings& settings) {
+NodeFilter Steering::filter_for(const Pod& pod, Time now, std::string_view replaced) const {
+  NodeFilter filter(pod, inventory_, replaced);
+  if (!NodeFilter::minds_neighbours(pod)) return filter;
+  for (const Admitted& entry : admitted_) {
+    if (now - entry.at < kAdmittedFor) filter.expect(entry);
+  }
+  return filter;
+}
+
+void Steering::admit(const Asked& asked, NodeId node, bool has_room_kept) {
+  const Pod& pod = asked.pod;
+  if (asked.dry_run || (has_room_kept && !NodeFilter::minds_neighbours(pod))) return;
+  while (!admitted_.empty() &&
+         (admitted_.size() >= kMostAdmitted || asked.now - admitted_.front().at >= kAdmittedFor)) {
+    admitted_.pop_front();
+  }
+  admitted_.push_back({Neighbour::like(pod, inventory_.view().nodes[node].name),
+                       has_room_kept ? Resources{} : pod.request,
+                       has_room_kept ? Devices{} : pod.devices(), asked.now});
+}
+
+std::optional<NodeId> Steering::follow_hold(const Asked& asked) {
+  const Pod& pod = asked.pod;
+  const bool dry_run = asked.dry_run;
+  const policy::Settings& settings = asked.settings;
   const Lease* lease = inventory_.leases().find(pod.namespace_name);
   if (lease == nullptr || lease->closing) return std::nullopt;
   const policy::ClusterView& view = inventory_.view();
+  const auto serves = [&](const Hold& hold, const Spot& spot) {
+    return kind_of(hold.requests[spot.service]) == kind_of(pod.as_ordered()) &&
+           could_run(pod, view.nodes[spot.node], view) && asked.filter.allows(spot.node);
+  };
   const auto hand_out = [&](Spot& spot) {
     if (!dry_run) ++spot.steered;
     return spot.node;
@@ -90,27 +115,28 @@ std::optional<NodeId> Steering::follow_hold(const Pod& pod, bool dry_run,
     own->replanned = true;
     book_.plan_again(*own, settings);
   }
-  if (Spot* spot = free_spot(*own, pod, view)) return hand_out(*spot);
+  if (Spot* spot = free_spot(*own, pod, serves)) return hand_out(*spot);
 
   // More pods than replicas: the lease may belong to a larger bid of the same owner.
   for (const HoldId id : candidates) {
     Hold& other = book_.at(id);
     if (total_request(other.order, {}).pods <= total_request(own->order, {}).pods) continue;
-    if (Spot* spot = free_spot(other, pod, view)) return hand_out(*spot);
+    if (Spot* spot = free_spot(other, pod, serves)) return hand_out(*spot);
   }
 
   // Or pods that were admitted were never created, and their spots are handed out again.
   if (dry_run) return std::nullopt;
   for (Spot& spot : own->spots) {
-    if (serves(*own, spot, pod, view)) spot.steered = 0;
+    if (serves(*own, spot)) spot.steered = 0;
   }
-  Spot* const spot = free_spot(*own, pod, view);
+  Spot* const spot = free_spot(*own, pod, serves);
   return spot == nullptr ? std::nullopt : std::optional(hand_out(*spot));
 }
 
 std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<Card>& cards,
                                           Keep keep) {
-  const auto& [pod, dry_run, settings, now] = asked;
+  const Pod& pod = asked.pod;
+  const policy::Settings& settings = asked.settings;
   const Order any_card{.services = {service_like(pod.request, pod.needs)}};
   Order same_card = any_card;
   std::vector<Card> wanted = cards;
@@ -118,38 +144,47 @@ std::optional<NodeId> Steering::best_node(const Asked& asked, const std::vector<
       wanted, [&](const Card& card) { return !policy::accepts(any_card.services.front(), card); });
   if (!wanted.empty()) same_card.services.front().cards = std::move(wanted);
 
-  while (!dry_run && !admitted_.empty() &&
-         (admitted_.size() >= kMostAdmitted || now - admitted_.front().at >= kAdmittedFor)) {
-    admitted_.pop_front();
-  }
   policy::Trial trial = inventory_.view();
   for (const Admitted& entry : admitted_) {
     const std::optional<NodeId> id = inventory_.find_node(entry.node);
-    if (id && now - entry.at < kAdmittedFor) trial.change(*id).pending += entry.request;
+    if (id && asked.now - entry.at < kAdmittedFor) {
+      trial.change(*id).expect(entry.request, entry.devices);
+    }
   }
-  std::optional<policy::Placement> placement;
-  if (keep == Keep::TheRules) {
-    placement = policy::place_by_the_rules(same_card, trial, settings);
-  } else {
-    placement = place_anyhow(same_card, trial, settings);
-    if (!placement && same_card != any_card) placement = place_anyhow(any_card, trial, settings);
-  }
+  const auto place = [&]() -> std::optional<NodeId> {
+    std::optional<policy::Placement> placement;
+    if (keep == Keep::TheRules) {
+      placement = policy::place_by_the_rules(same_card, trial, settings);
+    } else {
+      placement = place_anyhow(same_card, trial, settings);
+      if (!placement && same_card != any_card) placement = place_anyhow(any_card, trial, settings);
+    }
+    return placement ? std::optional(placement->front().node) : std::nullopt;
+  };
 
-  if (!placement) return std::nullopt;
-  const NodeId best = placement->front().node;
-  if (!dry_run) {
-    admitted_.push_back(
-        {pod.namespace_name, group_of(pod), trial.node(best).name, pod.request, now});
+  // The first choice nearly always passes, which spares testing every node.
+  std::optional<NodeId> best = place();
+  if (best && !asked.filter.allows(*best)) {
+    for (NodeId id = 0; id < trial.node_count(); ++id) {
+      if (trial.node(id).eligible() && !asked.filter.allows(id)) {
+        trial.change(id).exclusion = Exclusion::Tainted;
+      }
+    }
+    best = place();
   }
+  if (best) admit(asked, *best, /*has_room_kept=*/false);
   return best;
 }
 
 // We plan nothing on such cards, so the only place that we know for the pod is its predecessor's.
-Steering::Choice Steering::go_back(const Pod& pod, Time now) {
-  const Vacancy* const vacancy = updates_.vacancy_for(pod, Time::max());
+Steering::Choice Steering::go_back(const Asked& asked) {
+  const Vacancy* const vacancy = updates_.vacancy_for(asked.pod, Time::max());
   const std::optional<NodeId> own = vacancy ? inventory_.find_node(vacancy->node) : std::nullopt;
-  if (!own || !inventory_.view().nodes[*own].eligible()) return {};
-  return !vacancy->gone && now < vacancy->wait_until ? Choice{.wait = true} : Choice{own};
+  if (!own || !inventory_.view().nodes[*own].eligible() ||
+      !filter_for(asked.pod, asked.now, vacancy->pod).allows(*own)) {
+    return {};
+  }
+  return !vacancy->gone && asked.now < vacancy->wait_until ? Choice{.wait = true} : Choice{own};
 }
 
 Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
@@ -159,11 +194,15 @@ Steering::Choice Steering::take_over(const Asked& asked, Vacancy& vacancy) {
   if (own) {
     const policy::NodeView& node = view.nodes[*own];
     const Resources room = vacancy.gone ? node.free() : node.free() + vacancy.request;
-    if (!pod.request.fits_in(room) || !could_run(pod, node, view)) own.reset();
+    if (!pod.request.fits_in(room) || !could_run(pod, node, view) ||
+        !filter_for(pod, asked.now, vacancy.pod).allows(*own)) {
+      own.reset();
+    }
   }
   std::optional<NodeId> node;
   if (own && vacancy.gone) {
     node = own;
+    admit(asked, *own, /*has_room_kept=*/true);
   } else if (!own || !policy::strands_by_leaving(
                          policy::Rooms(view, asked.settings.reserve).of(view.nodes[*own]),
                          vacancy.request)) {

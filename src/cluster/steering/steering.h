@@ -6,6 +6,7 @@
 #include <string>
 
 #include "holds/claims.h"
+#include "node_filter.h"
 #include "updates.h"
 
 namespace bidgate::cluster {
@@ -27,13 +28,11 @@ class Steering {
   void arrived(const Pod& pod);
 
  private:
-  // A pod without a hold that was steered, and has not come through the watch. Replicas are
-  // admitted in a burst, so later ones must see it. Bids must not: it may never be created.
-  struct Admitted {
-    std::string lease;
-    ReplicaGroup group = 0;
-    std::string node;
-    Resources request;
+  // A pod that was steered, and has not come through the watch. Replicas are admitted in a burst,
+  // so later ones must see it. Bids must not: it may never be created.
+  struct Admitted : Neighbour {
+    Resources request;  // Nothing if a hold or a vacancy keeps its room.
+    Devices devices;
     Time at;
   };
 
@@ -42,12 +41,15 @@ class Steering {
     bool dry_run;
     const policy::Settings& settings;
     Time now;
+    NodeFilter filter;
   };
 
   enum class Keep : std::uint8_t { TheRules, WhatCanBeKept };
 
-  std::optional<NodeId> follow_hold(const Pod& pod, bool dry_run, const policy::Settings& settings);
-  Choice go_back(const Pod& pod, Time now);
+  NodeFilter filter_for(const Pod& pod, Time now, std::string_view replaced = {}) const;
+  void admit(const Asked& asked, NodeId node, bool has_room_kept);
+  std::optional<NodeId> follow_hold(const Asked& asked);
+  Choice go_back(const Asked& asked);
   Choice take_over(const Asked& asked, Vacancy& vacancy);
   Choice join_replicas(const Asked& asked);
   std::vector<Card> cards_of_replicas(const Pod& pod);

@@ -211,19 +211,21 @@ Vacancy& Updates::open(Update& update, const Pod& pod, Time now) {
       {pod.name, node, pod.request,
        pod.request.gpus > 0 ? inventory_.cards_of(node) : std::vector<Card>{},
        now + grace + kPastGrace});
+  update.vacancies.back().devices = pod.devices();
   return update.vacancies.back();
 }
 
 void Updates::mark_gone(Vacancy& vacancy, Time now) {
   if (vacancy.gone) return;
   vacancy.gone = now;
-  inventory_.add_kept(vacancy.node, vacancy.request);
+  inventory_.add_kept(vacancy.node, vacancy.request, vacancy.devices);
   next_expiry_ = std::min(next_expiry_, now + kKeptFor);
 }
 
 void Updates::close(Update& update, std::size_t vacancy) {
   const auto closing = update.vacancies.begin() + static_cast<std::ptrdiff_t>(vacancy);
-  if (closing->gone) inventory_.add_kept(closing->node, closing->request * -1);
+  if (closing->gone)
+    inventory_.add_kept(closing->node, closing->request * -1, closing->devices * -1);
   update.vacancies.erase(closing);
 }
 

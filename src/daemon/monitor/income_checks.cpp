@@ -1,16 +1,21 @@
-// Health checks for what costs money without any error: a lost hook, and a GPU with no price.
+// Health checks for what costs money without any error: a lost hook, a GPU with no price or
+// no label, and storage that the provider does not see.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/price.h"
+#include "bidgate/text/strings.h"
 #include "bidgate/text/timestamp.h"
 
 namespace bidgate::daemon {
@@ -48,6 +53,50 @@ Finding check_gpu_prices(const policy::ClusterView& view, const policy::Pricing&
                   names, unpriced.begin()->second.str()));
 }
 
+Finding check_gpu_labels(const policy::ClusterView& view) {
+  bool any_gpus = false;
+  std::int64_t gpus = 0;
+  std::int64_t nodes = 0;
+  for (const policy::NodeView& node : view.nodes) {
+    if (!node.eligible() || node.installed_gpus == 0) continue;
+    any_gpus = true;
+    const std::int64_t unlabelled = policy::unlabelled_gpus(node, view.hardware[node.hardware]);
+    gpus += unlabelled;
+    if (unlabelled > 0) ++nodes;
+  }
+  if (!any_gpus) return Finding::off();
+  if (gpus == 0) return Finding::ok("every allocatable GPU has a capability label");
+  return Finding::warn(fmt::format(
+      "{} on {} node{} cannot be sold, for lack of a label akash.network/capabilities.gpu.*: "
+      "usually the provider's inventory operator does not know the card, or has not looked since "
+      "it was installed. /v1/inventory shows them as unlabelled_gpus",
+      describe(Resource::Gpu, gpus), nodes, nodes == 1 ? "" : "s"));
+}
+
+Finding check_storage_classes(const policy::ClusterView& view) {
+  const auto& listed = view.sources.storage_bytes;
+  if (!listed.value || listed.stale) return Finding::off();
+  std::vector<bool> seen(view.hardware.size());
+  bool any_classes = false;
+  std::set<std::string> unlisted;
+  for (const policy::NodeView& node : view.nodes) {
+    if (!node.eligible() || seen[node.hardware]) continue;
+    seen[node.hardware] = true;
+    for (const std::string& name : view.hardware[node.hardware].storage_classes) {
+      if (!Volume{name}.persistent()) continue;
+      any_classes = true;
+      if (!listed.value->contains(name)) unlisted.insert(text::printable(name));
+    }
+  }
+  if (!any_classes) return Finding::off();
+  if (unlisted.empty()) return Finding::ok("the provider lists each class that nodes advertise");
+  return Finding::warn(fmt::format(
+      "nodes are labelled for storage class {}, which the provider's status does not list, so it "
+      "bids on no such volume. The usual cause is a StorageClass without the label "
+      "akash.network=true",
+      fmt::join(unlisted, " and ")));
+}
+
 class IncomeChecks : public Feature, Observer {
  public:
   explicit IncomeChecks(Context& context) {
@@ -56,6 +105,11 @@ class IncomeChecks : public Feature, Observer {
                          [this, &context] { return check_leases(context.now()); });
     context.health().add("gpu_prices", [&context] {
       return check_gpu_prices(context.live_cluster().view(), context.config().settings->pricing);
+    });
+    context.health().add("gpu_labels",
+                         [&context] { return check_gpu_labels(context.live_cluster().view()); });
+    context.health().add("storage_classes", [&context] {
+      return check_storage_classes(context.live_cluster().view());
     });
   }
 

@@ -41,8 +41,12 @@ Finding check_readable(const policy::ClusterView& view) {
 }
 
 Finding check_gpu_models(const policy::ClusterView& view) {
+  const auto same_vendor = [](const InstalledCards& a, const InstalledCards& b) {
+    return a.card.vendor == b.card.vendor;
+  };
   const auto count = std::ranges::count_if(view.nodes, [&](const policy::NodeView& node) {
-    return node.eligible() && view.hardware[node.hardware].cards.size() > 1;
+    const std::vector<InstalledCards>& cards = view.hardware[node.hardware].cards;
+    return node.eligible() && std::ranges::adjacent_find(cards, same_vendor) != cards.end();
   });
   const auto confidential_only = std::ranges::count_if(
       view.nodes,
@@ -57,7 +61,7 @@ Finding check_gpu_models(const policy::ClusterView& view) {
                          "provider takes only confidential ones, label the nodes "
                          "bidgate/lease-pgpu=true");
   }
-  if (count == 0) return Finding::ok("no node mixes GPU models");
+  if (count == 0) return Finding::ok("no node mixes one vendor's GPU models");
   return Finding::warn(count_of_nodes(count) +
                        " with mixed GPU models: a pod cannot choose among its node's cards, so a "
                        "tenant may get another than it pays for");

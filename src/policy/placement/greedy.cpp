@@ -86,13 +86,15 @@ class Greedy {
     for (auto first = parts.begin(), end = first; first != parts.end(); first = end) {
       const NodeView& node = problem_.node(first->node);
       Resources whole;
-      bool takes_any_card = true;
+      bool only_amounts_count = true;
       for (; end != parts.end() && end->node == first->node; ++end) {
-        whole += pieces[end->service].request * end->replicas;
-        takes_any_card = takes_any_card && pieces[end->service].other_cards[node.hardware] == 0;
+        const Piece& piece = pieces[end->service];
+        whole += piece.request * end->replicas;
+        only_amounts_count = only_amounts_count && piece.other_cards[node.hardware] == 0 &&
+                             !Problem::turns_on_devices(piece, node);
       }
       // The rules may allow a whole share, and not the steps on the way to it.
-      const bool allowed = takes_any_card && whole.fits_in(node.available()) &&
+      const bool allowed = only_amounts_count && whole.fits_in(node.available()) &&
                            problem_.keeps(rules_, problem_.rooms().of(node), whole);
       for (const auto& [piece, id, most] : std::span(first, end)) {
         const std::int64_t replicas =
@@ -169,7 +171,7 @@ class Greedy {
     }
 
     const NodeView& node = problem_.node(opening.node);
-    if (Problem::room_for(piece, node, share, 1) == 0) return std::nullopt;
+    if (problem_.room_for(piece, node, share, 1) == 0) return std::nullopt;
     const Room room = problem_.rooms().of(node);
     const auto allowed = [&] {
       return piece.surge_copy() || problem_.keeps(rules_, room, share.taken + piece.request);
@@ -261,7 +263,7 @@ class Greedy {
       }
       Visited& visited = visited_[visits_[id]];
       visited.share =
-          Problem::with(visited.share, problem_.pieces()[piece], problem_.node(id), replicas);
+          problem_.with(visited.share, problem_.pieces()[piece], problem_.node(id), replicas);
       if (!floors_.empty()) floors_[id] = floor_on(id);
       if (!first && assignments_[visited.last_assignment].service == piece) {
         assignments_[visited.last_assignment].replicas += replicas;

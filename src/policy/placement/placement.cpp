@@ -1,15 +1,26 @@
 #include "bidgate/policy/placement.h"
 
+#include "bidgate/policy/gpu_pool.h"
 #include "problem.h"
 
 namespace bidgate::policy {
 namespace {
 
+std::int64_t other_cards_on(const Hardware& hardware, const Service& service) {
+  if (!has_architecture(hardware, service) || !has_storage_classes(hardware, service)) {
+    return kUnsuited;
+  }
+  if (service.gpus == 0) return 0;
+  const CardCounts cards = count_cards(service, hardware);
+  return cards.most_per_replica() < service.gpus ? kUnsuited
+                                                 : cards.amd.others + cards.nvidia.others;
+}
+
 std::int64_t replicas_that_fit(const Problem& problem, const Piece& piece) {
   std::int64_t left = piece.count;
   for (const Opening& opening : problem.openings()) {
     if (left == 0) break;
-    left -= Problem::room_for(piece, problem.node(opening.node), {}, left);
+    left -= problem.room_for(piece, problem.node(opening.node), {}, left);
   }
   return piece.count - left;
 }
@@ -33,26 +44,27 @@ bool accepts(const Service& service, const Card& installed) {
   return service.cards.empty() || std::ranges::any_of(service.cards, satisfied);
 }
 
-bool suits(const Hardware& hardware, const Service& service) {
-  const auto lacking = [&](const Volume& volume) {
+bool has_architecture(const Hardware& hardware, const Service& service) {
+  return service.architecture.empty() || hardware.architecture.empty() ||
+         service.architecture == hardware.architecture;
+}
+
+bool has_storage_classes(const Hardware& hardware, const Service& service) {
+  return std::ranges::none_of(service.volumes, [&](const Volume& volume) {
     return volume.persistent() &&
            std::ranges::count(hardware.storage_classes, volume.storage_class) == 0;
-  };
-  const auto accepted = [&](const InstalledCards& cards) { return accepts(service, cards.card); };
-  return std::ranges::none_of(service.volumes, lacking) &&
-         (service.gpus == 0 || service.cards.empty() ||
-          std::ranges::any_of(hardware.cards, accepted));
+  });
+}
+
+bool suits(const Hardware& hardware, const Service& service) {
+  return other_cards_on(hardware, service) != kUnsuited;
 }
 
 std::vector<std::int64_t> other_cards(const Service& service, const ClusterView& view) {
   std::vector<std::int64_t> by_hardware;
   by_hardware.reserve(view.hardware.size());
   for (const Hardware& hardware : view.hardware) {
-    std::int64_t others = 0;
-    for (const InstalledCards& cards : hardware.cards) {
-      if (service.gpus > 0 && !accepts(service, cards.card)) others += cards.count;
-    }
-    by_hardware.push_back(suits(hardware, service) ? others : kUnsuited);
+    by_hardware.push_back(other_cards_on(hardware, service));
   }
   return by_hardware;
 }

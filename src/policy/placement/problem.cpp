@@ -1,5 +1,6 @@
 #include "problem.h"
 
+#include <map>
 #include <ranges>
 #include <span>
 #include <tuple>
@@ -13,8 +14,21 @@ namespace {
 bool goes_before(const Piece& a, const Piece& b, const Order& order) {
   const Service& of_a = order.services[a.services.front()];
   const Service& of_b = order.services[b.services.front()];
-  return std::tie(a.request.gpus, a.request, of_a.cards, of_a.volumes) >
-         std::tie(b.request.gpus, b.request, of_b.cards, of_b.volumes);
+  const auto key = [](const Piece& piece, const Service& service) {
+    return std::tie(piece.request.gpus, piece.request, service.cards, service.volumes,
+                    service.architecture, service.interconnect_group);
+  };
+  return key(a, of_a) > key(b, of_b);
+}
+
+// Past 64 groups in one order, some share a bit, and so keep apart from each other too.
+void number_groups(std::vector<Piece>& pieces, const Order& order) {
+  std::map<std::string_view, std::size_t> numbers;
+  for (Piece& piece : pieces) {
+    const std::string& name = order.services[piece.services.front()].interconnect_group;
+    if (name.empty()) continue;
+    piece.group = std::uint64_t{1} << (numbers.emplace(name, numbers.size()).first->second % 64);
+  }
 }
 
 std::vector<Piece> pieces_of(const Order& order, const ClusterView& view,
@@ -110,6 +124,7 @@ Problem::Problem(const Order& order, const Trial& trial, const Settings& setting
       reserves_per_gpu_(1 +
                         static_cast<std::int64_t>(max_stranded_per_gpu_.attos() / Decimal::kOne)),
       pieces_(pieces_of(order, view(), settings.overcommit)) {
+  number_groups(pieces_, order);
   for (Piece& piece : pieces_) {
     rank_cards(piece, order.services[piece.services.front()], view(),
                settings.pricing_for(order.owner));
@@ -138,12 +153,40 @@ std::size_t Problem::piece_count(Rules rules) const {
 }
 
 Share Problem::with(const Share& share, const Piece& piece, const NodeView& node,
-                    std::int64_t replicas) {
+                    std::int64_t replicas) const {
   Share result = share;
   if (replicas == 0) return result;
   (piece.surge_copy() ? result.surge : result.taken) += piece.request * replicas;
-  result.other_cards = std::max(result.other_cards, piece.other_cards[node.hardware]);
+  std::int64_t other_cards = piece.other_cards[node.hardware];
+  if (turns_on_devices(piece, node)) {
+    const GpuPool pool = pool_for(piece, node);
+    const std::int64_t gpus = piece.request.gpus * replicas;
+    result.devices += Devices::capped(pool.amd ? gpus : 0, piece.group != 0 ? gpus : 0);
+    result.groups |= piece.group;
+    other_cards = pool.other_cards;
+  }
+  result.other_cards = std::max(result.other_cards, other_cards);
   return result;
+}
+
+GpuPool Problem::pool_for(const Piece& piece, const NodeView& node) const {
+  const Service& service = order_.services[piece.services.front()];
+  return gpu_pool(count_cards(service, view().hardware[node.hardware]), node);
+}
+
+std::int64_t Problem::room_among_devices(const Piece& piece, const NodeView& node,
+                                         const Share& share, std::int64_t most) const {
+  const std::int64_t gpus = piece.request.gpus;
+  if (piece.group != 0) {
+    const std::int64_t units = node.devices.available_rdma_units() - share.devices.rdma_units;
+    most = (share.groups & piece.group) != 0 || units < gpus ? 0 : std::min<std::int64_t>(most, 1);
+  }
+  if (!node.two_vendors || gpus == 0) return most;
+  const GpuPool pool = pool_for(piece, node);
+  const std::int64_t amd = share.devices.amd_gpus;
+  const std::int64_t left = pool.available - (pool.amd ? amd : share.taken.gpus - amd) -
+                            std::max(pool.other_cards, share.other_cards);
+  return gpus > std::min(left, pool.most_per_replica) ? 0 : std::min(most, left / gpus);
 }
 
 bool Problem::keeps(Rules rules, const Room& room, const Resources& share) const {

@@ -9,6 +9,7 @@
 
 #include "bidgate/model/order.h"
 #include "bidgate/policy/decide.h"
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/placement.h"
 #include "bidgate/policy/reserve.h"
 
@@ -29,6 +30,7 @@ struct Piece {
   std::vector<std::uint32_t> services;    // None for the surge copy.
   // By hardware: how many others that suit the piece have a cheaper card. Empty if none has.
   std::vector<std::int64_t> dearness;
+  std::uint64_t group = 0;  // The bit of its interconnect group, if it has one.
 
   std::int64_t dearness_of(std::uint32_t hardware) const {
     return dearness.empty() ? 0 : dearness[hardware];
@@ -43,6 +45,8 @@ struct Share {
   // A pod cannot choose among a node's models, so the cards that it would not take count as the
   // first to be free.
   std::int64_t other_cards = 0;
+  Devices devices;           // Only those that can run out before the rest.
+  std::uint64_t groups = 0;  // The interconnect groups that have a replica here.
 };
 
 // A placement of pieces: Assignment::service is an index into Problem::pieces().
@@ -94,8 +98,8 @@ class Problem {
   const std::vector<Opening>& openings() const { return openings_; }
 
   // How many more of the piece fit beside the share, up to `most`.
-  static std::int64_t room_for(const Piece& piece, const NodeView& node, const Share& share,
-                               std::int64_t most) {
+  std::int64_t room_for(const Piece& piece, const NodeView& node, const Share& share,
+                        std::int64_t most) const {
     const std::int64_t other_cards = piece.other_cards[node.hardware];
     if (!node.eligible() || other_cards == kUnsuited) return 0;
     const auto limit_by = [&](std::int64_t Resources::* field, std::int64_t unusable) {
@@ -106,15 +110,20 @@ class Problem {
       if (each > 0 && Int128{each} * most > room) most = room < each ? 0 : room / each;
     };
     limit_by(&Resources::pods, 0);
-    limit_by(&Resources::gpus, std::max(other_cards, share.other_cards));
+    limit_by(&Resources::gpus, node.two_vendors ? 0 : std::max(other_cards, share.other_cards));
     limit_by(&Resources::cpu_millis, 0);
     limit_by(&Resources::memory_bytes, 0);
     limit_by(&Resources::ephemeral_storage_bytes, 0);
-    return most;
+    return turns_on_devices(piece, node) ? room_among_devices(piece, node, share, most) : most;
   }
 
-  static Share with(const Share& share, const Piece& piece, const NodeView& node,
-                    std::int64_t replicas);
+  // Whether Resources alone cannot tell if the piece fits.
+  static bool turns_on_devices(const Piece& piece, const NodeView& node) {
+    return piece.group != 0 || (node.two_vendors && piece.request.gpus > 0);
+  }
+
+  Share with(const Share& share, const Piece& piece, const NodeView& node,
+             std::int64_t replicas) const;
 
   bool keeps(Rules rules, const Room& room, const Resources& share) const;
 
@@ -136,6 +145,10 @@ class Problem {
   Placement by_service(const Solution& solution) const;
 
  private:
+  GpuPool pool_for(const Piece& piece, const NodeView& node) const;
+  std::int64_t room_among_devices(const Piece& piece, const NodeView& node, const Share& share,
+                                  std::int64_t most) const;
+
   const Order& order_;
   Trial trial_;
   Effort effort_;

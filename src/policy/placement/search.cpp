@@ -130,7 +130,7 @@ class Search {
   }
 
   Share share_after(std::size_t cell) const {
-    return Problem::with(path_[cell].before, problem_.pieces()[cell % width_],
+    return problem_.with(path_[cell].before, problem_.pieces()[cell % width_],
                          node_at(cell / width_), path_[cell].replicas);
   }
 

@@ -1,3 +1,4 @@
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/placement.h"
 #include "bidgate/policy/price.h"
 
@@ -79,6 +80,17 @@ Card priced_card(const Service& service, const Hardware& hardware, const Pricing
     }
   }
   return dearest == nullptr ? Card{} : *dearest;
+}
+
+Card held_card(const Service& service, const NodeView& node, const ClusterView& view,
+               const Pricing& pricing) {
+  const Hardware& hardware = view.hardware[node.hardware];
+  if (!node.two_vendors) return priced_card(service, hardware, pricing);
+  const bool amd = gpu_pool(count_cards(service, hardware), node).amd;
+  Hardware of_vendor = hardware;
+  std::erase_if(of_vendor.cards,
+                [&](const InstalledCards& cards) { return (cards.card.vendor == kAmd) != amd; });
+  return priced_card(service, of_vendor, pricing);
 }
 
 Decimal unplaced_gpu_rate(const Service& service, Unplaced which, const ClusterView& view,

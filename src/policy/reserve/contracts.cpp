@@ -3,6 +3,7 @@
 #include <queue>
 #include <tuple>
 
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/reserve.h"
 
 namespace bidgate::policy {
@@ -31,8 +32,9 @@ class Keeper {
  public:
   Keeper(std::string_view model, const Trial& trial, const Rooms& rooms, Taken& taken)
       : trial_(trial), rooms_(rooms), taken_(taken) {
+    const Service of_model{.cards = {{.model = std::string(model)}}};
     for (const Hardware& hardware : trial.view().hardware) {
-      cards_.push_back(cards_of(model, hardware));
+      cards_.push_back(count_cards(of_model, hardware));
     }
     for (NodeId id = 0; id < trial.node_count(); ++id) offer(id);
   }
@@ -51,7 +53,10 @@ class Keeper {
 
       const Resources wanted = one_gpu_on(trial_.node(id)) * count;
       const Resources amounts = wanted.at_most(left_on(id));
-      kept.push_back({commitment, id, amounts, wanted - amounts});
+      const bool amd = pool_on(trial_.node(id)).amd;
+      kept.push_back(
+          {commitment, id, amounts, wanted - amounts, Devices::capped(amd ? amounts.gpus : 0, 0)});
+      handed_out_[id] += amounts.gpus;
       taken_[id] += amounts;
       gpus -= count;
       offer(id);
@@ -82,11 +87,15 @@ class Keeper {
     return trial_.node(id).available() - (taken == taken_.end() ? Resources{} : taken->second);
   }
 
+  GpuPool pool_on(const NodeView& node) const { return gpu_pool(cards_[node.hardware], node); }
+
   void offer(NodeId id) {
     const NodeView& node = trial_.node(id);
-    if (cards_[node.hardware] == 0 || !node.eligible()) return;
+    const std::int64_t cards = cards_[node.hardware].most_per_replica();
+    if (cards == 0 || !node.eligible()) return;
     const Resources left = left_on(id);
-    const std::int64_t gpus = std::min(left.gpus, cards_[node.hardware]);
+    std::int64_t gpus = std::min(left.gpus, cards);
+    if (node.two_vendors) gpus = std::min(gpus, pool_on(node).available - handed_out_[id]);
     if (gpus <= 0) return;
     const Resources each = one_gpu_on(node);
     const bool short_of_room = !(each * gpus).fits_in(left);
@@ -99,8 +108,9 @@ class Keeper {
   const Trial& trial_;
   const Rooms& rooms_;
   Taken& taken_;
-  std::vector<std::int64_t> cards_;  // By hardware.
-  Offers leasable_;                  // Both by their number of GPUs.
+  std::vector<CardCounts> cards_;  // By hardware.
+  std::map<NodeId, std::int64_t> handed_out_;
+  Offers leasable_;  // Both by their number of GPUs.
   Offers stranded_;
 };
 

@@ -47,7 +47,7 @@ class KeptFromOrder {
 
   Trial without_the_kept_room() const {
     Trial rest = asked_.trial;
-    for (const KeptRoom& room : kept_) rest.change(room.node).pending += room.amounts;
+    for (const KeptRoom& room : kept_) rest.change(room.node).expect(room.amounts, room.devices);
     return rest;
   }
 

@@ -12,29 +12,64 @@ struct Census {
   Lacks lacks;
 };
 
-Lack lack_of(const Piece& piece, const NodeView& node, const std::vector<bool>& has_card) {
-  const std::int64_t other_cards = piece.other_cards[node.hardware];
-  if (!node.eligible()) return Lack::Closed;
-  if (other_cards == kUnsuited) {
-    return has_card[node.hardware] ? Lack::StorageClass : Lack::Card;
+// What one kind of hardware is to a service.
+struct Match {
+  std::optional<Lack> lack;
+  CardCounts cards;
+};
+
+Match match_of(const Service& service, const Hardware& hardware) {
+  Match match{.cards = count_cards(service, hardware)};
+  if (!has_architecture(hardware, service)) {
+    match.lack = Lack::Architecture;
+  } else if (service.gpus > 0 && match.cards.most_per_replica() == 0) {
+    match.lack = Lack::Card;
+  } else if (!has_storage_classes(hardware, service)) {
+    match.lack = Lack::StorageClass;
   }
-  Resources room = (node.allocatable - node.used - node.pending).at_least_zero();
-  room.gpus -= other_cards;
-  if (piece.request.gpus > room.gpus) return Lack::Gpus;
-  for (const Resource resource : kAllResources) {
-    if (piece.request[resource] > room[resource]) {
-      return static_cast<Lack>(static_cast<int>(Lack::Cpu) + static_cast<int>(resource));
-    }
-  }
-  return Lack::Held;
+  return match;
 }
 
-Census take_census(const Piece& piece, Service service, const Problem& problem) {
+std::optional<Lack> lack_of_gpus(std::int64_t gpus, const GpuPool& pool) {
+  if (gpus > pool.most_per_replica) {
+    return gpus > pool.certain(pool.unheld) ? Lack::Gpus : Lack::WholeCards;
+  }
+  if (gpus > pool.unheld) return Lack::Gpus;
+  if (gpus > pool.certain(pool.unheld)) return Lack::ChoiceOfCard;
+  return std::nullopt;
+}
+
+// Counts why the node takes no replica, with how much it has of that.
+void count_lack(const Piece& piece, const NodeView& node, const Match& match, Lacks& lacks) {
+  const auto count = [&](Lack lack, std::int64_t available = 0) {
+    ++lacks.nodes.at(static_cast<std::size_t>(lack));
+    if (const std::optional<Resource> resource = resource_of(lack)) {
+      lacks.most_available[*resource] = std::max(lacks.most_available[*resource], available);
+    }
+  };
+  if (!node.eligible()) return count(Lack::Closed);
+  if (match.lack) return count(*match.lack);
+  if (const std::int64_t gpus = piece.request.gpus; gpus > 0) {
+    const GpuPool pool = gpu_pool(match.cards, node);
+    if (const std::optional<Lack> lack = lack_of_gpus(gpus, pool)) {
+      return count(*lack, std::min(pool.available, pool.most_per_replica));
+    }
+    if (piece.group != 0 && gpus > node.devices.unheld_rdma_units()) return count(Lack::Rdma);
+  }
+  const Resources room = (node.allocatable - node.used - node.pending).at_least_zero();
+  for (const Resource resource : kAllResources) {
+    if (piece.request[resource] <= room[resource]) continue;
+    return count(static_cast<Lack>(static_cast<int>(Lack::Cpu) + static_cast<int>(resource)),
+                 std::max<std::int64_t>(room[resource] - node.held[resource], 0));
+  }
+  count(Lack::Held);
+}
+
+Census take_census(const Piece& piece, const Service& service, const Problem& problem) {
   const ClusterView& view = problem.view();
-  service.volumes.clear();
-  std::vector<bool> has_card;
-  has_card.reserve(view.hardware.size());
-  for (const Hardware& hardware : view.hardware) has_card.push_back(suits(hardware, service));
+  std::vector<Match> matches;
+  matches.reserve(view.hardware.size());
+  for (const Hardware& hardware : view.hardware) matches.push_back(match_of(service, hardware));
 
   Census census;
   const std::vector<Opening>& openings = problem.openings();
@@ -45,22 +80,18 @@ Census take_census(const Piece& piece, Service service, const Problem& problem) 
     ++census.nodes;
     if (opening != openings.end() && opening->node == id) {
       ++opening;
-      const std::int64_t replicas = Problem::room_for(piece, node, {}, piece.count);
+      const std::int64_t replicas = problem.room_for(piece, node, {}, piece.count);
       census.replicas += replicas;
       if (replicas > 0) continue;
     }
-    const Lack lack = lack_of(piece, node, has_card);
-    ++census.lacks.nodes.at(static_cast<std::size_t>(lack));
-    if (const std::optional<Resource> resource = resource_of(lack)) {
-      std::int64_t& most = census.lacks.most_available[*resource];
-      most = std::max(most, node.available()[*resource]);
-    }
+    count_lack(piece, node, matches[node.hardware], census.lacks);
   }
   return census;
 }
 
 Replica replica_of(const Piece& piece, const Service& service, const Lacks& lacks) {
-  Replica replica{piece.request, service.cards, {}, lacks.some(Lack::Disk)};
+  Replica replica{piece.request,          service.cards,        {},
+                  lacks.some(Lack::Disk), service.architecture, piece.group != 0};
   for (const Volume& volume : service.volumes) {
     if (volume.persistent() && lacks.some(Lack::StorageClass)) {
       replica.storage_classes.push_back(volume.storage_class);
@@ -81,11 +112,16 @@ Refusal explain_no_fit(const Problem& problem) {
 
     const Replica replica = replica_of(piece, service, census.lacks);
     const Counted nodes{census.nodes, "node"};
-    return census.replicas == 0
-               ? says::kNoNodeFits(nodes, replica, census.lacks)
-               : says::kTooFewFit(census.replicas, piece.count, replica, nodes, census.lacks);
+    if (census.replicas == 0) return says::kNoNodeFits(nodes, replica, census.lacks);
+    Refusal refusal = says::kTooFewFit(census.replicas, piece.count, replica, nodes, census.lacks);
+    if (piece.group != 0) refusal += says::kGroupTakesDistinctNodes();
+    return refusal;
   }
-  return says::kFitOnlyApart(std::ssize(order.services));
+  Refusal refusal = says::kFitOnlyApart(std::ssize(order.services));
+  if (std::ranges::any_of(problem.pieces(), [](const Piece& piece) { return piece.group != 0; })) {
+    refusal += says::kGroupTakesDistinctNodes();
+  }
+  return refusal;
 }
 
 }  // namespace bidgate::policy

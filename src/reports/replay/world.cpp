@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/placement.h"
 
 namespace bidgate::reports {
@@ -136,6 +137,9 @@ void World::add_lease(const Order& order, const std::vector<journal::Placed>& pl
             .request = replica_request(service, cluster_->settings()->overcommit),
             .lease = true};
     pod.ram_volume_bytes = pod.request.memory_bytes - service.memory_bytes;
+    const Devices devices = policy::replica_devices(service);
+    pod.amd_gpus = devices.amd_gpus;
+    if (devices.rdma_units > 0) pod.extended[std::string(kRdmaPrefix)] = devices.rdma_units;
     for (std::int64_t replica = 0; replica < part.replicas; ++replica) {
       pod.name = std::to_string(assumed.pods.size());
       give(PodSeen{assumed.pods.emplace_back(pod)});

@@ -42,11 +42,21 @@ TEST_CASE("packed pods agree with a map, after any adds and erasures") {
       pod.revision = static_cast<std::uint32_t>(amount());
       pod.unordered = {-amount(), amount(), amount()};
       if (random() % 2 == 0) pod.grace_seconds = amount();
+      pod.amd_gpus = amount();
+      if (random() % 2 == 0) pod.interconnect_group = static_cast<std::uint32_t>(amount());
+      if (random() % 4 == 0) pod.extended = {{"a/b", amount() / 2 + 1}, {"c/d", 128}};
     }
     pods.add(pod);
     expected[{name_space, name}] = pod;
   }
   CHECK(pods.size() == expected.size());
+  for (const std::size_t length : {0, 100, 150, 200}) {
+    const std::string name_space(length, 'n');
+    std::ptrdiff_t visits = 0;
+    pods.for_each_in(name_space, [&](const Pod& /*pod*/) { ++visits; });
+    CHECK(visits == std::ranges::count(expected, name_space,
+                                       [](const auto& entry) { return entry.first.first; }));
+  }
   pods.for_each([&](const Pod& pod) {
     REQUIRE(pod == expected.at({pod.namespace_name, pod.name}));
     expected.erase({pod.namespace_name, pod.name});

@@ -89,6 +89,22 @@ TEST_CASE("what is written reads back") {
   }
 }
 
+TEST_CASE("what steering reads of nodes and pods reads back") {
+  using enum Requirement::Operator;
+  Pod pod{.amd_gpus = 1, .extended = {{"a/b", 2}}, .interconnect_group = 4'000'000'000};
+  pod.constraints = {
+      {{{1, In, {4'000'000'000}}, {2, NotIn}, {3, Exists}}, {{4, DoesNotExist}, {5, Gt}, {6, Lt}}},
+      {{7, 8, 9}},
+      "g1",
+      true};
+  CHECK(read_like(pod, blob_of(pod)) == pod);
+  const Node node{.hardware = {.architecture = "arm64"},
+                  .amd_gpus = 0,
+                  .extended = pod.extended,
+                  .labels = {{1, 4'000'000'000}}};
+  CHECK(read_like(node, blob_of(node)) == node);
+}
+
 TEST_CASE("a member that a record lacks has its default, however deep it is") {
   const auto read = read_like(shapes::New{}, blob_of(shapes::Old{{{"a"}, {"b"}}, 5}));
   REQUIRE(read.parts.size() == 2);
