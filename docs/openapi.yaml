@@ -683,6 +683,10 @@ components:
                     interface: {type: string, description: Empty if not known}
                     count: {$ref: "#/components/schemas/Amount"}
               storage_classes: {type: array, items: {type: string}}
+              architecture: {type: string, description: Its label kubernetes.io/arch}
+              unlabelled_gpus:
+                $ref: "#/components/schemas/Amount"
+                description: Only if it has allocatable GPUs that no label offers for sale.
               closed_to_cpu_orders:
                 description: It has room, but the GPU reserve leaves none for an order without GPUs.
                 type: boolean

@@ -29,12 +29,6 @@ void prepare_process() {
   setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
-void follow_log_level(const config::Config& config) {
-  log::set_level(config.log_level == config::LogLevel::Error  ? log::Level::Error
-                 : config.log_level == config::LogLevel::Warn ? log::Level::Warning
-                                                              : log::Level::Info);
-}
-
 net::ServerOptions listener_options(Context& context, const Failover& failover) {
   const config::ListenAddress& listen = context.config().server.listen;
   return {.host = listen.host,
@@ -130,8 +124,8 @@ void serve(const std::string& config_path, const Copy& copy) {
   // A copy that has had its turn starts afresh, so that nothing stale is left for the next.
   for (;;) {
     Context context(config, copy);
-    follow_log_level(context.config());
-    context.config_changed.listen([&context] { follow_log_level(context.config()); });
+    log::set_level(context.config().log_level);
+    context.config_changed.listen([&context] { log::set_level(context.config().log_level); });
     if (run(context)) return;
     config = context.shared_config();
   }
