@@ -15,7 +15,12 @@ paths:
     post:
       operationId: bid
       summary: Decide on an order, and hold its room
-      parameters: [{$ref: "#/components/parameters/Owner"}]
+      parameters:
+        - $ref: "#/components/parameters/Owner"
+        - name: X-Hook-Timeout
+          in: header
+          description: Seconds that the client waits. After a start, an order waits nearly as long, and then gets a 503.
+          schema: {type: number, exclusiveMinimum: 0, default: 4}
       requestBody:
         required: true
         content:
@@ -121,6 +126,22 @@ paths:
           description: The report. With no journal, the answer is a 404.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Demand"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/journal:
+    get:
+      operationId: journal
+      summary: A page of the journal, for `bidgate replay --url`
+      parameters:
+        - name: page
+          in: query
+          description: As the page before gave it. Without it, the first.
+          schema: {type: string}
+      responses:
+        "200":
+          description: The page. With no journal, the answer is a 404.
+          content:
+            application/octet-stream: {}
         default: {$ref: "#/components/responses/Problem"}
 
   /health:
