@@ -57,7 +57,8 @@ bool LiveCluster::apply_at(cluster::Event event, Time now) {
 
 std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time received,
                                                    MayWait may_wait,
-                                                   const std::optional<Rehearsal>& rehearsal) {
+                                                   const std::optional<Rehearsal>& rehearsal,
+                                                   bool in_turn) {
   const Time now = clock_.now();
   // A bid lets holds expire and move first. As an event of its own, observers hear of that even if
   // they do not hear of the bid.
@@ -79,6 +80,7 @@ std::variant<cluster::Bid, Delay> LiveCluster::bid(const Order& order, Time rece
   }
   if (may_wait.for_awaited && declined_too_early(order, *decision, *cluster_.settings(), awaited_))
     return Delay::Early;
+  if (decision->bid && !in_turn) return Delay::OutOfTurn;
   cluster::Bid bid = cluster_.hold(order, std::move(*decision), now);
   changed_since_copy_ |= bid.hold != 0;
   const Decided decided{order, bid, cluster_.view(now), now, clock_.now() - received};

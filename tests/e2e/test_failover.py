@@ -40,7 +40,7 @@ def start_copy(control_plane, start_daemon, tmp_path):
 
     yield start
     for path in (LEASE, ROLE_BINDING, ROLE_BINDING.replace("rolebindings", "roles")):
-        api.delete(path)
+        control_plane.api.delete(path)
 
 
 def status_of_bid(daemon):
@@ -130,10 +130,24 @@ def test_a_copy_that_cannot_renew_gives_no_answer_until_it_can(control_plane, st
     wait_until(lambda: status_of_bid(main) == 503, main.log)
     health = main.health()["failover"]
     assert health["status"] == "fail" and "403" in health["message"]
+    assert codes(main.bid(order(amount="1"))) == ["price_too_low"], "a decline promises nothing"
 
     control_plane.api.create(binding | {"metadata": {"name": "turn", "namespace": "default"}})
     wait_for_turn(main)
     assert codes(main.bid(MOST_OF_THE_NODE)) == ["no_capacity"]
+
+
+def test_an_outage_of_the_api_server_leaves_the_turn_where_it_was(control_plane, start_copy):
+    main = start_copy()
+    standby = start_copy(standby=True)
+    holder = control_plane.api.get(LEASE)["spec"]["holderIdentity"]
+    control_plane.stop("kube-apiserver")
+    wait_until(lambda: status_of_bid(main) == 503, main.log)
+    control_plane.start_api_server()
+    wait_for_turn(main)
+    wait_until(lambda: "waiting for its turn" in standby.get("/health").text, standby.log)
+    assert control_plane.api.get(LEASE)["spec"]["holderIdentity"] == holder
+    assert "has the turn" not in standby.log()
 
 
 def test_a_damaged_state_does_not_stop_the_bids(control_plane, start_copy):

@@ -63,9 +63,10 @@ struct Rehearsal {
 
 // Why an order has no answer yet. No observer has heard of it.
 enum class Delay : std::uint8_t {
-  HeldOut,  // Only holds keep it out.
-  Slow,     // It needs a Rehearsal.
-  Early,    // It would be declined only for lack of something that is still awaited.
+  HeldOut,    // Only holds keep it out.
+  Slow,       // It needs a Rehearsal.
+  Early,      // It would be declined only for lack of something that is still awaited.
+  OutOfTurn,  // It would get a bid, but another copy of the daemon may be promising that room.
 };
 
 // The delays that an order can still bear.
@@ -89,7 +90,8 @@ class LiveCluster {
 
   // A rehearsal's refusals stand, and its placement is judged again.
   std::variant<cluster::Bid, Delay> bid(const Order& order, Time received, MayWait may_wait,
-                                        const std::optional<Rehearsal>& rehearsal = {});
+                                        const std::optional<Rehearsal>& rehearsal = {},
+                                        bool in_turn = true);
 
   cluster::Steer steer(const Pod& pod, bool dry_run);
   void configure(std::shared_ptr<const policy::Settings> settings, cluster::Timing timing);

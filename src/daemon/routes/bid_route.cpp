@@ -118,11 +118,14 @@ class BidRoute final : public Feature {
     std::optional<Delay> delay;
     auto response = net::answer_or_problem([&]() -> std::optional<net::Response> {
       if (!asked.order.owner.empty() && asked.respond.client_has_left()) return given_up();
-      const auto bid = live_cluster.bid(asked.order, asked.received, asked.may_wait, rehearsal);
+      const std::string why_silent = context_.why_silent();
+      const auto bid = live_cluster.bid(asked.order, asked.received, asked.may_wait, rehearsal,
+                                        why_silent.empty());
       if (const auto* made = std::get_if<cluster::Bid>(&bid)) {
         has_held_ = has_held_ || made->hold != 0;
         return answer(live_cluster, asked, *made);
       }
+      if (std::get<Delay>(bid) == Delay::OutOfTurn) return no_answer(why_silent);
       delay = std::get<Delay>(bid);
       return std::nullopt;
     });

@@ -234,7 +234,10 @@ class Kubelet:
             return self._end(pod)
         if (ready := pod.probe()) != was_ready or manifest["status"]["phase"] != "Running":
             self.plane.api.patch(f"{HERE}/pods/{pod.name}/status", {"status": {
-                "phase": "Running", "conditions": [{"type": "Ready", "status": str(ready)}]}})
+                "phase": "Running", "conditions": [{"type": "Ready", "status": str(ready)}],
+                "containerStatuses": [{"name": pod.container["name"], "ready": ready,
+                                       "image": pod.container["image"], "imageID": "",
+                                       "restartCount": 0, "state": {"running": {}}}]}})
         pod.mount()
 
     def _end(self, pod):
