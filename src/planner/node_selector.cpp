@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "bidgate/text/strings.h"
@@ -11,35 +10,17 @@
 namespace bidgate::planner {
 namespace {
 
-using enum LabelRule::Operator;
+using enum Requirement::Operator;
 
 constexpr std::string_view kCapability = "akash.network/capabilities.";
 
-template <typename Holds>
-bool selects(const NodeSelector& selector, Holds holds) {
-  const auto all_hold = [&](const auto& rules) { return std::ranges::all_of(rules, holds); };
-  return all_hold(selector.all) &&
-         (selector.terms.empty() || std::ranges::any_of(selector.terms, all_hold));
-}
-
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 // As the scheduler judges it, for a node that has the label with this value, or lacks it.
 bool holds_for(const LabelRule& rule, std::optional<std::string_view> value) {
-  if (rule.how == Exists || rule.how == DoesNotExist) {
-    return value.has_value() == (rule.how == Exists);
-  }
-  if (rule.how == In || rule.how == NotIn) {
-    return (value && std::ranges::count(rule.values, *value) > 0) == (rule.how == In);
-  }
-  const auto has = whole_number(value.value_or(""));
-  const auto bound = whole_number(rule.values.size() == 1 ? rule.values.front() : "");
-  return has && bound && (rule.how == Gt ? *has > *bound : *has < *bound);
+  Requirement requirement{.how = rule.how};
+  for (const std::string& one : rule.values) requirement.values.push_back(label_value(one));
+  NodeLabels labels;
+  if (value) labels.push_back({requirement.key, label_value(*value)});
+  return Constraints{.node_terms = {{requirement}}}.selects("", labels);
 }
 
 // For a label whose value is not known. It is taken to be one that the pod wants.
@@ -50,14 +31,11 @@ bool holds_if_present(const LabelRule& rule, bool present) {
   return rule.how == NotIn ? !lists("true") : rule.how != DoesNotExist;
 }
 
-bool is_architecture_label(std::string_view key) {
-  return key == "kubernetes.io/arch" || key == "beta.kubernetes.io/arch";
-}
-
 std::optional<std::string_view> standard_label(std::string_view key, const NodeType& type) {
-  if (is_architecture_label(key)) return type.architecture_or_usual();
-  if (key == "kubernetes.io/os" || key == "beta.kubernetes.io/os") return "linux";
-  if (key.ends_with(".kubernetes.io/instance-type")) return type.name;
+  if (key.starts_with("beta.")) key.remove_prefix(5);
+  if (key == "kubernetes.io/arch") return type.architecture_or_usual();
+  if (key == "kubernetes.io/os") return "linux";
+  if (key.ends_with("kubernetes.io/instance-type")) return type.name;
   if (key == kHostnameLabel) return "a name that no node has yet";
   if (key == "akash.network") return "true";
   return std::nullopt;
@@ -91,17 +69,6 @@ std::optional<Card> gpus_named_in(std::string_view words) {
 
 }  // namespace
 
-std::string only_architecture(const NodeSelector& selector) {
-  std::vector<std::string_view> allowed;
-  for (const std::string_view name : kArchitectures) {
-    const auto holds = [&](const LabelRule& rule) {
-      return !is_architecture_label(rule.key) || holds_for(rule, name);
-    };
-    if (selects(selector, holds)) allowed.push_back(name);
-  }
-  return allowed.size() == 1 ? std::string(allowed.front()) : "";
-}
-
 NewNodeLabels::NewNodeLabels(const Catalog& catalog) {
   for (const NodeType& type : catalog) {
     for (const auto& [key, value] : type.labels) in_catalog_.insert(key);
@@ -109,7 +76,11 @@ NewNodeLabels::NewNodeLabels(const Catalog& catalog) {
 }
 
 bool NewNodeLabels::match(const NodeSelector& selector, const NodeType& type) {
-  return selects(selector, [&](const LabelRule& rule) { return holds(rule, type); });
+  const auto all_hold = [&](const std::vector<LabelRule>& rules) {
+    return std::ranges::all_of(rules, [&](const LabelRule& rule) { return holds(rule, type); });
+  };
+  return all_hold(selector.all) &&
+         (selector.terms.empty() || std::ranges::any_of(selector.terms, all_hold));
 }
 
 bool NewNodeLabels::holds(const LabelRule& rule, const NodeType& type) {

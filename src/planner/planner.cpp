@@ -7,6 +7,7 @@
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/planner/plan.h"
+#include "bidgate/policy/gpu_pool.h"
 #include "bidgate/policy/placement.h"
 #include "bidgate/policy/reserve.h"
 #include "bidgate/text/strings.h"
@@ -35,6 +36,14 @@ packing::Size size_of(const Resources& all, const Resources& without_gpus) {
 
 bool holds_some_back(const packing::Bin& bin) {
   return !std::equal(&bin.capacity[1], &bin.capacity[5], &bin.capacity[5]);
+}
+
+std::int64_t gpus_for(const Service& service, const policy::NodeView& node,
+                      const Hardware& hardware) {
+  const policy::GpuPool pool = policy::gpu_pool(policy::count_cards(service, hardware), node);
+  const std::int64_t gpus = pool.certain(pool.available);
+  return service.interconnect_group.empty() ? gpus
+                                            : std::min(gpus, node.devices.available_rdma_units());
 }
 
 // Visits every set of `count` of the sizes.
@@ -68,14 +77,7 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
     add_bin(rooms_[at], catalog_[at].usd_per_hour,
             [&](const Service& service) { return can_run(catalog_[at], service); });
   }
-  const policy::Rooms rooms(today, settings.reserve);
-  for (policy::NodeView node : today.nodes) {
-    if (!node.eligible()) continue;
-    node.forget_holds();  // Most bids lose.
-    add_bin(rooms.of(node), {}, [&](const Service& service) {
-      return policy::suits(today.hardware[node.hardware], service);
-    });
-  }
+  add_free_room(today);
 
   const bool reserving = std::ranges::any_of(problem_.bins, holds_some_back);
   for (const Shape& shape : shapes_) {
@@ -107,6 +109,41 @@ void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
   const policy::Rooms rooms(offered, settings_.reserve);
   for (const policy::NodeView& node : offered.nodes) rooms_.push_back(rooms.of(node));
   notes_ = labels.assumptions();
+}
+
+void Planner::add_free_room(const policy::ClusterView& today) {
+  const policy::Rooms rooms(today, settings_.reserve);
+  bool leaves_gpus = false;
+  bool has_rdma = false;
+  for (policy::NodeView node : today.nodes) {
+    if (!node.eligible()) continue;
+    node.forget_holds();  // Most bids lose.
+    has_rdma = has_rdma || node.devices.allocatable.rdma_units > 0;
+    const Hardware& hardware = today.hardware[node.hardware];
+    const policy::Room room = rooms.of(node);
+    // A bin has one count of GPUs, which must hold for every pod that it takes.
+    std::int64_t gpus = room.available.gpus;
+    add_bin(room, {}, [&](const Service& service) {
+      if (!policy::suits(hardware, service)) return false;
+      if (service.gpus == 0) return true;
+      const std::int64_t usable = gpus_for(service, node, hardware);
+      if (usable >= service.gpus) gpus = std::min(gpus, usable);
+      return usable >= service.gpus;
+    });
+    problem_.bins.back().capacity[0] = gpus;
+    leaves_gpus = leaves_gpus || gpus < room.available.gpus;
+  }
+  if (leaves_gpus) {
+    notes_.emplace_back(
+        "Some of today's nodes mix GPUs, or are short of RDMA units. Only as many of their GPUs "
+        "count as any pod can be sure of.");
+  }
+  const auto grouped = [](const Shape& shape) { return !shape.service.interconnect_group.empty(); };
+  if (!today.nodes.empty() && !has_rdma && std::ranges::any_of(shapes_, grouped)) {
+    notes_.emplace_back(
+        "Interconnect groups get new nodes, since today's show no RDMA units. --cluster reads "
+        "those, and --url does not.");
+  }
 }
 
 template <typename Suits>

@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from support.builders import pod
-from support.kube_objects import GPU_LABEL
+from support.builders import node, pod
+from support.kube_objects import GPU_LABEL, write_snapshot
 from support.plans import bought, planner_in, workload
 from support.sdl import linked, profile, sdl_of
 
@@ -174,3 +174,27 @@ def test_the_catalogue_says_which_types_have_an_interconnect(plan):
     assert bought(answer) == {"g8": 2} and not answer["notes"]
     assert "`interconnect: true`" in plan(demand, catalog=catalog(G1 | {"interconnect": False}),
                                           code=2)
+
+
+def having(made, amounts):
+    made["status"]["allocatable"] |= amounts
+    return made
+
+
+RDMA = {"rdma/rdma_shared_device_ib": "63"}
+ARM = {"kubernetes.io/arch": "arm64"}
+MI210 = {GPU_LABEL.replace("nvidia", "amd") + "mi210": "1"}
+
+
+@pytest.mark.parametrize("demand, nodes, in_free_room, note", [
+    (sdl_of(linked(), count=3), [having(node("a", gpus=8), RDMA), node("b", gpus=8)], 1, ""),
+    (sdl_of(linked(), count=3), [node("a", gpus=8)], 0, "no RDMA units"),
+    (sdl_of(profile("amd64"), profile("arm64"), profile()), [node("a", labels=ARM)], 2, ""),
+    (sdl_of(profile(gpus=1), count=2),
+     [having(node("a", gpus=1, labels=MI210), {"amd.com/gpu": "1"})], 1, "mix GPUs"),
+], ids=["group", "no rdma", "architecture", "two vendors"])
+def test_todays_nodes_take_only_what_would_run_there(plan, tmp_path, demand, nodes, in_free_room,
+                                                     note):
+    today = write_snapshot(tmp_path / "today.json", nodes)
+    answer = plan(demand, "--cluster", today, catalog=catalog(G8, C4 | {"arch": "arm64"}))
+    assert answer["pods_in_free_room"] == in_free_room and note in str(answer["notes"])

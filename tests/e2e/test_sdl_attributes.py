@@ -79,3 +79,44 @@ def test_what_akash_refuses_is_an_error_that_names_it(daemon, name):
 def test_what_a_check_cannot_judge_is_named(daemon, text, note):
     assert note in json.dumps(described(daemon, "/v1/check", text)["notes"])
     assert note not in json.dumps(described(daemon, "/v1/check", sdl_of(profile())))
+
+
+def cluster_of(start_daemon, *architectures, rdma_units="63"):
+    nodes = [node(f"n{at}", gpus=8, labels={"kubernetes.io/arch": name})
+             for at, name in enumerate(architectures)]
+    for one in nodes:
+        one["status"]["allocatable"]["rdma/rdma_shared_device_ib"] = rdma_units
+    return start_daemon(objects=nodes)
+
+
+def answer_of(daemon, text):
+    """The exit code and the words of `bidgate check`, which /v1/check must agree with."""
+    result = run_bidgate("check", "-", "--timeout", "60", "--url", daemon.url, stdin=text)
+    assert checked(daemon, text)["bid"] == (result.returncode == 0), result.stderr
+    return result.returncode, " ".join(result.stdout.split())
+
+
+@pytest.mark.parametrize("has, other", [("amd64", "arm64"), ("arm64", "amd64")])
+def test_a_named_architecture_needs_such_a_node(start_daemon, has, other):
+    daemon = cluster_of(start_daemon, has)
+    assert answer_of(daemon, sdl_of(profile(has)))[0] == 0
+    assert answer_of(daemon, sdl_of(profile()))[0] == 0
+    code, words = answer_of(daemon, sdl_of(profile(other)))
+    assert code == 1 and other in words and "another CPU architecture" in words
+
+
+def test_a_group_needs_a_node_for_each_replica_across_services(start_daemon):
+    daemon = cluster_of(start_daemon, "arm64", "arm64", rdma_units="4")
+    for fits in (sdl_of(linked([]), count=2), sdl_of(linked(), linked(cpu=2)),
+                 sdl_of(linked(), linked({"group": "b"}), count=2)):
+        assert answer_of(daemon, fits)[0] == 0
+    for version in ("2.0", "2.1"):
+        code, words = answer_of(daemon, sdl_of(linked(), linked(), linked(cpu=2), version=version))
+        assert code == 1 and "no_capacity" in words
+    code, words = answer_of(daemon, sdl_of(linked(gpus=5)))
+    assert code == 1 and "RDMA" in words
+
+    too_many = sdl_of(linked([], arch="arm64"), count=3)
+    assert "+1 lower `s0` from 3 to 2 replicas" in answer_of(daemon, too_many)[1]
+    changed = checked(daemon, json.dumps(checked(daemon, too_many)["suggestions"][0]["sdl"]))
+    assert changed["bid"] and asked(changed) == [(2, "arm64", {"group": "auto"})]

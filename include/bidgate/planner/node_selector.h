@@ -2,22 +2,19 @@
 
 // Which types of node a pod may run on, before any such node exists to show its labels.
 
-#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "bidgate/model/constraints.h"
 #include "bidgate/planner/catalog.h"
 
 namespace bidgate::planner {
 
-inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
-
+// A Requirement with its text, which tells what an unknown label is about.
 struct LabelRule {
-  enum class Operator : std::uint8_t { In, NotIn, Exists, DoesNotExist, Gt, Lt };
-
   std::string key;
-  Operator how = Operator::In;
+  Requirement::Operator how = Requirement::Operator::In;
   std::vector<std::string> values;
 };
 
@@ -26,9 +23,6 @@ struct NodeSelector {
   std::vector<LabelRule> all;
   std::vector<std::vector<LabelRule>> terms;  // If there are any, one must hold too.
 };
-
-// Empty unless it allows just one of kArchitectures.
-std::string only_architecture(const NodeSelector& selector);
 
 // A new node has the labels that the kubelet and Akash give it, and the catalogue's. Of any other,
 // it is assumed that a GPU node has it if it speaks of GPUs, and else that no node has.

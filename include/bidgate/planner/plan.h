@@ -96,6 +96,7 @@ class Planner {
 
   // planner.cpp
   void offer_types(const std::vector<DaemonSet>& daemon_sets, const policy::ClusterView& today);
+  void add_free_room(const policy::ClusterView& today);
   template <typename Suits>
   void add_bin(const policy::Room& room, Decimal price, Suits suits);
   void keep_groups_apart();

@@ -6,10 +6,10 @@
 #include <array>
 #include <iterator>
 
+#include "bidgate/akash/labels.h"
 #include "bidgate/kube/objects.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
-#include "node_rules.h"
 
 namespace bidgate::reports {
 namespace {
@@ -69,6 +69,7 @@ Service read_pod_template(const Field& field, planner::Needs& needs) {
   const Pod pod = kube::read_pod(field.value());
 
   Service service{pod.request.cpu_millis, pod.request.memory_bytes, {}, pod.request.gpus};
+  service.architecture = pod.needs.architecture;
   service.volumes.push_back({std::string(kEphemeralClass), pod.request.ephemeral_storage_bytes});
   for (const std::string& name : pod.needs.storage_classes) service.volumes.push_back({name, 0});
   for (const InstalledCards& cards : pod.needs.cards) service.cards.push_back(cards.card);
@@ -93,10 +94,9 @@ void read_placement(const Field& field, Service& service, planner::Needs& needs)
   const Field spec = field["spec"];
   if (service.gpus > 0) {
     service.interconnect_group =
-        field["metadata"]["labels"]["akash.network/interconnect-group"].string_or("");
+        field["metadata"]["labels"][akash::kInterconnectGroupLabel].string_or("");
   }
   if (!spec["affinity"] && !spec["nodeSelector"] && !spec["topologySpreadConstraints"]) return;
-  service.architecture = only_architecture(read_node_selector(spec, NodeNames::Ignored));
   needs.note(
       "Of a pod's selectors, affinity and spreading, only the CPU architecture and Akash's labels "
       "count.");
