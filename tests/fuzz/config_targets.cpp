@@ -3,6 +3,7 @@
 #include "bidgate/config/import.h"
 #include "bidgate/model/quantity.h"
 #include "bidgate/text/amounts.h"
+#include "bidgate/text/base64.h"
 #include "support/builders.h"
 #include "targets.h"
 
@@ -42,8 +43,12 @@ void config(std::string_view input) {
 }
 
 void helm_values(std::string_view input) {
-  const config::Imported imported = config::import_helm_values(input);
-  must([&] { return config::parse_config(imported.yaml, "/"); });
+  const auto import = [](std::string_view values) {
+    const config::Imported imported = config::import_helm_values(values);
+    must([&] { return config::parse_config(imported.yaml, "/"); });
+  };
+  // No mutation of base64 would find its way through a script.
+  input.starts_with("#!") ? import("bidpricescript: " + text::base64_encode(input)) : import(input);
 }
 
 void fetched(std::string_view input) {

@@ -14,8 +14,8 @@ constexpr int kTodaysOrders = 2023'08'16;
 constexpr int kGpuModels = 2023'09'19;
 constexpr int kHighestForUnlisted = 2023'11'03;
 constexpr int kGpusOfEachReplica = 2023'11'16;
-constexpr int kGpuRam = 2024'02'28;
-constexpr int kGpuInterfaceAndAmd = 2024'03'27;
+constexpr int kGpuRamAndAmd = 2024'02'28;
+constexpr int kGpuInterface = 2024'03'27;
 constexpr int kGpuCents = 2024'04'03;
 constexpr int kToday = 9999'12'31;
 
@@ -64,11 +64,10 @@ void add_gpu_notes(Notes& notes, const policy::Pricing& pricing, int date) {
   add(date < kGpusOfEachReplica, "charges for the GPUs of one replica of each service",
       "charges for all");
   add(date < kGpuCents && cents, "cannot add up a GPU price with a decimal point", "charges it");
-  add(date < kGpuInterfaceAndAmd && models, "takes every AMD card for one that is not listed",
-      kOwnPrice);
-  if (date < kGpuRam) return add(variants, "ignores a card's ram and interface", kOwnPrice);
+  add(date < kGpuRamAndAmd && models, "takes every AMD card for one that is not listed", kOwnPrice);
+  if (date < kGpuRamAndAmd) return add(variants, "ignores a card's ram and interface", kOwnPrice);
   add(variants, "goes only by the ram and interface that a tenant names", kOwnPrice);
-  if (date < kGpuInterfaceAndAmd) {
+  if (date < kGpuInterface) {
     return add(models,
                "ignores the interface, and charges the highest price for ram that is not listed",
                "tries the interface, and then the bare model");
@@ -105,7 +104,7 @@ Notes differences_from(const PriceScript& script, const policy::Pricing& pricing
          "must be able to reach. To call neither, replace pricing.akt with a fixed `usd`.");
   notes.emplace_back(
       "Orders that would take the CPU, memory or disk that idle GPUs are likely to need are "
-      "declined. Set `mode: observe` to see which, and bid on them all the same.");
+      "declined. In observe mode, bidgate shows which, and bids on them all the same.");
   return notes;
 }
 

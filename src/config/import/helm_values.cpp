@@ -64,6 +64,8 @@ HelmValues::HelmValues(std::string_view yaml, Keys keys) : root_{.kind = text::V
 void HelmValues::warn_if_lost(const Field& member, Keys keys) {
   // A short key, such as "storage", is part of a longer one by chance.
   constexpr std::size_t kShortestSlip = 9;
+  constexpr std::array<std::string_view, 3> kLookAlikesOfTheChart{
+      "bid_price_cpu", "bid_price_memory", "bid_price_storage"};
   const std::string_view key = member.key();
   if (warnings_.size() >= kMaxWarnings) return;
   if (has(keys, key)) {
@@ -75,7 +77,8 @@ void HelmValues::warn_if_lost(const Field& member, Keys keys) {
     warnings_.push_back(
         fmt::format("line {}: {}: is indented, so the chart ignores it, as did this import.",
                     nested->position.line, nested->key));
-  } else if (key.size() >= kShortestSlip && !key.ends_with("scale")) {
+  } else if (key.size() >= kShortestSlip && !key.ends_with("scale") &&
+             !has(kLookAlikesOfTheChart, key)) {
     if (const auto meant = text::guess(key, keys)) {
       warn(member,
            fmt::format("the chart ignores this key, as did this import. Did you mean {}?", *meant));

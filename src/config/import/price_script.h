@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "helm_values.h"
+#include "script_text.h"
 #include "stock_script.h"
 
 namespace bidgate::config {
 
-inline constexpr std::string_view kScriptKey = "bidpricescript";
 inline constexpr std::string_view kGpuMappingsKey = "price_target_gpu_mappings";
 inline constexpr std::string_view kAllowListKey = "whitelist_url";
 inline constexpr std::array<std::string_view, 8> kRateKeys{

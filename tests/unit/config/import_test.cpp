@@ -74,6 +74,10 @@ TEST_CASE("a value counts as it does for Helm") {
   }
 }
 
+TEST_CASE("a key that the chart reads is not taken for a slip") {
+  CHECK_THAT(Import("from: a\nbid_price_cpu: 2").warnings, !ContainsSubstring("bid_price_cpu"));
+}
+
 TEST_CASE("GPU mappings price each card as the stock script does") {
   const std::vector<std::array<std::string, 3>> rows{
       {"a100=950,a100.80Gi=1000,*=1200,", "*=1200 a100=950 a100.80Gi=1000 ", ""},

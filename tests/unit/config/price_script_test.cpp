@@ -177,6 +177,8 @@ TEST_CASE("the notes are those of the script's own version") {
   CHECK_THAT(notes_of(2023'09'19), ContainsSubstring("September 2023 charges 100 for a card") &&
                                        ContainsSubstring("one replica") &&
                                        !ContainsSubstring("skips a `model.interface`"));
+  CHECK_THAT(notes_of(2023'11'16), ContainsSubstring("every AMD card"));
+  CHECK_THAT(notes_of(2024'02'28), !ContainsSubstring("every AMD card"));
   CHECK_THAT(notes_of(2023'06'25),
              ContainsSubstring("cannot read the orders") && !ContainsSubstring("`ram`"));
 }
