@@ -10,7 +10,7 @@ import threading
 from support.builders import node, order, pod
 from support.daemon import BINARY, clean_env, run_bidgate
 from support.fake_provider import status_of
-from support.sdl import SECRET, sdl
+from support.sdl import SECRET, linked, sdl, sdl_of
 from support.waiting import free_port
 
 TOKEN = "t" * 32
@@ -62,6 +62,12 @@ def test_room_that_a_change_loses_cancels_no_bid(start_daemon, fake_provider):
     plain = fake_provider({"/status": status_of((20, 8))}, tls=True)
     result = check(sdl(cpu=16, gpus=8), *urls(scattered, plain))
     assert any(line.startswith("+1 split") and "loses 1" in line for line in rows(result))
+
+
+def test_room_for_an_interconnect_group_is_a_node_for_each_replica(fake_provider):
+    plain = fake_provider({"/status": status_of((20, 8), (20, 8))}, tls=True)
+    assert [check(sdl_of(linked(arch="arm64"), count=count), *urls(plain)).returncode
+            for count in (2, 3)] == [0, 1]
 
 
 def test_a_model_in_capitals_gets_no_bid_as_on_akash(start_daemon):

@@ -27,6 +27,9 @@ std::optional<Draft> read_suggestion(const api::Json& sdl, Draft draft) {
       return std::nullopt;
     }
     service.endpoints = draft.order.services[i].endpoints;
+    // An older daemon drops these.
+    service.architecture = draft.order.services[i].architecture;
+    service.interconnect_group = draft.order.services[i].interconnect_group;
     draft.order.services[i] = std::move(service);
     entry.amount = theirs.entries[i].amount;
   }

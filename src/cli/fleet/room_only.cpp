@@ -38,6 +38,7 @@ RoomOnly::RoomOnly(std::string_view status) {
     added.installed_gpus = node.available.gpus;
     added.allocatable = node.available;
     added.allocatable.pods = kMaxReplicas;
+    added.devices.allocatable.rdma_units = Devices::kMost;
   }
   settings_.pricing = {{}, {}, {}, {}, {}, {}, {{"unknown", Decimal{}}}};
 }

@@ -14,7 +14,7 @@ class RoomOnly {
  public:
   static constexpr std::string_view kCaveat =
       "room only: the provider runs no bidgate, and its /status tells neither GPU models nor "
-      "prices";
+      "prices, nor the nodes' architecture or interconnect";
 
   // Throws InputError if it is no provider's status.
   explicit RoomOnly(std::string_view status);
