@@ -94,7 +94,7 @@ def test_a_gpu_order_gets_through_a_run_of_cpu_bids(start):
 def test_an_order_whose_hook_has_given_up_holds_nothing(start_daemon):
     daemon = start_daemon({}, ONE_GPU)
     daemon.process.send_signal(signal.SIGSTOP)
-    assert daemon.hook(order(gpus=1)).returncode != 0
+    assert daemon.hook(order(gpus=1), BIDGATE_TIMEOUT="0.5").returncode != 0
     daemon.process.send_signal(signal.SIGCONT)
     wait_until(lambda: "its hook had stopped waiting" in daemon.log(), "the late order")
     assert daemon.hook(order(gpus=1)).returncode == 0
