@@ -41,8 +41,9 @@ def send(daemon, wanted, timeout="8"):
     """The open connection of a hook that has asked."""
     body = json.dumps(wanted)
     client = socket.create_connection(("127.0.0.1", daemon.port), timeout=60)
-    client.sendall(f"POST /v1/bid HTTP/1.0\r\nAccept: text/plain\r\nX-Akash-Owner: {OWNER}\r\n"
-                   f"X-Hook-Timeout: {timeout}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+    head = ["POST /v1/bid HTTP/1.0", "Accept: text/plain", f"X-Akash-Owner: {OWNER}",
+            f"X-Hook-Timeout: {timeout}", f"Content-Length: {len(body)}"]
+    client.sendall("\r\n".join([*head, "", body]).encode())
     return client
 
 

@@ -54,7 +54,8 @@ def test_a_tenants_escape_codes_are_shown_and_never_obeyed(start_daemon):
     deployment = sdl(name=CODES)
     for command in (("demand",), ("replay",), ("check", "-"), ("config", "check", CODES)):
         for flags in ((), ("--json",)):
-            result = run_bidgate(*command, *flags, stdin=deployment, env={"BIDGATE_URL": daemon.url})
+            result = run_bidgate(*command, *flags, stdin=deployment,
+                                 env={"BIDGATE_URL": daemon.url})
             shown.append(result.stdout + result.stderr)
     daemon.stop()
     for text in [*shown, daemon.log()]:
