@@ -93,7 +93,8 @@ NodeType read_type(const Field& field, const Resources& usual_overhead, std::int
   type.allocatable = whole - overhead;
   type.hardware = read_cards(field, whole.gpus);
   type.usd_per_hour = read_price(field["usd_per_hour"]);
-  if (const Field arch = field["arch"]) {
+  const Field arch = field["arch"] ? field["arch"] : field["labels"]["kubernetes.io/arch"];
+  if (arch) {
     type.architecture = kArchitectures.at(arch.one_of(kArchitectures));
   }
   if (const Field interconnect = field["interconnect"]) type.interconnect = interconnect.boolean();

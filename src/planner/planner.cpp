@@ -1,6 +1,6 @@
 // Turns pods, node types and today's nodes into a packing problem, and its answer into a plan.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -91,6 +91,8 @@ Planner::Planner(Catalog catalog, const Needs& needs, const policy::ClusterView&
 void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
                           const policy::ClusterView& today) {
   NewNodeLabels labels(catalog_);
+  std::set<std::string_view> nowhere;
+  for (const DaemonSet& one : daemon_sets) nowhere.insert(one.id);
   policy::ClusterView offered;
   offered.demand = today.demand;
   offered.forecasts = today.forecasts;
@@ -101,6 +103,7 @@ void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
     for (const DaemonSet& one : daemon_sets) {
       if (labels.match(one.nodes, type) && has_cards_for(type, one.pod)) {
         taken += replica_request(one.pod, {});
+        nowhere.erase(one.id);
       }
     }
     policy::describe_node(offered, id, {{}, Exclusion::None, type.allocatable, type.hardware});
@@ -109,6 +112,9 @@ void Planner::offer_types(const std::vector<DaemonSet>& daemon_sets,
   const policy::Rooms rooms(offered, settings_.reserve);
   for (const policy::NodeView& node : offered.nodes) rooms_.push_back(rooms.of(node));
   notes_ = labels.assumptions();
+  if (nowhere.empty()) return;
+  notes_.push_back(text::printable(
+      fmt::format("These run on no type, so they take no room: {}.", fmt::join(nowhere, ", "))));
 }
 
 void Planner::add_free_room(const policy::ClusterView& today) {

@@ -253,7 +253,8 @@ def test_outliers_are_left_out_whole_and_counted(tmp_path, start_daemon):
     outliers = [dear(cpu=0.01, memory_gi=0.001, storage_gi=0.01, count=50_000_000),
                 dear(cpu=1, count=100_000), dear(cpu=32, count=40), dear(cpu=32, count=41),
                 dear(service(cpu=8), service(cpu=500))]
-    answer, text = plan_after_checks(tmp_path, start_daemon, [order(cpu=6), dear(cpu=2, count=9999)],
+    answer, text = plan_after_checks(tmp_path, start_daemon,
+                                     [order(cpu=6), dear(cpu=2, count=9999)],
                                      [order(cpu=10, count=3), *outliers])
     assert (answer["use"]["cpu_millis"]["requested"], answer["left_out"]) == (36_000, 6)
     for words in ("Declined orders left out: 6.", "500 CPU", "40 pods would dominate the plan",

@@ -87,6 +87,7 @@ def test_a_daemon_set_costs_only_where_it_would_run(plan, spec, on_cpu_types, on
         answer = plan([workload(1, 1, "1Gi", gpus), agent(spec)], catalog=types)
         assert bought(answer) == {"g1" if gpus else "c4": 1}
         assert answer["use"]["cpu_millis"]["requested"] == (3000 if runs else 1000)
+        assert ("run on no type" in str(answer["notes"])) == (not on_cpu_types and not on_gpu_types)
 
 
 def test_a_daemon_set_that_needs_a_gpu_leaves_other_types_alone(plan):
@@ -128,7 +129,7 @@ def test_a_daemon_sets_bad_selector_is_named(plan, spec, cause):
     lambda arch: [with_spec(workload(1, 1, "1Gi", 0), selector("kubernetes.io/arch", arch))],
 ], ids=["sdl", "manifest"])
 def test_a_pod_gets_a_type_of_its_architecture(plan, demand):
-    types = catalog(C4, C8 | {"arch": "arm64"})
+    types = catalog(C4, C8 | {"labels": {"kubernetes.io/arch": "arm64"}})
     assert bought(plan(demand("arm64"), catalog=types)) == {"c8": 1}
     answer = plan(demand("amd64"), catalog=catalog(C4 | {"arch": "arm64"}, C8))
     assert bought(answer) == {"c8": 1} and "taken to be amd64" in answer["notes"][-1]
