@@ -74,6 +74,9 @@ class HoldBook {
 
   // Gives the replicas that are still held new nodes, and says whether any changed.
   bool plan_again(Hold& hold, const policy::Settings& settings);
+  // Gives each replica with GPUs a node of its own, with RDMA units, if there are such nodes and
+  // none has been steered yet. That suits any interconnect groups that its pods turn out to have.
+  void plan_apart(Hold& hold, const policy::Settings& settings);
   // Makes the hold live, with room for its whole order.
   void revive(Hold& hold, const policy::Settings& settings);
 

@@ -33,6 +33,32 @@ std::vector<std::int64_t> replicas_in(const Hold& hold) {
   return replicas;
 }
 
+// Some of a hold's replicas, as an order.
+struct Remainder {
+  Order order;
+  std::vector<std::uint32_t> origins;  // Of its services, in the hold.
+
+  std::vector<Spot> spots_for(const policy::Placement& placement) const {
+    std::vector<Spot> spots;
+    spots.reserve(placement.size());
+    for (const auto& [service, node, replicas] : placement) {
+      spots.push_back({origins[service], node, replicas});
+    }
+    return spots;
+  }
+};
+
+Remainder remainder_of(const Hold& hold, const std::vector<std::int64_t>& replicas) {
+  Remainder rest;
+  for (std::uint32_t index = 0; index < replicas.size(); ++index) {
+    if (replicas[index] == 0) continue;
+    rest.order.services.push_back(hold.order.services[index]);
+    rest.order.services.back().count = replicas[index];
+    rest.origins.push_back(index);
+  }
+  return rest;
+}
+
 // As many replicas of each service as fit.
 policy::Placement place_in_part(const Order& order, policy::Trial trial,
                                 const policy::Settings& settings) {
@@ -62,15 +88,9 @@ policy::Trial without_own_room(const Hold& hold, policy::Trial trial) {
 
 bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
                     const policy::Settings& settings) {
-  Order order;
-  std::vector<std::uint32_t> origins;
-  for (std::uint32_t index = 0; index < replicas.size(); ++index) {
-    if (replicas[index] == 0) continue;
-    order.services.push_back(hold.order.services[index]);
-    order.services.back().count = replicas[index];
-    origins.push_back(index);
-  }
-  if (origins.empty()) return false;
+  const Remainder rest = remainder_of(hold, replicas);
+  const Order& order = rest.order;
+  if (order.services.empty()) return false;
 
   const policy::ClusterView& view = inventory_.view();
   // A plan that still fits kept the rules when it was made, so only one that keeps them is better.
@@ -84,15 +104,12 @@ bool HoldBook::plan(Hold& hold, const std::vector<std::int64_t>& replicas,
   if (!placement && !still_fits) placement = place_in_part(order, trial, settings);
   if (!placement) return false;
 
-  std::vector<Spot> spots;
+  std::vector<Spot> spots = rest.spots_for(*placement);
   std::vector<std::int64_t> homeless = replicas;
-  for (const policy::Assignment& assignment : *placement) {
-    spots.push_back({origins[assignment.service], assignment.node, assignment.replicas});
-    homeless[spots.back().service] -= assignment.replicas;
-  }
+  for (const Spot& spot : spots) homeless[spot.service] -= spot.replicas;
   // These wait on a node that does not exist, so repair() gives them the first room that comes
   // free.
-  for (const std::uint32_t index : origins) {
+  for (const std::uint32_t index : rest.origins) {
     if (homeless[index] == 0) continue;
     spots.push_back({index, inventory_.id_of(""), homeless[index]});
     some_lack_room_ = true;
@@ -114,6 +131,24 @@ void HoldBook::revive(Hold& hold, const policy::Settings& settings) {
 
 bool HoldBook::plan_again(Hold& hold, const policy::Settings& settings) {
   return plan(hold, replicas_in(hold), settings);
+}
+
+void HoldBook::plan_apart(Hold& hold, const policy::Settings& settings) {
+  std::int64_t unsteered_gpus = 0;
+  for (const Spot& spot : hold.spots) {
+    unsteered_gpus += hold.requests[spot.service].gpus * (spot.replicas - spot.steered);
+  }
+  if (unsteered_gpus < hold.reservation.gpus) return;
+
+  Remainder rest = remainder_of(hold, replicas_in(hold));
+  for (Service& service : rest.order.services) {
+    if (service.gpus > 0) service.interconnect_group = "all";
+  }
+  if (!asks_for_gpus(rest.order)) return;
+  const policy::Trial trial = without_own_room(hold, inventory_.view());
+  if (const auto placement = policy::place_won(rest.order, trial, settings)) {
+    set_spots(hold, rest.spots_for(*placement));
+  }
 }
 
 bool HoldBook::repair(const policy::Settings& settings) {

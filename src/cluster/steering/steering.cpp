@@ -115,6 +115,8 @@ std::optional<NodeId> Steering::follow_hold(const Asked& asked) {
     own->replanned = true;
     book_.plan_again(*own, settings);
   }
+  // Pod by pod, a small replica could take the only node that suits a larger one of its group.
+  if (!dry_run && pod.interconnect_group != 0) book_.plan_apart(*own, settings);
   if (Spot* spot = free_spot(*own, pod, serves)) return hand_out(*spot);
 
   // More pods than replicas: the lease may belong to a larger bid of the same owner.

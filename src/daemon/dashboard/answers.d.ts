@@ -24,6 +24,7 @@ interface NodeRoom extends Room {
   eligible: boolean;
   excluded?: string;
   cards: {model: string; ram: string; interface: string; count: number}[];
+  unlabelled_gpus?: number;
   closed_to_cpu_orders: boolean;
 }
 

@@ -12,7 +12,7 @@ const NATURAL_ORDER = new Intl.Collator("en", {numeric: true});
 /** @type {[string, (node: NodeRoom) => boolean][]} */
 const FILTERS = [
   ["All nodes", () => true],
-  ["With GPUs", (node) => node.cards.length > 0],
+  ["With GPUs", (node) => cardsOf(node) !== ""],
   ["With idle GPUs", (node) => node.idle_gpus > 0],
   ["With stranded GPUs", (node) => node.stranded_gpus > 0],
   ["For GPU orders only", (node) => node.closed_to_cpu_orders],
@@ -55,9 +55,11 @@ function drawTotals(totals) {
 
 /** @param {NodeRoom} node */
 function cardsOf(node) {
-  return node.cards.map((card) =>
+  const cards = node.cards.map((card) =>
     `${card.count} × ${[card.model, card.ram, card.interface].filter(Boolean).join(" ")}`,
-  ).join(", ");
+  );
+  if (node.unlabelled_gpus) cards.push(`${node.unlabelled_gpus} × unlabelled`);
+  return cards.join(", ");
 }
 
 /** @param {NodeRoom} node */

@@ -95,6 +95,7 @@ TEST_CASE("Pods and holds use up RDMA units, and give them back") {
 }
 
 TEST_CASE("A group's pods are steered apart, although their hold is on one node") {
+  // There are too few nodes to plan all three apart.
   Driver driver({rdma_node("a", 8), gpu_node("b", 64, 8), rdma_node("c", 8)});
   CHECK(driver.bid(gpu_service(1, 1, 3), "tenant") == "bid");
   REQUIRE(driver.node("a").held.gpus == 3);
@@ -111,6 +112,21 @@ TEST_CASE("A group's pods are steered apart, although their hold is on one node"
   }
   CHECK(steered_to(driver, grouped_pod("pair0", "")) == "c");
   CHECK(steered_to(driver, grouped_pod("pair1", "")) == "a");
+}
+
+TEST_CASE("A group's small pod leaves the only large node to the pod that needs it") {
+  Node lean = rdma_node("lean", 8);
+  lean.allocatable.cpu_millis = 16'000;
+  Driver driver({rdma_node("large", 8), lean});
+  const Service worker = gpu_service(4, 32);
+  CHECK(driver.cluster.bid(order_of({gpu_service(1, 1), worker}, "tenant"), driver.tick()).hold !=
+        0);
+  REQUIRE(driver.node("large").held.gpus == 5);
+  driver.apply(LeaseSeen{{"lease", "tenant"}});
+  CHECK(steered_to(driver, grouped_pod("auto", "")) == "lean");
+  Pod large = grouped_pod("auto", "");
+  large.request = replica_request(worker, {});
+  CHECK(steered_to(driver, large) == "large");
 }
 
 TEST_CASE("A group's new pod waits for its predecessor's node, and never joins a peer") {
