@@ -64,7 +64,8 @@ def test_the_switch_over_an_upgrade_and_the_way_back_leave_no_order_unanswered(b
 
 def test_the_standby_bids_while_the_main_copys_node_is_lost_or_drained(busy_provider):
     site, api = busy_provider, busy_provider.api
-    site.helm("install", "bidgate", CHART, "--wait", "--set=config.failover.takeover_after=4s")
+    site.helm("install", "bidgate", CHART, "--wait", "--set=config.failover.takeover_after=4s",
+              "--set=config.pricing.usd_per_month.gpu.a100=950")
     site.follow("switching.md", INSTALL[-1])
     main, standby = site.kubelet.pods["bidgate-0"], standby_of(site)
     assert main.node != standby.node and site.service.endpoints() == [main]

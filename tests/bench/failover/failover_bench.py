@@ -16,7 +16,8 @@ TARGET_SECONDS = 120
 def measure(site: BusyProvider, event: str) -> bool:
     if event == "both lost":
         site.shell("kubectl cordon node-1")
-    site.helm("install", "bidgate", CHART, "--wait")
+    site.helm("install", "bidgate", CHART, "--wait",
+              "--set=config.pricing.usd_per_month.gpu.a100=950")
     site.shell("kubectl uncordon node-1")
     site.follow("switching.md", "4. Give the provider the hook")
     orders = site.send_orders()
