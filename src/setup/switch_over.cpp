@@ -1,6 +1,7 @@
 #include "bidgate/setup/switch_over.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

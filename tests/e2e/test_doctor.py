@@ -103,10 +103,9 @@ def test_it_leads_a_full_cluster_through_the_switch_and_works_in_the_pod(busy_pr
 
     site.shell(install.replace("--wait", "--set resources.requests.cpu=1"))
     doctor.cures("pod", "fail", "Insufficient cpu")
-    doctor.finds("standby", "ok", "runs on")
     doctor.cures("hook", "warn", "not bidgate's hook")
-    wait_until(lambda: doctor(f"--url {site.service.url}")["health"] == "ok", lambda: doctor.printed)
-    assert doctor.code == 0 and "unknown" not in doctor(f"--url {site.service.url}").values()
+    doctor.finds("standby", "ok", "runs on", f"--url {site.service.url}")
+    assert doctor.code == 0 and '"unknown"' not in doctor.printed
 
     inside = Doctor(site.shell, "kubectl exec bidgate-0 -- bidgate doctor")
     statuses = inside()
@@ -129,7 +128,7 @@ def test_the_cures_after_the_switch_cure(admin):
 
     doctor.cures("hook", "fail", "no order reaches")
     doctor.cures("gpu_prices", "fail", "a100 80Gi sxm", before="USD_A100=950\n")
-    doctor.cures("gpu_attributes", "fail", "every order for a100")
+    doctor.cures("gpu_attributes", "fail", f"{A100}, so it refuses every order")
     assert [each["key"] for each in admin.record(2)["config"]["attributes"]] == [
         "region", A100, f"{A100}/interface/sxm", f"{A100}/ram/80Gi", f"{A100}/ram/80Gi/interface/sxm"]
     doctor.cures("network_policy", "fail", "NetworkPolicy bidgate")
@@ -140,10 +139,10 @@ def test_the_cures_after_the_switch_cure(admin):
     doctor.cures("hook", "fail", "bidgate.elsewhere")
     old_token = admin.token()
     api.patch(f"{HERE}/secrets/bidgate", {"data": {"token": encoded("a-new-token")}})
-    doctor.finds("hook", "fail", "not today's")
+    cure = doctor.finds("hook", "fail", "not today's")
     assert old_token not in doctor.printed and "a-new-token" not in doctor.printed
-    doctor.cures("hook", "fail", "not today's")
-    assert "it declines" in doctor.checks["hook"]["message"]
+    admin.shell(cure)
+    doctor.finds("hook", "ok", "it declines")
 
     api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/bidgate")
     doctor.cures("daemon_rights", "fail", "list nodes")
@@ -155,6 +154,11 @@ def test_the_cures_after_the_switch_cure(admin):
         api.patch(WEBHOOK, {"webhooks": [{"name": name, **change}]})
         doctor.cures("webhook", status, words)
     assert doctor.code == 0
+
+    config = admin.folder / "bidgate.yaml"
+    config.write_text("mode: paused\n")
+    admin.helm("upgrade", "bidgate", CHART, "--reuse-values", f"--set-file=configFile={config}")
+    doctor.cures("mode", "fail", "paused", f"--config {config}")
 
     run_pod(api, "bidgate", {"containerStatuses": [{"name": "bidgate", "state": {"waiting": {
         "reason": "ImagePullBackOff", "message": "not found \x1b[2J"}}}]}, nodeName="gpu-1")
@@ -268,6 +272,8 @@ def test_it_only_reads_little_and_gets_health_through_the_api_servers_proxy(
 def test_a_snapshot_shows_the_gpus_and_nothing_else_passes(tmp_path):
     bare = node("bare")
     bare["status"]["allocatable"]["nvidia.com/gpu"] = "8"
+    mixed = node("mixed", gpus=1)
+    mixed["status"]["allocatable"]["amd.com/gpu"] = "1"
     config = tmp_path / "bidgate.yaml"
     config.write_text(f"{PRICED}cluster: {{snapshot: cluster.json}}\n"
                       f"server: {{listen: '127.0.0.1:{free_port()}'}}\n")
@@ -280,8 +286,8 @@ def test_a_snapshot_shows_the_gpus_and_nothing_else_passes(tmp_path):
     code, checks = examine(node("gpu-1", gpus=8))
     assert code == 0 and {name for name, check in checks.items() if check["status"] != "unknown"} == {
         "room", "mode", "scheduler", "gpu_labels", "gpu_prices"}
-    code, checks = examine(bare, node("gpu-2", gpus=8, model="h100"))
-    assert code == 1 and "bare" in checks["gpu_labels"]["message"]
+    code, checks = examine(bare, mixed, node("gpu-2", gpus=8, model="h100"))
+    assert code == 1 and "of bare, mixed have" in checks["gpu_labels"]["message"]
     assert "h100 80Gi sxm, which would go for 950" in checks["gpu_prices"]["message"]
 
 

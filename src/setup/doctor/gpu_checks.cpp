@@ -1,6 +1,7 @@
 // Whether each GPU can be sold.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -21,6 +22,17 @@ std::set<Card> installed_cards(const Facts& facts) {
     for (const InstalledCards& installed : each.node.hardware.cards) cards.insert(installed.card);
   }
   return cards;
+}
+
+// The provider offers a vendor's GPUs only where a label names one of its cards.
+bool has_unlabelled_gpus(const Node& node) {
+  const std::vector<InstalledCards>& cards = node.hardware.cards;
+  if (cards.empty()) return node.allocatable.gpus + node.passthrough_gpus > 0;
+  const std::int64_t amd = node.amd_gpus.value_or(0);
+  const auto amd_labels = std::ranges::count_if(
+      cards, [](const InstalledCards& each) { return each.card.vendor == "amd"; });
+  const bool two_vendors = amd > 0 && amd < node.allocatable.gpus;
+  return two_vendors && (amd_labels == 0 || amd_labels == std::ssize(cards));
 }
 
 // An order names a model, and perhaps its ram and its interface. The provider bids only if it has
@@ -70,13 +82,13 @@ Outcome check_gpu_labels(const Facts& facts) {
     if (node.exclusion != Exclusion::None) continue;
     const bool has_gpus = node.allocatable.gpus + node.passthrough_gpus > 0;
     any = any || has_gpus;
-    if (has_gpus == node.hardware.cards.empty())
-      (has_gpus ? unlabelled : unusable).push_back(node.name);
+    if (has_unlabelled_gpus(node)) unlabelled.push_back(node.name);
+    if (!has_gpus && !node.hardware.cards.empty()) unusable.push_back(node.name);
   }
   if (!unlabelled.empty()) {
     return Finding{
         Verdict::Fail,
-        fmt::format("the GPUs of {} have no capability label, so they cannot be sold. Akash's "
+        fmt::format("GPUs of {} have no capability label, so they cannot be sold. Akash's "
                     "inventory operator labels the cards that its provider-configs list",
                     some_of(unlabelled)),
         {kubectl(facts.releases.provider, "rollout restart deployment operator-inventory")}};
@@ -117,7 +129,7 @@ Outcome check_gpu_prices(const Facts& facts) {
 }
 
 Outcome check_gpu_attributes(const Facts& facts) {
-  Strings unsold;
+  std::set<std::string> unsold;
   std::set<std::string> missing;
   const std::set<Card> cards = installed_cards(facts);
   if (cards.empty()) return std::nullopt;
@@ -127,17 +139,18 @@ Outcome check_gpu_attributes(const Facts& facts) {
       return std::ranges::count(facts.provider->attributes, std::pair(key, std::string("true"))) >
              0;
     });
-    if (had == 0) unsold.push_back(describe(card));
+    if (had == 0) unsold.insert(keys.front());
     missing.insert(keys.begin(), keys.end());
   }
   if (missing.empty()) return fine("the provider has an attribute for each way to order its GPUs");
-  const std::string problem =
-      unsold.empty() ? "some orders for its GPUs" : "every order for " + some_of(unsold);
-  return Finding{unsold.empty() ? Verdict::Warn : Verdict::Fail,
-                 fmt::format("the provider refuses {}, for want of the attributes {}. Adding them "
-                             "restarts it. Put them in its file of values too",
-                             problem, some_of({missing.begin(), missing.end()})),
-                 {command_that_adds(missing, facts)}};
+  const std::set<std::string>& named = unsold.empty() ? missing : unsold;
+  return Finding{
+      unsold.empty() ? Verdict::Warn : Verdict::Fail,
+      fmt::format("the provider lacks the attribute {}, so it refuses {}. Adding attributes "
+                  "restarts it. Put them in its file of values too",
+                  some_of({named.begin(), named.end()}),
+                  unsold.empty() ? "orders that name just that" : "every order for such a GPU"),
+      {command_that_adds(missing, facts)}};
 }
 
 }  // namespace bidgate::setup

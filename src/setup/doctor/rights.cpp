@@ -94,7 +94,10 @@ void read_rights(Kubernetes& cluster, Facts& facts) {
     facts.has_daemons_credentials = facts.user == daemon || facts.user == daemon + "-standby";
   }
 
-  facts.admin_lacks.see([&] { return lacking(cluster, admin_needs(facts.releases)); });
+  facts.admin_lacks.see([&] {
+    const bool may_do_all = lacking(cluster, {{"*", "*.*"}}).empty();
+    return may_do_all ? Strings() : lacking(cluster, admin_needs(facts.releases));
+  });
   facts.daemon_lacks.see([&] {
     if (facts.has_daemons_credentials) return lacking(cluster, daemon_needs(facts));
     if (*facts.stage != Stage::InCluster) throw InputError("give the daemon's --config");
