@@ -80,6 +80,10 @@ std::string HelmRecord::chart_version() const {
   return text::Field(release_)["chart"]["metadata"]["version"].string_or("");
 }
 
+bool HelmRecord::applied_server_side() const {
+  return text::Field(release_)["apply_method"].string_or("") == "ssa";
+}
+
 std::string HelmRecord::patch_that_sets(std::string_view key, std::string_view value) const {
   text::Value release = release_;
   member_of(member_of(release, "config"), key) = {

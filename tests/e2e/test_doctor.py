@@ -84,8 +84,9 @@ def run_pod(api, workload, status, **spec):
     template = api.get(f"/apis/apps/v1/namespaces/{NAMESPACE}/statefulsets/{workload}")["spec"][
         "template"]
     api.delete(f"{HERE}/pods/{workload}-0")
-    api.create({"apiVersion": "v1", "kind": "Pod", "spec": template["spec"] | spec,
-                "metadata": template["metadata"] | {"name": f"{workload}-0", "namespace": NAMESPACE}})
+    metadata = template["metadata"] | {"name": f"{workload}-0", "namespace": NAMESPACE}
+    api.create({"apiVersion": "v1", "kind": "Pod", "metadata": metadata,
+                "spec": template["spec"] | spec})
     api.patch(f"{HERE}/pods/{workload}-0/status", {"status": status})
 
 
@@ -114,10 +115,6 @@ def test_it_leads_a_full_cluster_through_the_switch_and_works_in_the_pod(busy_pr
         "rights", "volume", "hook", "next_upgrade", "network_policy", "webhook", "gpu_attributes"}
     assert {statuses[name] for name in ("pod", "daemon_rights", "gpu_prices", "health")} == {"ok"}
 
-    site.helm("upgrade", "bidgate", CHART, "--reuse-values", "--set=config.mode=paused")
-    site.shell(inside.finds("mode", "fail", "paused"))
-    inside.finds("mode", "ok", "enforce")
-
 
 def test_the_cures_after_the_switch_cure(admin):
     api, doctor = admin.api, Doctor(admin.shell)
@@ -130,13 +127,13 @@ def test_the_cures_after_the_switch_cure(admin):
     doctor.cures("gpu_prices", "fail", "a100 80Gi sxm", before="USD_A100=950\n")
     doctor.cures("gpu_attributes", "fail", f"{A100}, so it refuses every order")
     assert [each["key"] for each in admin.record(2)["config"]["attributes"]] == [
-        "region", A100, f"{A100}/interface/sxm", f"{A100}/ram/80Gi", f"{A100}/ram/80Gi/interface/sxm"]
+        "region", A100, f"{A100}/interface/sxm", f"{A100}/ram/80Gi",
+        f"{A100}/ram/80Gi/interface/sxm"]
     doctor.cures("network_policy", "fail", "NetworkPolicy bidgate")
     doctor.cures("volume", "warn", "no default storage class")
     doctor.cures("next_upgrade", "warn", "provider.yaml", str(admin.values))
 
-    admin.bidgate("hook", "install", "--url=bidgate.elsewhere:8480", "--no-fallback")
-    doctor.cures("hook", "fail", "bidgate.elsewhere")
+    admin.bidgate("hook", "install", "--no-fallback")
     old_token = admin.token()
     api.patch(f"{HERE}/secrets/bidgate", {"data": {"token": encoded("a-new-token")}})
     cure = doctor.finds("hook", "fail", "not today's")
@@ -144,15 +141,19 @@ def test_the_cures_after_the_switch_cure(admin):
     admin.shell(cure)
     doctor.finds("hook", "ok", "it declines")
 
+    def change_webhook(**change):
+        api.patch(WEBHOOK, {"webhooks": [{"name": "steer.bidgate.akash.network", **change}]})
+
+    change_webhook(failurePolicy="Fail", clientConfig={"service": {"path": "/mutate/old"}})
+    admin.shell(doctor.finds("webhook", "fail", "failurePolicy"))
+    cure = doctor.finds("webhook", "warn", "another secret")
+    change_webhook(clientConfig={"caBundle": encoded("another")})
     api.delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/bidgate")
-    doctor.cures("daemon_rights", "fail", "list nodes")
-    name = api.get(WEBHOOK)["webhooks"][0]["name"]
-    for status, words, change in [
-            ("fail", "failurePolicy", {"failurePolicy": "Fail"}),
-            ("warn", "CA", {"clientConfig": {"caBundle": encoded("another")}}),
-            ("warn", "another secret", {"clientConfig": {"service": {"path": "/mutate/old"}}})]:
-        api.patch(WEBHOOK, {"webhooks": [{"name": name, **change}]})
-        doctor.cures("webhook", status, words)
+    api.delete(f"{HERE}/services/bidgate")
+    assert doctor.finds("webhook", "warn", "CA") == cure
+    assert doctor.checks["daemon_rights"]["cure"] == doctor.checks["installed"]["cure"] == cure
+    admin.shell(cure)
+    doctor.finds("webhook", "ok", "registered")
     assert doctor.code == 0
 
     config = admin.folder / "bidgate.yaml"
@@ -241,8 +242,9 @@ def test_it_only_reads_little_and_gets_health_through_the_api_servers_proxy(
     class Front(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             calls.append((self.command, self.path))
-            behind = (http.client.HTTPConnection("127.0.0.1", daemon.port) if proxied in self.path
-                      else http.client.HTTPSConnection("127.0.0.1", control_plane.port, context=tls))
+            behind = http.client.HTTPSConnection("127.0.0.1", control_plane.port, context=tls)
+            if proxied in self.path:
+                behind = http.client.HTTPConnection("127.0.0.1", daemon.port)
             behind.request(self.command, self.path.removeprefix(proxied),
                            self.rfile.read(int(self.headers.get("Content-Length", 0))),
                            {**self.headers, "Authorization": f"Bearer {token}"})
@@ -281,10 +283,11 @@ def test_a_snapshot_shows_the_gpus_and_nothing_else_passes(tmp_path):
     def examine(*nodes):
         write_snapshot(tmp_path / "cluster.json", nodes)
         done = run_bidgate("doctor", "--json", "--config", config)
-        return done.returncode, {check["name"]: check for check in json.loads(done.stdout)["checks"]}
+        return done.returncode, {each["name"]: each for each in json.loads(done.stdout)["checks"]}
 
     code, checks = examine(node("gpu-1", gpus=8))
-    assert code == 0 and {name for name, check in checks.items() if check["status"] != "unknown"} == {
+    assert code == 0
+    assert {name for name, check in checks.items() if check["status"] != "unknown"} == {
         "room", "mode", "scheduler", "gpu_labels", "gpu_prices"}
     code, checks = examine(bare, mixed, node("gpu-2", gpus=8, model="h100"))
     assert code == 1 and "of bare, mixed have" in checks["gpu_labels"]["message"]

@@ -44,7 +44,8 @@ def test_the_hook_comes_with_no_restart_and_outlasts_upgrades(releases, applying
         assert after["metadata"][part] == before["metadata"][part]
     record["config"]["bidpricescript"] = encoded(hook)
     assert releases.record() == record
-    assert releases.values.read_text() == values.decode().replace(encoded(OLD_SCRIPT), encoded(hook))
+    edited = values.decode().replace(encoded(OLD_SCRIPT), encoded(hook))
+    assert releases.values.read_text() == edited
 
     assert "Changed" not in releases.bidgate("hook", "install", "provider.yaml").stdout
     assert releases.api.get(SCRIPTS) == after
@@ -71,7 +72,8 @@ def test_the_way_back_is_byte_for_byte_and_needs_no_bidgate(releases):
     releases.values.unlink()
     releases.values.symlink_to(real)
     releases.install_provider()
-    releases.api.create({"apiVersion": "v1", "kind": "Secret", "stringData": {"token": "it's mine\n"},
+    releases.api.create({"apiVersion": "v1", "kind": "Secret",
+                         "stringData": {"token": "it's mine\n"},
                          "metadata": {"name": "mine", "namespace": NAMESPACE}})
     releases.install_bidgate("--set=token.existingSecret=mine")
     before = releases.places()
@@ -119,7 +121,8 @@ def test_what_cannot_work_is_refused_before_any_change(releases, control_plane):
     assert "bidgate is not installed" in refusal("install")
     releases.install_bidgate()
     said = refusal("install", "provider.yaml")
-    assert "`scale` pricing" in said and "--version 19.0.2 --reuse-values --set bidpricescript" in said
+    assert "`scale` pricing" in said
+    assert "--version 19.0.2 --reuse-values --set bidpricescript" in said
 
     bare = base64.b64encode(run_bidgate("hook").stdout.encode()).decode()
     releases.upgrade_provider("--reuse-values", "--set", f"bidpricescript={bare}")

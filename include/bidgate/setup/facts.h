@@ -77,7 +77,7 @@ struct Copies {
 };
 
 struct ChartFacts {
-  std::string url;
+  std::string url;  // Empty if the Service is missing.
   std::string cluster_ip;
   StringMap pod_labels;
   bool applied_server_side = false;

@@ -19,6 +19,7 @@ class HelmRecord {
   std::int64_t revision() const;
   std::string status() const;  // "deployed", "failed", "pending-upgrade" and so on.
   std::string chart_version() const;
+  bool applied_server_side() const;
   // The admin's own, which are what `--reuse-values` reuses.
   text::Field values() const { return text::Field(release_)["config"]; }
   // Empty if it is not set.

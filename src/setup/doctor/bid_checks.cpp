@@ -41,6 +41,7 @@ Strings install_again(const Facts& facts, const std::optional<Hook>& hook) {
 }
 
 bool leads_to_service(const std::string& address, const Facts& facts) {
+  if (facts.chart->url.empty()) throw InputError("bidgate's Service is missing");
   const net::Url right = net::parse_url(facts.chart->url);
   net::Url url;
   try {

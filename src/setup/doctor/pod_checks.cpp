@@ -137,6 +137,9 @@ const PodFacts* Copies::serving() const {
 }
 
 Outcome check_installed(const Facts& facts) {
+  if (facts.chart.known() && facts.chart->url.empty()) {
+    return Finding{Verdict::Fail, "bidgate's Service is missing", {repair(facts)}};
+  }
   if (*facts.stage != Stage::NotInstalled) return std::nullopt;
   return Finding{Verdict::Warn, "bidgate is not installed yet", {install_command(facts)}};
 }

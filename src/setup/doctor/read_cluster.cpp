@@ -107,10 +107,11 @@ class Reader {
     return found;
   }
 
-  Stage stage() const {
-    // The daemon may read pods, but no Service.
-    const bool installed =
-        url_.known() ? url_->has_value() : facts_.copies->main || facts_.copies->standby;
+  Stage stage() {
+    // The daemon may read pods, and nothing else here.
+    const bool installed = url_.known()
+                               ? url_->has_value() || !own("apps/v1", "statefulsets").is_null()
+                               : facts_.copies->main || facts_.copies->standby;
     if (installed) return Stage::InCluster;
     return facts_.health.known() ? Stage::OnHost : Stage::NotInstalled;
   }
@@ -122,14 +123,13 @@ class Reader {
     const text::Value config = own("v1", "configmaps");
     if (config.is_null()) throw InputError("there is no ConfigMap " + name_);
     const Field pod = Field(workload)["spec"]["template"];
-    const auto applies = [](const Field& manager) {
-      return manager["operation"].string_or("") == "Apply";
-    };
+    Seen<std::vector<HelmRecord>> records;
+    records.see([&] { return read_records(cluster_, bidgate_); });
     const auto is_claim = [](const Field& volume) { return !!volume["persistentVolumeClaim"]; };
     return {url,
             Field(service)["spec"]["clusterIP"].string_or(""),
             labels_of(pod),
-            std::ranges::any_of(Field(service)["metadata"]["managedFields"].items(), applies),
+            records.known() && !records->empty() && records->front().applied_server_side(),
             std::ranges::any_of(pod["spec"]["volumes"].items(), is_claim),
             Field(config)["metadata"]["annotations"]["bidgate/file-mode"].string_or(""),
             Field(config)["data"]["bidgate.yaml"].string_or("")};
