@@ -9,6 +9,7 @@
 #include "bidgate/text/file.h"
 #include "bidgate/text/json_writer.h"
 #include "flags.h"
+#include "fleet/own_daemon.h"
 #include "report/output.h"
 
 namespace bidgate::cli {
@@ -33,7 +34,9 @@ std::string comments(std::string_view heading, const std::vector<std::string>& b
 }
 
 // Exits 1 for a config that is not valid, and 2 for a file that cannot be read.
-int run_config_check(const ConfigOptions& options) {
+int run_config_check(const ConfigOptions& given) {
+  const ConfigOptions options{find_config(given.file), given.json};
+  if (options.file.empty()) throw InputError("name the config to check, or set BIDGATE_CONFIG");
   const std::string yaml = text::read_file(options.file);
   config::Config config;
   try {
@@ -69,13 +72,14 @@ void add_config(Commands& commands) {
   group->require_subcommand(1);
   const auto add = [&](const char* name, const char* help, auto run, const char* file) {
     auto [command, options] = commands.add(name, help, run, group);
-    command.add_option("file", options.file, file)->required();
     command.add_flag("--json", options.json, "Print JSON instead of YAML");
+    return command.add_option("file", options.file, file);
   };
   add("check", "Validate a config, and print its effective values", run_config_check,
-      "The config file, or - for standard input");
+      "The config file, or - for standard input. By default, the daemon's");
   add("import", "Print the config that matches a provider's Helm values", run_config_import,
-      "provider.yaml, or - for the output of `helm get values`");
+      "provider.yaml, or - for the output of `helm get values`")
+      ->required();
 }
 
 }  // namespace bidgate::cli
