@@ -25,17 +25,17 @@ class Line:
     last: int
 
 
-def git(*arguments):
+def git(*arguments: str) -> str:
     return subprocess.check_output(["git", "-C", sys.argv[1], *arguments], text=True)
 
 
-def digests(script):
+def digests(script: str) -> list[str]:
     lines = (" ".join(re.sub(r"(^|\s)#.*", "", line).split()) for line in script.splitlines())
     return [hashlib.sha256(line.encode()).hexdigest()[:8] for line in lines
             if line and not SETS_A_RATE.match(line)]
 
 
-def weave(history, version, index):
+def weave(history: list[Line], version: list[str], index: int) -> None:
     """Adds a version to the history, in which every version's lines keep their order."""
     before = [line for line in history if line.last == index - 1]
     matcher = difflib.SequenceMatcher(None, [line.digest for line in before], version, False)
@@ -49,14 +49,16 @@ def weave(history, version, index):
             history[at:at] = [Line(digest, index, index) for digest in version[new_start:new_end]]
 
 
-def print_array(kind, name, items):
+def print_array(kind: str, name: str, items: list[str]) -> None:
     rows = textwrap.fill(" ".join(f"{item}," for item in items), 100,
                          initial_indent="    ", subsequent_indent="    ")
     print(f"\nconstexpr auto {name} = std::to_array<{kind}>({{\n{rows}\n}});")
 
 
-def main():
-    dates, history, previous = [], [], None
+def main() -> None:
+    dates: list[str] = []
+    history: list[Line] = []
+    previous = None
     for entry in git("log", "--reverse", "--format=%h %as", "--", SCRIPT).splitlines():
         commit, date = entry.split()
         version = digests(git("show", f"{commit}:{SCRIPT}"))
@@ -67,7 +69,7 @@ def main():
     print("// Written by scripts/stock_lines.py.")
     print_array("int", "kStockDates", dates)
     print_array("StockLine", "kStockLines",
-                (f"{{0x{line.digest},{line.first},{line.last}}}" for line in history))
+                [f"{{0x{line.digest},{line.first},{line.last}}}" for line in history])
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ std::optional<Reload> FileWatcher::load_if_finished(Duration unchanged_for) {
   }
   if (unchanged_for < settle_time) return std::nullopt;
 
-  const Reload reload =
+  Reload reload =
       broken_off.empty()
           ? load()
           : Reload{broken_off +
