@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.builders import node, order
-from support.daemon import run_bidgate
+from support.daemon import ROOT, run_bidgate
 from support.journal import JOURNAL, journal_of, wait_for_orders
 from support.sdl import sdl
 from support.waiting import free_port, wait_until
@@ -103,3 +103,18 @@ def test_a_remote_replay_that_cannot_run_says_why(own, start_daemon, fake_provid
     assert "set journal.path" in run("replay", "--url", start_daemon({}, [node("n")]).url).stderr
     assert "older bidgate" in run("replay", "--url", fake_provider({}).url).stderr
     assert [own.get(f"/v1/journal?page={page}").status for page in ("9.0.0", "x")] == [400, 400]
+
+
+def test_hook_config_check_and_plan_find_the_config(own):
+    found = {"BIDGATE_CONFIG": own.config_path}
+    hook = run("hook", "--url", "bidgate.invalid:8480", **found).stdout
+    assert f"default_token='{TOKEN}'" in hook
+    assert "default_url='http://bidgate.invalid:8480'" in hook
+    assert f"default_url='{own.url}'" in run("hook", **found).stdout
+    assert f"127.0.0.1:{own.port}" in run("config", "check", **found).stdout
+
+    assert not own.bid(order(cpu=8, count=10))["bid"]
+    wait_for_orders(own, 3)
+    for flags in ((), ("--url", own.url)):
+        plan = run("plan", "--catalog", ROOT / "config/catalog.yaml", "--json", *flags, **found)
+        assert json.loads(plan.stdout)["nodes"], plan.stderr
