@@ -141,7 +141,7 @@ std::string script_value_in(std::string_view yaml) {
 std::string with_script_value(std::string_view yaml, std::string_view value) {
   if (yaml.find('\0') != kEnd) throw InputError("it has a NUL byte: save it as UTF-8");
   const Values values = read_values(yaml);
-  const std::string whole(yaml);
+  std::string whole(yaml);
   std::vector<std::string> attempts;
   if (values.script) {
     if (on_one_line(values.script->value.text) == on_one_line(value)) return whole;
