@@ -39,6 +39,7 @@ def test_the_switch_over_an_upgrade_and_the_way_back_leave_no_order_unanswered(b
 
     site.follow("switching.md", *INSTALL)
     orders.wait_for("bidgate")
+    assert "mode" not in yaml.safe_load((site.folder / "bidgate.yaml").read_text())
     switched = time.monotonic()
     assert "node-0" in site.follow("switching.md", "5. Watch")
     site.follow("switching.md", "6. Enforce")

@@ -150,6 +150,7 @@ Imported import_helm_values(std::string_view yaml) {
   const policy::Settings settings{.reserve = {.per_idle_gpu = {.adaptive = true}},
                                   .pricing = import_pricing(script, values)};
   Outline root = outline_of(settings);
+  root["mode"].clear();  // The chart's config.mode sets it.
   if (!settings.pricing.akt_usd) add_akt_feeds(root["pricing"]["akt"]);
   const bool has_list = import_allow_list(root["owners"], {values, script, kAllowListKey});
 
