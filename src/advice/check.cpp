@@ -48,6 +48,24 @@ void note_storage(const Verdict& verdict, const policy::ClusterView& view, Notes
   }
 }
 
+// Akash's Console takes such a service for amd64, and the provider does not.
+void note_architecture(const Draft& draft, const policy::ClusterView& view, Notes& notes) {
+  const std::vector<Service>& services = draft.order.services;
+  const auto open = std::ranges::find(services, "", &Service::architecture);
+  const auto other = std::ranges::find_if(view.nodes, [&](const policy::NodeView& node) {
+    if (!node.eligible()) return false;
+    const std::string& architecture = view.hardware[node.hardware].architecture;
+    return !architecture.empty() && architecture != "amd64";
+  });
+  if (open == services.end() || other == view.nodes.end()) return;
+  notes.push_back(fmt::format(
+      "`{}` names no CPU architecture, so it is assumed to run on any, as the provider assumes. "
+      "There are {} nodes here: if its image is for amd64 only, set `arch: amd64` in the CPU's "
+      "attributes",
+      service_name(draft, static_cast<std::size_t>(open - services.begin())),
+      view.hardware[other->hardware].architecture));
+}
+
 void note_overcommit(const Overcommit& overcommit, Notes& notes) {
   std::string divided;
   for (const auto& [what, factor] : {std::pair{"CPU", overcommit.cpu},
@@ -87,6 +105,7 @@ Verdict check(const Draft& draft, const Inquiry& inquiry) {
   if (!decision.reasons.empty() && draft.from_sdl()) {
     note_overcommit(inquiry.settings.overcommit, verdict.notes);
   }
+  note_architecture(draft, inquiry.view, verdict.notes);
   note_storage(verdict, inquiry.view, verdict.notes);
   note_unchecked(verdict.order, inquiry, verdict.notes);
   return verdict;

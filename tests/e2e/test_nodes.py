@@ -148,3 +148,16 @@ def test_a_check_places_by_architecture_and_interconnect_group(start_daemon):
     three = asking(3, gpu={"interconnect": {"group": "pair0"}})
     assert "a node of its own" in three["reasons"][0]["message"]
     assert three["suggestions"][0]["order"]["resources"][0]["count"] == 2
+
+
+def test_a_check_says_what_it_assumed_of_a_service_with_no_architecture(start_daemon):
+    def notes(architecture, attributes=None):
+        document = sdl_document()
+        document["profiles"]["compute"]["web"]["resources"]["cpu"]["attributes"] = attributes
+        daemon = start_daemon(objects=[node("a", labels={"kubernetes.io/arch": architecture})])
+        answer = check(daemon, document)
+        assert answer["bid"]
+        return " ".join(answer["notes"])
+
+    assert "assumed to run on any, as the provider assumes. There are arm64" in notes("arm64")
+    assert notes("arm64", {"arch": "arm64"}) == notes("amd64") == ""
