@@ -29,11 +29,11 @@ struct DeviceOracle {
     bool start(const Service& replica) {
       const std::string& group = replica.interconnect_group;
       const std::size_t vendor = replica.cards.front().vendor == "amd" ? 1 : 0;
-      if (!group.empty() && (!groups.insert(group).second || (rdma -= replica.gpus) < 0)) {
-        return false;
-      }
-      return (replica.architecture.empty() || replica.architecture == architecture) &&
-             replica.gpus <= cards.at(vendor) && (free.at(vendor) -= replica.gpus) >= 0;
+      free.at(vendor) -= replica.gpus;
+      if (!group.empty()) rdma -= replica.gpus;
+      return (group.empty() || groups.insert(group).second) && rdma >= 0 &&
+             (replica.architecture.empty() || replica.architecture == architecture) &&
+             replica.gpus <= cards.at(vendor) && free.at(vendor) >= 0;
     }
 
     std::string architecture;
