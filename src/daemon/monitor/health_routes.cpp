@@ -47,11 +47,11 @@ class HealthRoutes final : public Feature, private Observer {
     context.health().add("mode", [this] { return check_mode(mode()); });
     context.health().add(
         "inventory", [this] { return check_inventory(context_.live_cluster().view(), mode()); });
-    for (const char* const probe : {"/livez", "/readyz"}) {
-      context.routes().get(probe, [](const net::Request&, const net::Responder& respond) {
-        respond(net::text_response("ok\n"));
-      });
-    }
+    const auto ok = [](const net::Request&, const net::Responder& respond) {
+      respond(net::text_response("ok\n"));
+    };
+    context.routes().get("/livez", ok);
+    context.routes().get("/readyz", ok);
     context.routes().get("/health", [this](const net::Request&, const net::Responder& respond) {
       if (fresh_answers_ < kFreshAnswersPerSecond) {
         ++fresh_answers_;

@@ -175,7 +175,8 @@ TEST_CASE("of compared plans, the first of the cheapest is chosen") {
              ContainsSubstring(R"("optimal":false,"gap_percent":33.34,"pods_in_free_room":0,)"
                                R"("use":{},"layouts":[],"sizes":[8],"compared":[)"));
   CHECK(to_json(report_of(std::vector{none})) ==
-        R"({"sizes":[],"compared":[{"sizes":[0.5],"problem":"too small"}],"notes":[]})");
+        R"({"sizes":[],"compared":[{"sizes":[0.5],"problem":"too small"}],)"
+        R"("left_out":0,"notes":[]})");
 }
 
 TEST_CASE("times are read in UTC alone") {
