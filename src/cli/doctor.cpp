@@ -21,11 +21,13 @@ namespace {
 using setup::Facts;
 using setup::Finding;
 
+constexpr std::string_view kChartsImage = "bidgate:" BIDGATE_VERSION;
+
 struct DoctorOptions {
   ClusterOptions cluster;
   ProviderOptions daemon;
   std::string values_file;
-  std::string image = "bidgate:" BIDGATE_VERSION;
+  std::string image{kChartsImage};
   bool json = false;
 };
 
@@ -160,7 +162,9 @@ void print_findings_json(const std::vector<Finding>& findings, setup::Verdict wo
 int run_doctor(const DoctorOptions& given) {
   DoctorOptions options = given;
   timeout_of(options.daemon);
-  Facts facts{.values_file = options.values_file, .image = options.image};
+  Facts facts{.values_file = options.values_file,
+              .image = options.image,
+              .image_is_charts = options.image == kChartsImage};
   if (!facts.values_file.empty())
     facts.file_value = text::parse_file(facts.values_file, setup::script_value_in);
   const bool beside_daemon = read_config(options, facts);

@@ -114,6 +114,11 @@ def test_it_leads_a_full_cluster_through_the_switch_and_works_in_the_pod(busy_pr
     assert {name for name, status in statuses.items() if status == "unknown"} == {
         "rights", "volume", "hook", "next_upgrade", "network_policy", "webhook", "gpu_attributes"}
     assert {statuses[name] for name in ("pod", "daemon_rights", "gpu_prices", "health")} == {"ok"}
+    assert "an admin's kubeconfig" in inside.checks["hook"]["message"]
+
+    site.shell(f"kubectl -n {NAMESPACE} delete lease bidgate")
+    inside.finds("turn", "fail", "is missing")
+    doctor.cures("turn", "fail", "is missing")
 
 
 def test_the_cures_after_the_switch_cure(admin):

@@ -71,6 +71,7 @@ struct PodFacts {
 struct Copies {
   std::optional<PodFacts> main;
   std::optional<PodFacts> standby;
+  std::string other_release;  // Of a pod of bidgate's that is neither.
 
   // The one that the Service leads to, or null.
   const PodFacts* serving() const;
@@ -135,6 +136,7 @@ struct Facts {
   std::string config_file;
   std::string values_file;
   std::string image;  // Once it is installed, the pod's own.
+  bool image_is_charts = true;
   bool has_daemons_credentials = false;
   std::string why_no_cluster;  // Stands for the cause of all that nothing tried to read.
 
@@ -149,6 +151,7 @@ struct Facts {
   Seen<Copies> copies;
   Seen<ChartFacts> chart;
   Seen<std::string> token;
+  Seen<bool> has_lease;
   Seen<VolumeFacts> volume;
   std::string user;
   Seen<Strings> admin_lacks;  // Rights, as "create secrets".

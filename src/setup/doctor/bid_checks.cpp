@@ -74,6 +74,7 @@ Outcome check_config(const Facts& facts) {
   if (facts.config_error.empty()) return std::nullopt;
   Finding finding{Verdict::Fail, "the daemon cannot start with its config: " + facts.config_error};
   if (facts.is_at(Stage::InCluster)) {
+    finding.message += ". Correct it in the file, or add a --set if it is under the value `config`";
     const std::string file = config_file_of(facts);
     finding.cure = {fmt::format("bidgate config check {} && {}", file,
                                 upgrade_with(facts, "--set-file configFile=" + file))};

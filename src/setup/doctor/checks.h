@@ -17,6 +17,7 @@ Outcome check_installed(const Facts& facts);
 Outcome check_room(const Facts& facts);
 Outcome check_pod(const Facts& facts);
 Outcome check_standby(const Facts& facts);
+Outcome check_turn(const Facts& facts);
 Outcome check_volume(const Facts& facts);
 Outcome check_image(const Facts& facts);
 Outcome check_provider_pod(const Facts& facts);

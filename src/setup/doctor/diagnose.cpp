@@ -26,6 +26,7 @@ constexpr std::array kChecks{
     Check{"installed", When::NotOnHost, check_installed},
     Check{"pod", When::InCluster, check_pod},
     Check{"standby", When::InCluster, check_standby},
+    Check{"turn", When::InCluster, check_turn},
     Check{"daemon_rights", When::Always, check_daemon_rights},
     Check{"config", When::Always, check_config},
     Check{"mode", When::Always, check_mode},
@@ -47,7 +48,10 @@ Outcome make(const Check& check, const Facts& facts) {
   try {
     return check.make(facts);
   } catch (const InputError& unseen) {
-    const std::string why = unseen.what();
+    std::string why = unseen.what();
+    if (facts.has_daemons_credentials && why.find(" is forbidden: ") != std::string::npos) {
+      why = "the daemon may not see this, so run doctor with an admin's kubeconfig too";
+    }
     return Finding{Verdict::Unknown, "not checked: " + (why.empty() ? facts.why_no_cluster : why)};
   }
 }

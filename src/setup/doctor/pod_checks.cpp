@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view kNoRequests =
     "--set-string resources.requests.cpu=0,resources.requests.memory=0";
 constexpr std::string_view kNoVolume = "--set journal.persistent=false";
+constexpr std::string_view kNoStandby = "--set standby.enabled=false";
 // A kubelet lists no more than this, largest first, and bidgate's is small.
 constexpr std::size_t kMostImagesListed = 50;
 
@@ -22,6 +23,21 @@ bool says(const PodFacts& pod, std::string_view words) {
 
 bool lacks_cpu_or_memory(const PodFacts& pod) {
   return says(pod, "Insufficient cpu") || says(pod, "Insufficient memory");
+}
+
+bool lacks_volume(const PodFacts& pod) {
+  return says(pod, "PersistentVolume") || says(pod, "volume");
+}
+
+bool is_on_lost_node(const PodFacts& pod, const Facts& facts) {
+  return facts.nodes.known() && std::ranges::any_of(*facts.nodes, [&](const NodeFacts& each) {
+           return each.node.name == pod.node && each.node.exclusion == Exclusion::NotReady;
+         });
+}
+
+// In the scheduler's words, old and new.
+bool is_tied_by_volume(const PodFacts& pod) {
+  return says(pod, "volume node affinity") || says(pod, "PersistentVolume's node affinity");
 }
 
 bool lacks_image(const PodFacts& pod) {
@@ -37,9 +53,12 @@ std::string trouble_of(const PodFacts& pod) {
 
 Strings cure_of(const PodFacts& pod, const Facts& facts) {
   const Release& release = facts.releases.bidgate;
+  if (is_on_lost_node(pod, facts)) return {"kubectl describe node " + shell_word(pod.node)};
   if (pod.ran_out_of_memory) return {upgrade_with(facts, "--set resources.limits.memory=4Gi")};
   if (lacks_cpu_or_memory(pod)) return {upgrade_with(facts, kNoRequests)};
-  if (says(pod, "PersistentVolume") || says(pod, "volume")) return {upgrade_with(facts, kNoVolume)};
+  // Doing without the volume would start the pod, but leave its history behind.
+  if (is_tied_by_volume(pod)) return {"kubectl get nodes"};
+  if (lacks_volume(pod)) return {upgrade_with(facts, kNoVolume)};
   // The checks of the image and of room have these.
   if (lacks_image(pod) || says(pod, "Too many pods")) return {};
   const bool has_run =
@@ -47,7 +66,18 @@ Strings cure_of(const PodFacts& pod, const Facts& facts) {
   return {kubectl(release, (has_run ? "logs " : "describe pod ") + pod.name)};
 }
 
+std::string image_values(std::string_view image) {
+  const std::size_t colon = image.find(':', image.rfind('/') + 1);
+  return fmt::format("image.repository={},image.tag={}", image.substr(0, colon),
+                     colon == std::string_view::npos ? "latest" : image.substr(colon + 1));
+}
+
+// Throws rather than lead to a second release, which would steer the same pods.
 std::string install_command(const Facts& facts) {
+  if (facts.copies.known() && !facts.copies->other_release.empty()) {
+    throw InputError("bidgate runs under another name: give --release " +
+                     shell_word(facts.copies->other_release));
+  }
   const Release& release = facts.releases.bidgate;
   std::string command = fmt::format(
       "helm install {} config/chart -n {} --wait --set-file configFile={} --set "
@@ -60,6 +90,12 @@ std::string install_command(const Facts& facts) {
     command +=
         " --set " + shell_word(fmt::format("provider.namespace={},provider.service={}",
                                            provider.name_space, facts.releases.provider_name()));
+  }
+  if (provider.name_space != release.name_space) command += " --create-namespace";
+  if (!facts.image_is_charts) command += " --set-string " + shell_word(image_values(facts.image));
+  // The standby is made first, and would take the only slot.
+  if (facts.free_pod_slots.known() && *facts.free_pod_slots == 1) {
+    command += fmt::format(" {}", kNoStandby);
   }
   const bool no_volume = facts.volume.known() && facts.volume->storage_class.empty();
   return no_volume ? fmt::format("{} {}", command, kNoVolume) : command;
@@ -155,6 +191,12 @@ Outcome check_room(const Facts& facts) {
   }
   const std::int64_t slots = *facts.free_pod_slots;
   if (slots >= wanted) return fine("eligible nodes have the pod slots that bidgate needs");
+  if (slots == 0 && wanted == 1 && facts.copies->standby && !facts.copies->standby->node.empty()) {
+    return Finding{gravity(facts),
+                   "the standby has the only pod slot. Raise maxPods in a node's kubelet, or do "
+                   "without the standby",
+                   {upgrade_with(facts, kNoStandby)}};
+  }
   return Finding{
       slots == 0 ? gravity(facts) : Verdict::Warn,
       fmt::format("{}. Raise maxPods in a node's kubelet, or end a pod that is no lease",
@@ -169,7 +211,12 @@ Outcome check_pod(const Facts& facts) {
   const std::optional<PodFacts>& pod = facts.copies->main;
   if (pod && pod->ready) return fine(fmt::format("{} runs on {}", pod->name, pod->node));
   const std::string meanwhile = gravity(facts) == Verdict::Warn ? "the standby bids, since " : "";
-  if (pod) return Finding{gravity(facts), meanwhile + trouble_of(*pod), cure_of(*pod, facts)};
+  if (pod) {
+    const bool needs_node = is_on_lost_node(*pod, facts) || is_tied_by_volume(*pod);
+    const char* const advice = " (it needs its own node: see docs/failover.md)";
+    return Finding{gravity(facts), meanwhile + trouble_of(*pod) + (needs_node ? advice : ""),
+                   cure_of(*pod, facts)};
+  }
   const std::string name = facts.releases.bidgate_name();
   return Finding{gravity(facts),
                  fmt::format("{}there is no pod {}-0", meanwhile, name),
@@ -186,6 +233,15 @@ Outcome check_standby(const Facts& facts) {
       {repair(facts) + " --set standby.enabled=true"}};
 }
 
+Outcome check_turn(const Facts& facts) {
+  if (!facts.config->failover) return std::nullopt;
+  if (*facts.has_lease) return fine("the Lease is there for the copies to take turns by");
+  return Finding{
+      Verdict::Fail,
+      fmt::format("the Lease {} is missing, so no copy may bid", facts.releases.bidgate_name()),
+      {repair(facts)}};
+}
+
 Outcome check_volume(const Facts& facts) {
   const auto& [phase, storage_class, class_exists] = *facts.volume;
   const bool installed = *facts.stage == Stage::InCluster;
@@ -196,6 +252,10 @@ Outcome check_volume(const Facts& facts) {
     return Finding{Verdict::Warn, "the journal's claim is missing", {repair(facts)}};
   if (!installed && class_exists)
     return fine("the journal's claim would have the class " + storage_class);
+  // Most classes make the volume only once the pod has found a node.
+  const std::optional<PodFacts>& pod = facts.copies->main;
+  if (class_exists && pod && pod->waiting == "Unschedulable" && !lacks_volume(*pod))
+    throw InputError("the journal's claim waits for its pod to find a node");
   const std::string problem =
       storage_class.empty() ? "there is no default storage class for the journal's claim"
       : class_exists ? "the journal's claim has no volume yet from the class " + storage_class

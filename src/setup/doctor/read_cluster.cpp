@@ -75,6 +75,7 @@ class Reader {
       if (instance != labels.end()) bidgate_.name = instance->second;
     }
     if (facts_.chart.known()) read_running_config();
+    facts_.has_lease.see([&] { return !own("coordination.k8s.io/v1", "leases").is_null(); });
     if (!facts_.health.known() && facts_.health.why_not().empty())
       facts_.health.see([&] { return health(); });
   }
@@ -97,10 +98,13 @@ class Reader {
                             "app.kubernetes.io/name in (bidgate,bidgate-standby)"),
                   [&](const Field& object) {
                     PodFacts pod = pod_facts(object);
+                    // A Deployment cuts its pods' names short, so those do not tell.
+                    const std::string account = object["spec"]["serviceAccountName"].string_or("");
                     if (pod.name == name_ + "-0") {
                       found.main = std::move(pod);
-                    } else if (pod.name.starts_with(name_ + "-standby-") &&
-                               !(found.standby && found.standby->ready)) {
+                    } else if (account != name_ + "-standby") {
+                      found.other_release = pod.labels["app.kubernetes.io/instance"];
+                    } else if (!(found.standby && found.standby->ready)) {
                       found.standby = std::move(pod);
                     }
                   });

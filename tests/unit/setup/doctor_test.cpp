@@ -102,7 +102,45 @@ TEST_CASE("a pod that cannot run is a failure unless the standby stands in") {
   CHECK(finding_of(facts, "pod").verdict == Verdict::Fail);
   facts.copies = Copies{waiting, PodFacts{.labels = {{"bidgate/serving", "true"}}, .ready = true}};
   CHECK(finding_of(facts, "pod").verdict == Verdict::Warn);
-  CHECK_THAT(finding_of(facts, "pod").cure.at(0), ContainsSubstring("journal.persistent=false"));
+}
+
+TEST_CASE("only a pod that never had a volume is told to do without one") {
+  const auto [node, cause, cure] = GENERATE(table<std::string, std::string, std::string>({
+      {"", "pod has unbound immediate PersistentVolumeClaims", "journal.persistent=false"},
+      {"", "1 node(s) had volume node affinity conflict", "kubectl get nodes"},
+      {"", "1 node(s) didn't match PersistentVolume's node affinity", "kubectl get nodes"},
+      {"lost", "", "kubectl describe node lost"},
+  }));
+  Facts facts = installed();
+  facts.nodes = std::vector<NodeFacts>{{{.name = "lost", .exclusion = Exclusion::NotReady}}};
+  facts.copies = Copies{PodFacts{.name = "bidgate-0", .node = node, .cause = cause}};
+  CHECK_THAT(finding_of(facts, "pod").cure.at(0), ContainsSubstring(cure));
+}
+
+TEST_CASE("the only pod slot is for the main copy, whose claim is not at fault") {
+  Facts facts = installed();
+  facts.nodes = std::vector<NodeFacts>(1);
+  facts.free_pod_slots = 0;
+  facts.chart = ChartFacts{.url = "http://bidgate", .mounts_claim = true};
+  facts.volume = VolumeFacts{"Pending", "local", true};
+  facts.copies = Copies{PodFacts{.waiting = "Unschedulable", .cause = "1 Too many pods"},
+                        PodFacts{.ready = true, .node = "full"}};
+  CHECK_THAT(finding_of(facts, "room").cure.at(0), ContainsSubstring("standby.enabled=false"));
+  CHECK(finding_of(facts, "volume").verdict == Verdict::Unknown);
+}
+
+TEST_CASE("the command to install has what doctor was told and has seen") {
+  Facts facts{.releases = {.bidgate = {"gate", "bidgate"}},
+              .image = "registry:5000/bidgate:2",
+              .image_is_charts = false};
+  facts.stage = Stage::NotInstalled;
+  facts.free_pod_slots = 1;
+  CHECK_THAT(finding_of(facts, "installed").cure.at(0),
+             ContainsSubstring("--create-namespace --set-string image.repository=registry:5000/"
+                               "bidgate,image.tag=2 --set standby.enabled=false"));
+  facts.copies = Copies{.other_release = "gate"};
+  CHECK_THAT(finding_of(facts, "installed").message, ContainsSubstring("--release gate"));
+  CHECK(finding_of(facts, "installed").cure.empty());
 }
 
 TEST_CASE("an image is missing only from a node that lists all of its own") {
