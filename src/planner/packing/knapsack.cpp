@@ -13,8 +13,13 @@ namespace {
 constexpr double kTinyValue = 1e-10;
 constexpr int kRoundingTries = 5;
 constexpr std::size_t kMostSkipped = 12;
+constexpr std::size_t kUsualParts = 8;
 constexpr std::int64_t kSplitsTimesKinds = 3000;
 constexpr double kEndless = std::numeric_limits<double>::infinity();
+
+void clear(Vector& vector, std::size_t dimensions) {
+  for_dimensions(dimensions, [&](std::size_t at) { vector[at] = 0; });
+}
 
 }  // namespace
 
@@ -23,6 +28,7 @@ Knapsack::Knapsack(const Shelf& shelf, const Counts& available)
   for (std::size_t item = 0; item < shelf.items(); ++item) {
     if (available[item] > 0) ranked_.emplace_back(shelf.outline(shelf.size(item)), item);
   }
+  slots_.resize(ranked_.size());
 }
 
 void Knapsack::set_values(const std::vector<double>& values) {
@@ -118,9 +124,10 @@ Vector Knapsack::prices_of(std::size_t bin) {
 double Knapsack::top_up(Filled& filled, Vector& room, std::size_t barred, std::size_t skip) const {
   double gain = 0;
   Outline space = shelf_.outline(room);
-  for (const auto& [outline, item] : ranked_) {
-    if (!shelf_.may_fit(outline, space)) [[likely]]
-      continue;
+  const auto may_fit = [&](const auto& one) { return shelf_.may_fit(one.first, space); };
+  for (auto next = ranked_.begin();
+       (next = std::find_if(next, ranked_.end(), may_fit)) != ranked_.end(); ++next) {
+    const std::size_t item = next->second;
     if (available_[item] == 0 || item == barred || !shelf_.allows(filled.bin, item)) continue;
     if (skip > 0) {
       --skip;
@@ -141,20 +148,22 @@ double Knapsack::top_up(Filled& filled, Vector& room, std::size_t barred, std::s
 // The relaxation may take `overfill` more copies of an item than fit.
 void Knapsack::gather(const Branch& branch, std::int64_t overfill) {
   const Vector room = shelf_.room_left(branch.bin, branch.fixed);
-  Vector asked{};
-  candidates_.clear();
+  Vector spare = room;
+  std::size_t count = 0;
   for (const auto& [item, available] : branch.open) {
     const std::int64_t fit = shelf_.copies(item, room, available);
     if (fit == 0 || !shelf_.allows(branch.bin, item)) continue;
-    Candidate& one = candidates_.emplace_back();
+    Candidate& one = slots_[count++];
     one.item = item;
     one.value = values_[item];
     one.most = static_cast<double>(fit + overfill);
-    shelf_.use(asked, item, -(fit + overfill));
+    one.relaxed = 0;
+    shelf_.use(spare, item, fit + overfill);
   }
+  candidates_ = std::span(slots_).first(count);
   rows_ = 0;
   for (std::size_t at = 0; at < shelf_.dimensions(); ++at) {
-    if (asked[at] <= room[at]) continue;
+    if (spare[at] >= 0) continue;
     const double scale = 1 / room[at];
     for (Candidate& one : candidates_) one.share[rows_] = shelf_.size(one.item)[at] * scale;
     binding_[rows_++] = at;
@@ -165,13 +174,11 @@ void Knapsack::gather(const Branch& branch, std::int64_t overfill) {
 // result is the Lagrangian bound of its prices, which holds whether or not it has converged.
 double Knapsack::relax(double beat) {
   const std::size_t count = candidates_.size();
-  std::array<Vector, kDimensions> inverse{};
-  std::array<std::size_t, kDimensions> basis{};  // From `count` up, the rows' slacks.
-  Vector level{};
-  prices_ = {};
+  clear(prices_, rows_);
   for (std::size_t row = 0; row < rows_; ++row) {
-    inverse[row][row] = level[row] = 1;
-    basis[row] = count + row;
+    clear(inverse_[row], rows_);
+    inverse_[row][row] = level_[row] = 1;
+    basis_[row] = count + row;
   }
 
   for (std::size_t pivots = 0; pivots < 4 * count + 20; ++pivots) {
@@ -196,41 +203,40 @@ double Knapsack::relax(double beat) {
     const double sign = !slack && candidates_[entering].relaxed > 0 ? -1 : 1;
     double move = slack ? kEndless : candidates_[entering].most;
     std::optional<std::size_t> leaving;
-    Vector column{};
     for (std::size_t row = 0; row < rows_; ++row) {
-      column[row] = slack ? inverse[row][entering - count]
-                          : dot(inverse[row], candidates_[entering].share, rows_);
-      const double fall = sign * column[row];
-      if (std::abs(fall) < kTinyValue || (fall < 0 && basis[row] >= count)) continue;
-      const double limit = (level[row] - (fall > 0 ? 0 : candidates_[basis[row]].most)) / fall;
+      column_[row] = slack ? inverse_[row][entering - count]
+                           : dot(inverse_[row], candidates_[entering].share, rows_);
+      const double fall = sign * column_[row];
+      if (std::abs(fall) < kTinyValue || (fall < 0 && basis_[row] >= count)) continue;
+      const double limit = (level_[row] - (fall > 0 ? 0 : candidates_[basis_[row]].most)) / fall;
       if (limit < move) move = limit, leaving = row;
     }
     if (move == kEndless) break;
-    for (std::size_t row = 0; row < rows_; ++row) level[row] -= sign * column[row] * move;
+    for (std::size_t row = 0; row < rows_; ++row) level_[row] -= sign * column_[row] * move;
     if (!leaving) {
       candidates_[entering].relaxed = sign > 0 ? move : 0;
       continue;
     }
 
     const std::size_t out = *leaving;
-    if (basis[out] < count && sign * column[out] < 0) {
-      candidates_[basis[out]].relaxed = candidates_[basis[out]].most;
+    if (basis_[out] < count && sign * column_[out] < 0) {
+      candidates_[basis_[out]].relaxed = candidates_[basis_[out]].most;
     }
-    level[out] = sign * move + (slack ? 0 : std::exchange(candidates_[entering].relaxed, 0));
-    basis[out] = entering;
+    level_[out] = sign * move + (slack ? 0 : std::exchange(candidates_[entering].relaxed, 0));
+    basis_[out] = entering;
     const double profit = slack ? gain : sign * gain / candidates_[entering].most;
     for (std::size_t at = 0; at < rows_; ++at) {
-      inverse[out][at] /= column[out];
-      prices_[at] += profit * inverse[out][at];
+      inverse_[out][at] /= column_[out];
+      prices_[at] += profit * inverse_[out][at];
       for (std::size_t row = 0; row < rows_; ++row) {
-        if (row != out) inverse[row][at] -= column[row] * inverse[out][at];
+        if (row != out) inverse_[row][at] -= column_[row] * inverse_[out][at];
       }
     }
   }
 
   double bound = 0;
   for (std::size_t row = 0; row < rows_; ++row) {
-    if (basis[row] < count) candidates_[basis[row]].relaxed = level[row];
+    if (basis_[row] < count) candidates_[basis_[row]].relaxed = level_[row];
     bound += prices_[row] = std::max(prices_[row], 0.0);
   }
   for (Candidate& one : candidates_) {
@@ -241,7 +247,9 @@ double Knapsack::relax(double beat) {
 }
 
 Filled Knapsack::round_down(const Branch& branch) const {
-  Filled filled{branch.bin, branch.fixed};
+  Filled filled{branch.bin};
+  filled.pattern.reserve(branch.fixed.size() + kUsualParts);
+  filled.pattern = branch.fixed;
   Vector room = shelf_.room_left(branch.bin, branch.fixed);
   for (const Candidate& one : candidates_) {
     const auto whole = static_cast<std::int64_t>(std::min(one.relaxed + 1e-6, one.most));
@@ -256,9 +264,9 @@ Filled Knapsack::round_down(const Branch& branch) const {
 // Into the patterns with more of the pivot than the relaxation took, and those with fewer. It is
 // the largest item taken in part. `slack` is how far the relaxation is above the worth to beat.
 std::array<Knapsack::Branch, 2> Knapsack::split(const Branch& branch, double slack) const {
-  const Candidate& pivot = *std::ranges::max_element(candidates_, {}, [](const Candidate& one) {
+  const Candidate& pivot = *std::ranges::max_element(candidates_, {}, [&](const Candidate& one) {
     const bool whole = std::abs(one.relaxed - std::round(one.relaxed)) <= 1e-6;
-    return whole ? 0 : std::ranges::max(one.share);
+    return whole || rows_ == 0 ? 0 : std::ranges::max(std::span(one.share).first(rows_));
   });
   const auto count =
       static_cast<std::int64_t>(std::clamp(std::ceil(pivot.relaxed), 1.0, pivot.most));

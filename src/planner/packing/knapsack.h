@@ -54,20 +54,30 @@ class Knapsack {
     double relaxed = 0;  // How many of it the relaxation takes.
   };
 
-  void gather(const Branch& branch, std::int64_t overfill = 0);
-  double relax(double beat);
-  Filled round_down(const Branch& branch) const;
+  // Most of a plan's time goes here, and -O2 alone leaves the shelf's small functions as calls.
+  [[gnu::flatten]] void gather(const Branch& branch, std::int64_t overfill = 0);
+  [[gnu::flatten]] double relax(double beat);
+  [[gnu::flatten]] Filled round_down(const Branch& branch) const;
+  [[gnu::flatten]] double top_up(Filled& filled, Vector& room, std::size_t barred,
+                                 std::size_t skip) const;
+
   std::array<Branch, 2> split(const Branch& branch, double slack) const;
-  double top_up(Filled& filled, Vector& room, std::size_t barred, std::size_t skip) const;
   std::size_t draw(std::size_t below) { return random_() % below; }
 
   const Shelf& shelf_;
   const Counts& available_;
   std::vector<double> values_;
   std::vector<std::pair<Outline, std::size_t>> ranked_;  // The most valuable item first.
-  std::vector<Candidate> candidates_;
-  std::array<std::size_t, kDimensions> binding_{};  // The dimension of each row.
+  // Clearing these whole for each branch would cost more than using them. So what lies beyond the
+  // rows and the candidates is left over from earlier ones.
+  std::vector<Candidate> slots_;
+  std::span<Candidate> candidates_;  // The first of the slots.
   std::size_t rows_ = 0;
+  std::array<std::size_t, kDimensions> binding_{};  // The dimension of each row.
+  std::array<std::size_t, kDimensions> basis_{};    // Past the candidates come the rows' slacks.
+  std::array<Vector, kDimensions> inverse_{};
+  Vector level_{};
+  Vector column_{};
   Vector prices_{};
   Filled trial_;
   std::minstd_rand random_;  // Its numbers are the same everywhere.
