@@ -57,11 +57,12 @@ bool has_capability(std::string_view name, const NodeType& type) {
 }
 
 // The GPUs that a label's key or value speaks of, such as nvidia.com/gpu.present or gpu-pool.
-// Node feature discovery names a vendor by its PCI id.
+// Node feature discovery names a vendor by its PCI id, and Akash's guide labels the nodes for
+// NVIDIA's device plugin allow-nvdp.
 std::optional<Card> gpus_named_in(std::string_view words) {
   const std::string lower = text::lower(words);
   const auto has = [&](const char* word) { return lower.find(word) != std::string::npos; };
-  if (has("nvidia") || (has("/pci-") && has("10de"))) return Card{"nvidia"};
+  if (has("nvidia") || has("nvdp") || (has("/pci-") && has("10de"))) return Card{"nvidia"};
   if (has("amd.com/") || has("amd-gpu") || (has("/pci-") && has("1002"))) return Card{"amd"};
   if (has("gpu") || has("accelerator")) return Card{};
   return std::nullopt;
@@ -93,6 +94,7 @@ bool NewNodeLabels::holds(const LabelRule& rule, const NodeType& type) {
     return holds_if_present(rule, has_capability(key.substr(kCapability.size()), type));
   }
   if (in_catalog_.contains(rule.key)) return holds_for(rule, std::nullopt);
+  if (key == "node-role.kubernetes.io/worker") return holds_if_present(rule, true);
 
   const auto has = [&](const Card& card) {
     return has_cards_for(type, {.gpus = 1, .cards = {card}});

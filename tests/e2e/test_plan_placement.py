@@ -63,6 +63,8 @@ def test_a_daemon_set_for_gpu_nodes_costs_nothing_on_others(plan):
     (selector("kubernetes.io/os", "windows"), False, False),
     (selector("kubernetes.io/arch", "arm64"), False, False),
     (selector("node-role.kubernetes.io/control-plane", ""), False, False),
+    (selector("node-role.kubernetes.io/worker", ""), True, True),
+    (selector("allow-nvdp"), False, True),
     (selector("kubernetes.io/hostname", "node1"), False, False),
     ({"nodeName": "node1"}, False, False),
     (selector("node.kubernetes.io/instance-type", "c4"), True, False),
@@ -80,7 +82,7 @@ def test_a_daemon_set_for_gpu_nodes_costs_nothing_on_others(plan):
     (affinity([("rack", "Exists")], [(GPU_LABEL + "a100", "Gt", "0")]), True, True),
     (affinity([("rack", "Exists"), ("disks", "Gt", "2")]), False, False),
     (affinity([("disks", "Lt", "3")]) | selector("site", "home"), True, False),
-], ids=range(24))
+], ids=range(26))
 def test_a_daemon_set_costs_only_where_it_would_run(plan, spec, on_cpu_types, on_gpu_types):
     types = catalog(C4 | {"labels": {"rack": "east", "disks": 2}}, G1, labels={"site": "home"})
     for gpus, runs in ((0, on_cpu_types), (1, on_gpu_types)):

@@ -25,7 +25,7 @@ struct DeclinedOrder {
 };
 
 struct DaemonSet {
-  std::string id;  // "DaemonSet/kube-system/kube-proxy".
+  std::string id;  // "DaemonSet kube-system/kube-proxy".
   Service pod;
   NodeSelector nodes;
   bool from_a_pod = false;  // The demand has its pods, and not the object itself.

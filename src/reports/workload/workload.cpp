@@ -113,7 +113,8 @@ void for_each_object(const Documents& documents, const Visit& visit) {
 }
 
 std::string identity(std::string_view kind, const Field& named, const Field& metadata) {
-  return fmt::format("{}/{}/{}", kind, metadata["namespace"].string_or(""),
+  const std::string scope = metadata["namespace"].string_or("");
+  return fmt::format("{} {}{}{}", kind, scope, scope.empty() ? "" : "/",
                      named["name"].string_or(""));
 }
 
