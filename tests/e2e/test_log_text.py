@@ -26,12 +26,13 @@ def test_debug_shows_how_an_order_was_decided(start_daemon):
     daemon = start_daemon(config, [node("gpu-1", 64, gpus=2)], token=TOKEN)
     bid = "\n".join(traced(daemon, order(cpu=4, gpus=1, count=2) | {"env": "SECRET"}))
     assert f'debug order of {OWNER} in enforce mode: {{"resources":' in bid
-    assert "debug rules passed: no_capacity gpu_reserve " in bid and "failed" not in bid
+    assert "debug rules with no objection: no_capacity gpu_reserve " in bid and "failed" not in bid
     assert "debug node gpu-1: service=0 replicas=2, and now free: cpu=56 " in bid
     assert ("cpu=12.8000 memory=1.6000 volumes=0.0400 gpus=1800.0000 endpoints=0.0500 ips=0.0000 "
             "discount=0.1 minimum=0 total=1633.0410") in bid
     declined = "\n".join(traced(daemon, order(cpu=100)))
-    assert "debug rule no_capacity failed: " in declined and "passed: no_capacity" not in declined
+    assert "debug rule no_capacity failed: " in declined
+    assert "objection: no_capacity" not in declined
     assert "SECRET" not in daemon.log() and TOKEN not in daemon.log()
 
     daemon.write_config({"mode": "observe"})

@@ -45,8 +45,8 @@ class Given {
     if (!by_script() || own_->line == 0 || (usual && !overrules)) return;
     values_.warn(
         source(),
-        fmt::format("line {} of the script sets {} to {}{}, which is carried over.", own_->line,
-                    key_, shown, overrules ? ", in place of the Helm value" : ""));
+        fmt::format("line {} of the script sets {} to {}, which is carried over{}.", own_->line,
+                    key_, shown, overrules ? " in place of the Helm value" : ""));
   }
 
  private:

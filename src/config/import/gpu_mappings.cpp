@@ -55,7 +55,7 @@ policy::Rates read_pairs(const Given& list) {
   }
   for (const std::string_view pair : unpriced) {
     list.warn(
-        fmt::format("{} is left out: it has no =PRICE. A card that is not listed sells for {}.",
+        fmt::format("{} is left out: it names no price. A card that is not listed sells for {}.",
                     text::in_quotes(pair), policy::gpu_rate({}, {.gpu = pairs}).str()));
   }
   return pairs;

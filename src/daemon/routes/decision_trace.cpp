@@ -32,7 +32,8 @@ void trace_rules(const Decided& decided, policy::Mode mode) {
                          kind.code == ProviderRefuses;  // The order has got past the provider.
     (skipped ? untested : passed).push_back(kind.name);
   }
-  if (!passed.empty()) log::debug("rules passed: {}", fmt::join(passed, " "));
+  // Not "passed": a rule for placements has nothing to judge if the order fits nowhere.
+  if (!passed.empty()) log::debug("rules with no objection: {}", fmt::join(passed, " "));
   log::debug("rules not tested: {}", fmt::join(untested, " "));
 }
 

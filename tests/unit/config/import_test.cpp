@@ -89,7 +89,7 @@ TEST_CASE("GPU mappings price each card as the stock script does") {
       {"a100=950,4090=200", "4090=200 a100=950 ", "Models look like rtx4090"},
       {"a100=950,*=300", "*=300 a100=950 ", "sells for 950, not 300"},
       {"t4=50,,a100=600", "t4=50 ", "stops at an entry with no name"},
-      {"a100=950,h100", "a100=950 ", "it has no =PRICE"},
+      {"a100=950,h100", "a100=950 ", "it names no price"},
       {"a100=950,t4=80,t4=", "a100=950 ", "not listed sells for 950"},
       {"*=None", "", "not listed sells for 100"},
   };
