@@ -38,6 +38,7 @@ void describe_node(ClusterView& view, NodeId id, const Node& node) {
   target.allocatable = node.allocatable;
   target.passthrough_gpus = node.passthrough_gpus;
   target.two_vendors = node.amd_gpus && has_amd && has_nvidia;
+  target.slices = static_cast<std::uint16_t>(slices_per_card(node.allocatable.gpus, labelled));
   target.devices.allocatable = devices_in(node.amd_gpus.value_or(0), node.extended);
   target.hardware = intern(view, node.hardware);
   target.installed_gpus = std::max(labelled, node.allocatable.gpus + node.passthrough_gpus);

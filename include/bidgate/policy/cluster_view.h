@@ -37,9 +37,15 @@ struct DeviceAccounts {
   std::int64_t available_rdma_units() const { return unheld_rdma_units() - held.rdma_units; }
 };
 
+// The labels do not say which cards are time-sliced, so all are taken to be sliced alike.
+inline std::int64_t slices_per_card(std::int64_t allocatable, std::int64_t cards) {
+  return cards == 0 ? 1 : std::clamp<std::int64_t>(allocatable / cards, 1, UINT16_MAX);
+}
+
 struct NodeView {
   Exclusion exclusion = Exclusion::Absent;
   bool two_vendors = false;         // Of GPUs, between its labels and its allocatable.
+  std::uint16_t slices = 1;         // How many allocatable GPUs each of its cards makes.
   std::uint32_t hardware = 0;       // An index into ClusterView::hardware.
   std::int64_t installed_gpus = 0;  // The larger of its labels' count and its allocatable.
   std::int64_t passthrough_gpus = 0;

@@ -32,7 +32,7 @@ CardCounts count_cards(const Service& service, const Hardware& hardware);
 struct GpuPool {
   bool amd = false;  // Only where it has two vendors'.
   std::int64_t most_per_replica = 0;
-  std::int64_t other_cards = 0;  // They count as the first to be free.
+  std::int64_t other_cards = 0;  // Or their slices. They count as the first to be free.
   std::int64_t idle = 0;
   std::int64_t unheld = 0;  // What would be available if every open bid were lost.
   std::int64_t available = 0;

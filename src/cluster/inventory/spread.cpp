@@ -47,7 +47,8 @@ std::optional<NodeId> Spread::place(Guest& guest, const policy::ClusterView& vie
     if (rank >= best.rank || !guest.request.fits_in(host.room)) return;
     const std::int64_t other_cards = guest.other_cards[host.hardware];
     if (other_cards != policy::kUnsuited &&
-        (guest.request + Resources{.gpus = other_cards}).fits_in(room_for_pods(view.nodes[id]))) {
+        (guest.request + Resources{.gpus = other_cards * view.nodes[id].slices})
+            .fits_in(room_for_pods(view.nodes[id]))) {
       best = {rank, id};
     }
   };

@@ -21,7 +21,7 @@ GpuPool pool_of_vendor(bool amd, const CardCounts& cards, const NodeView& node) 
       part(node.used, node.devices.used) + part(node.pending, node.devices.pending);
   return {amd,
           cards.any_will_do ? healthy : accepted,
-          others,
+          others * slices_per_card(healthy, accepted + others),
           or_none(std::max(healthy, accepted + others) - taken),
           or_none(healthy - taken),
           or_none(healthy - taken - part(node.held, node.devices.held))};
@@ -49,7 +49,7 @@ GpuPool gpu_pool(const CardCounts& cards, const NodeView& node) {
   const std::int64_t unheld = or_none(node.allocatable.gpus - node.used.gpus - node.pending.gpus);
   return {false,
           cards.most_per_replica(),
-          cards.amd.others + cards.nvidia.others,
+          (cards.amd.others + cards.nvidia.others) * node.slices,
           node.idle_gpus(),
           unheld,
           or_none(unheld - node.held.gpus)};

@@ -157,7 +157,7 @@ Share Problem::with(const Share& share, const Piece& piece, const NodeView& node
   Share result = share;
   if (replicas == 0) return result;
   (piece.surge_copy() ? result.surge : result.taken) += piece.request * replicas;
-  std::int64_t other_cards = piece.other_cards[node.hardware];
+  std::int64_t other_cards = piece.other_cards[node.hardware] * node.slices;
   if (turns_on_devices(piece, node)) {
     const GpuPool pool = pool_for(piece, node);
     const std::int64_t gpus = piece.request.gpus * replicas;

@@ -110,7 +110,8 @@ class Problem {
       if (each > 0 && Int128{each} * most > room) most = room < each ? 0 : room / each;
     };
     limit_by(&Resources::pods, 0);
-    limit_by(&Resources::gpus, node.two_vendors ? 0 : std::max(other_cards, share.other_cards));
+    limit_by(&Resources::gpus,
+             node.two_vendors ? 0 : std::max(other_cards * node.slices, share.other_cards));
     limit_by(&Resources::cpu_millis, 0);
     limit_by(&Resources::memory_bytes, 0);
     limit_by(&Resources::ephemeral_storage_bytes, 0);

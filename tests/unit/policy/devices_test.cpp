@@ -80,6 +80,21 @@ TEST_CASE("A replica has no more GPUs than there are cards, however they are sli
              EndsWith(": 1 has too few cards (time slices of one count once)"));
 }
 
+TEST_CASE("The slices of one model are not sold as another's") {
+  Node node = gpu_node("g", 32, 8);
+  node.hardware.cards = {{card("a100"), 1}, {card("t4"), 1}};
+  Node with_amd = node;
+  with_amd.hardware.cards.push_back({{"amd", "mi210"}, 1});
+  with_amd.allocatable.gpus = 9;
+  with_amd.amd_gpus = 1;
+  for (const Node& sliced : {node, with_amd}) {
+    CHECK(answer({gpu_service(1, 1, 4)}, one_node(sliced)) == "bid");
+    CHECK(answer({gpu_service(1, 1, 5)}, one_node(sliced)) == "no_capacity");
+    CHECK_THAT(message(gpu_service(1, 1), one_node(sliced, amounts(0, 0, 4))),
+               EndsWith("may give a pod another of its GPU models"));
+  }
+}
+
 TEST_CASE("On a node with two models, the reason is true of the one asked for") {
   Node node = gpu_node("g", 32, 8);
   node.hardware.cards = {{card("a100"), 2}, {card("t4"), 6}};
