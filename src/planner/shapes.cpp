@@ -84,6 +84,7 @@ void Planner::add_declined(const Needs& needs) {
   const auto workloads_of = [&](const DeclinedOrder& order) {
     const std::string scope = fmt::format("declined {}", &order - needs.declined.data());
     std::vector<Workload> workloads;
+    workloads.reserve(order.services.size());
     for (const Service& service : order.services) workloads.push_back({order.name, service, scope});
     return workloads;
   };
