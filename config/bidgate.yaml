@@ -4,8 +4,8 @@
 # start at this file's folder. The daemon picks up changes as soon as the file is saved.
 
 # enforce: apply every rule. observe: bid on price and owner rules alone, and record what the rest
-# would have declined. paused: decline everything.
-mode: enforce
+# would have declined. paused: decline everything. With the chart, set it here or as config.mode.
+# mode: enforce
 log_level: info
 
 server:

@@ -163,6 +163,7 @@ def test_a_token_of_your_own_is_mounted_and_none_is_made(tmp_path):
     ("--set-string=configFile=mode: pause", "configFile: mode must be one of"),
     ("--set-string=configFile=mode: paused,config.mode=observe", "Set the mode in one place"),
     ("--set=configFile=bidgate.yaml", "--set-file"),
+    ("--set=configFile=# Nothing yet", "has no keys"),
     ("--set=configFile=", "configFile"),
     ("--set=public.ingress.enabled=true", "needs public.enabled"),
     ("--set=public.enabled=true,public.ingress.enabled=true", "needs public.ingress.host"),

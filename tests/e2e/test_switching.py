@@ -82,7 +82,7 @@ def test_the_standby_bids_while_the_main_copys_node_is_lost_or_drained(busy_prov
     wait_until(lambda: refused("akash-provider-0", {"metadata": {"labels": {"a": "b"}}}), "403")
     assert refused(standby.name, {"spec": {"containers": [{"name": "bidgate", "image": "other"}]}})
 
-    site.kubelet.lose(main.node)
+    site.kubelet.lose(main.node, only_its_kubelet=True)
     wait_until(lambda: site.service.endpoints() == [standby], site.kubelet.logs)
     wait_until(lambda: "no_capacity" in site.offer().stderr, site.kubelet.logs)
     wait_until(lambda: "bidgate/refreshed" in api.get(
@@ -106,3 +106,19 @@ def test_a_standby_on_the_same_lost_node_is_replaced(busy_provider):
     site.kubelet.lose("node-0")
     wait_until(lambda: [pod.node for pod in site.service.endpoints()] == ["node-1"],
                site.kubelet.logs)
+
+
+def test_a_reinstall_keeps_the_hook_working_and_a_deleted_secret_does_not(busy_provider):
+    site = busy_provider
+
+    def token():
+        return site.api.get(f"{HERE}/secrets/bidgate")["data"]["token"]
+    site.helm("install", "bidgate", CHART)
+    first = token()
+    site.shell("bidgate hook install")
+    site.helm("uninstall", "bidgate")
+    site.helm("install", "bidgate", CHART)
+    assert token() == first
+    site.api.delete(f"{HERE}/secrets/bidgate")
+    site.helm("upgrade", "bidgate", CHART, "--reuse-values")
+    assert token() != first

@@ -57,6 +57,7 @@ spec:
         - {name: BIDGATE_CONFIG, value: /etc/bidgate/bidgate.yaml}
         - {name: BIDGATE_POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
         - {name: BIDGATE_POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
+        - {name: BIDGATE_NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
       securityContext:
         readOnlyRootFilesystem: true
         allowPrivilegeEscalation: false

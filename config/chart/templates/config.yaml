@@ -2,6 +2,9 @@
 {{- if hasKey $file "Error" }}
 {{- fail "configFile is not a YAML map. Pass it with --set-file, after `bidgate config check FILE`" }}
 {{- end }}
+{{- if not $file }}
+{{- fail "configFile has no keys, so bidgate would bid at the default prices" }}
+{{- end }}
 {{- $keys := .Files.Get "keys.yaml" | fromYaml }}
 {{- include "bidgate.checkKeys" (dict "given" $file "known" $keys "path" "configFile: ") }}
 {{- include "bidgate.checkKeys" (dict "given" .Values.config "known" $keys "path" "config.") }}

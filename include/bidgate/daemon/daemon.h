@@ -7,6 +7,7 @@ namespace bidgate::daemon {
 // Which of several copies this is. It matters only with failover.lease.
 struct Copy {
   std::string pod;
+  std::string node;
   std::string id;        // Differs from that of any other copy that may be running.
   bool standby = false;  // It bids only while the main copy cannot.
 };

@@ -17,6 +17,8 @@ Failover::Failover(Context& context) {
     if (label_) label_->set(!waiting() && !must_leave());
     context.loop().stop();
   });
+  if (!copy.node.empty())
+    node_.emplace(context, [this](bool ready) { turn_->set_reachable(ready); });
   context.why_silent = [this] { return turn_->why_silent(); };
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "own_node.h"
 #include "serving_label.h"
 #include "turn_keeper.h"
 
@@ -18,13 +19,14 @@ class Failover {
   // A copy that waits has no routes yet.
   std::optional<net::Response> answer_while_waiting(const net::Request& request) const;
 
-  bool must_leave() const { return turn_ && (turn_->wanted_back() || turn_->over()); }
+  bool must_leave() const { return turn_ && (turn_->should_leave() || turn_->over()); }
   void leave();
   bool has_left() const { return !turn_ || turn_->over(); }
 
  private:
   std::optional<TurnKeeper> turn_;
   std::optional<ServingLabel> label_;
+  std::optional<OwnNode> node_;
 };
 
 }  // namespace bidgate::daemon

@@ -29,6 +29,7 @@ TurnKeeper::TurnKeeper(Context& context, net::Task on_change)
       on_change_(std::move(on_change)),
       path_(path_of(*context.config().failover->lease, "leases", "/apis/coordination.k8s.io/v1")),
       lasts_(context.config().failover->takeover_after),
+      reachable_(context.copy().node.empty()),
       changed_(context.now()),
       timer_(context.loop()),
       api_("turn", context.loop(), context.config().cluster.kubeconfig) {
@@ -43,7 +44,15 @@ std::string TurnKeeper::why_silent() const {
   if (!error_.empty())
     return "cannot use failover.lease, so another copy may be bidding: " + error_;
   if (stage_ == Stage::Holding) return "failover.lease has not been renewed in time";
+  if (!reachable_) return "this copy of bidgate is waiting for its node to be Ready";
   return "this copy of bidgate is waiting for its turn to bid";
+}
+
+void TurnKeeper::set_reachable(bool reachable) {
+  if (std::exchange(reachable_, reachable) == reachable) return;
+  if (!reachable) log::warn("this copy's node is not Ready, so no order reaches it");
+  if (timer_.pending()) step_after({});
+  on_change_();
 }
 
 void TurnKeeper::give_up() {
@@ -89,7 +98,7 @@ void TurnKeeper::wait(kube::Turn turn) {
   const Time now = context_.now();
   const kube::Candidate candidate{context_.copy().id, context_.copy().standby, lasts_,
                                   now - changed_, failed_ ? now - *failed_ : Duration::max()};
-  switch (kube::next_move(turn, candidate)) {
+  switch (reachable_ ? kube::next_move(turn, candidate) : kube::Move::Wait) {
     case kube::Move::Wait:
       return step_after(lasts_ / 20);
     case kube::Move::AskBack:
@@ -135,7 +144,7 @@ void TurnKeeper::renew(kube::Turn turn) {
     if (leaving) return end();
     bids_until_ = now + lasts_ - kube::renewal_period(lasts_);
     step_after(unsaved_ || stage_ == Stage::Leaving ? Duration{} : kube::renewal_period(lasts_));
-    if (wanted_back()) on_change_();
+    if (should_leave()) on_change_();
   });
 }
 

@@ -19,11 +19,13 @@ class TurnKeeper final : private Observer {
   TurnKeeper(Context& context, net::Task on_change);
 
   bool waiting() const { return stage_ == Stage::Waiting; }
-  bool wanted_back() const { return seen_.wanted_back; }
+  bool should_leave() const { return !waiting() && (seen_.wanted_back || !reachable_); }
   bool over() const { return stage_ == Stage::Over; }
 
   // Why this copy may not bid now. Empty if it may.
   std::string why_silent() const;
+  // A copy that no order can reach neither takes the turn nor keeps it.
+  void set_reachable(bool reachable);
   // Ends the bids at once, and then leaves the open ones in the Lease.
   void give_up();
 
@@ -49,6 +51,7 @@ class TurnKeeper final : private Observer {
   const std::string path_;
   const Duration lasts_;
   Stage stage_ = Stage::Waiting;
+  bool reachable_;
 
   kube::Turn seen_;
   bool seen_is_current_ = false;  // If not, the next step reads it.

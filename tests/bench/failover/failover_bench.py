@@ -28,7 +28,7 @@ def measure(site: BusyProvider, event: str) -> bool:
         site.shell(f"kubectl drain {node} --delete-emptydir-data "
                    "--pod-selector app.kubernetes.io/instance=bidgate")
     else:
-        site.kubelet.lose(node)
+        site.kubelet.lose(node, only_its_kubelet=event == "kubelet lost")
     orders.wait_for("old script")
     orders.wait_for("bidgate", timeout=10 * TARGET_SECONDS)
     orders.wait_for("bidgate", in_a_row=200)
@@ -46,7 +46,7 @@ def measure(site: BusyProvider, event: str) -> bool:
 
 def main() -> int:
     met = []
-    for event in ("drained", "main copy lost", "both lost"):
+    for event in ("drained", "main copy lost", "kubelet lost", "both lost"):
         with tempfile.TemporaryDirectory() as name, ControlPlane(Path(name)) as plane, \
                 BusyProvider(plane, Path(name)) as site:
             met.append(measure(site, event))

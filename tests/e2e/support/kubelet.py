@@ -119,8 +119,8 @@ class Pod:
             yield from self._api.get(f"{HERE}/configmaps/{name}")["data"].items()
         for variable in self.container.get("env", []):
             if "valueFrom" in variable:
-                field = variable["valueFrom"]["fieldRef"]["fieldPath"].removeprefix("metadata.")
-                yield variable["name"], manifest["metadata"][field]
+                part, field = variable["valueFrom"]["fieldRef"]["fieldPath"].split(".")
+                yield variable["name"], manifest[part][field]
             else:
                 yield variable["name"], self._inside(variable["value"])
 
@@ -170,11 +170,12 @@ class Kubelet:
         return "\n".join(f"== {pod.name} on {pod.node}\n{pod.log()[-3000:]}"
                          for pod in self.started) + f"\n{self._failure or ''}"
 
-    def lose(self, node):
-        """Its processes freeze, with their sockets open, and nothing more is heard of it."""
+    def lose(self, node, only_its_kubelet=False):
+        """Nothing more is heard of it. Its processes freeze, with their sockets open."""
         with self._lock:
             self._lost_nodes.add(node)
-            self._signal_all_on(node, signal.SIGSTOP)
+            if not only_its_kubelet:
+                self._signal_all_on(node, signal.SIGSTOP)
 
     def bring_back(self, node):
         with self._lock:

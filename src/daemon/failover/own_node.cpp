@@ -1,0 +1,36 @@
+#include "own_node.h"
+
+#include <utility>
+
+#include "bidgate/kube/objects.h"
+#include "bidgate/model/input_error.h"
+
+namespace bidgate::daemon {
+namespace {
+
+bool says_not_ready(const net::Fetched& answer) try {
+  return answer.ok() &&
+         kube::read_node(text::parse_json(answer.response.body)).exclusion == Exclusion::NotReady;
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+OwnNode::OwnNode(Context& context, std::function<void(bool)> tell)
+    : path_("/api/v1/nodes/" + net::percent_encode(context.copy().node)),
+      period_(kube::renewal_period(context.config().failover->takeover_after)),
+      tell_(std::move(tell)),
+      timer_(context.loop()),
+      api_("own node", context.loop(), context.config().cluster.kubeconfig) {
+  look();
+}
+
+void OwnNode::look() {
+  api_.get(path_, [this](const net::Fetched& answer) {
+    timer_.after(period_, [this] { look(); });
+    tell_(!says_not_ready(answer));
+  });
+}
+
+}  // namespace bidgate::daemon
