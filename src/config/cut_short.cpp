@@ -1,5 +1,6 @@
 #include "cut_short.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "bidgate/text/strings.h"
@@ -20,10 +21,15 @@ bool lost_its_end(std::string_view text, std::string_view before) {
 bool breaks_off_in_a_word(std::string_view text, std::string_view before) {
   const std::string_view last = text.substr(text.rfind('\n') + 1);
   if (text::trim(last).empty()) return false;
+  // The writer may have been changing that very number, so any digits stand for its own.
+  constexpr std::string_view kDigits = "0123456789";
+  const std::string_view stem = last.substr(0, last.find_last_not_of(kDigits) + 1);
   const std::vector<std::string_view> lines = text::split(before, '\n');
   bool went_on = false;
   for (const std::string_view& line : lines) {
-    if (!line.starts_with(last)) continue;
+    const std::size_t number_ends =
+        std::min(line.find_first_not_of(kDigits, stem.size()), line.size());
+    if (!line.starts_with(stem) || number_ends < last.size()) continue;
     if (text::trim(line.substr(last.size(), 1)).empty()) return false;
     // A last line that had no newline either may just have been edited.
     went_on = went_on || &line != &lines.back();

@@ -99,7 +99,9 @@ TEST_CASE("an edit at the end of a file is told from a cut") {
   CHECK(breaks_off_in_a_word("a: 2\r\nb: 13", "a: 1\r\nb: 1350\r\n"));
   CHECK(breaks_off_in_a_word("0f3", "0f3a\n"));
   CHECK_FALSE(breaks_off_in_a_word("b: 13\n", "b: 1350\n"));
-  CHECK_FALSE(breaks_off_in_a_word("b: 14", "b: 1350\n"));
+  CHECK(breaks_off_in_a_word("b: 14", "b: 950\n"));
+  CHECK_FALSE(breaks_off_in_a_word("b: 1400", "b: 1350\n"));
+  CHECK_FALSE(breaks_off_in_a_word("b: 1400", "b: 950\n"));
   CHECK_FALSE(breaks_off_in_a_word("b: 135", "b: 1350"));
   CHECK_FALSE(breaks_off_in_a_word("b: 1350", "b: 1350 # USD\n"));
   CHECK_FALSE(breaks_off_in_a_word("b: 100\nb: 10", "b: 100\nb: 10\r\n"));
