@@ -141,7 +141,7 @@ paths:
         "200":
           description: The page. With no journal, the answer is a 404.
           content:
-            application/octet-stream: {}
+            application/octet-stream: {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
 
   /health:

@@ -165,6 +165,8 @@ class ControlPlane:
                 self.api.empty_namespace(name)
             else:
                 self.api.delete_namespace(name)
+        for orphan in self.api.get("/api/v1/pods")["items"]:
+            self.api.empty_namespace(orphan["metadata"]["namespace"])
         self.api.delete("/api/v1/nodes")
         self.grant_reader()
 

@@ -76,7 +76,9 @@ def request(port, method, path, body=None, headers=None, timeout=60):
         connection.request(method, path, body.encode() if isinstance(body, str) else body,
                            headers or {})
         response = connection.getresponse()
-        return Answer(response.status, response.headers, response.read().decode())
+        binary = response.headers.get_content_type() == "application/octet-stream"
+        return Answer(response.status, response.headers,
+                      response.read().decode("latin-1" if binary else "utf-8"))
     finally:
         connection.close()
 

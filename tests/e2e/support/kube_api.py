@@ -92,4 +92,5 @@ class KubeApi:
         for kind in ("secrets", "configmaps", "serviceaccounts", "services"):
             self.delete(f"{path}/{kind}")
         self.delete(path)
+        self.empty_namespace(name)  # A controller may have replaced a pod meanwhile.
         self.send("PUT", f"{path}/finalize", self.get(path) | {"spec": {"finalizers": []}})
