@@ -55,9 +55,8 @@ int run_config_check(const ConfigOptions& given) {
 
 int run_config_import(const ConfigOptions& options) {
   const config::Imported imported = text::parse_file(options.file, config::import_helm_values);
-  const std::string notes =
-      comments("Check these in your Helm values:", imported.warnings) +
-      comments("How bidgate will bid:", imported.differences);
+  const std::string notes = comments("Check these in your Helm values:", imported.warnings) +
+                            comments("How bidgate will bid:", imported.differences);
   fmt::print("{}", options.json ? as_json(imported.yaml) : notes + imported.yaml);
   // Output that goes to a file is not seen.
   if (options.json || isatty(STDOUT_FILENO) == 0) fmt::print(stderr, "{}", notes);

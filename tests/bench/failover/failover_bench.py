@@ -1,4 +1,4 @@
-"""How soon bidgate bids again after it loses its node, with the chart's and Kubernetes' defaults."""
+"""How soon bidgate bids again after it loses its node, with all timing at its defaults."""
 
 import sys
 import tempfile

@@ -149,7 +149,8 @@ class BusyProvider:
         """What must not be evicted or restarted, as {name: uid}."""
         return {each["metadata"]["name"]: each["metadata"]["uid"]
                 for each in self.api.get("/api/v1/pods")["items"]
-                if each["status"]["phase"] == "Running" and "bidgate" not in each["metadata"]["name"]
+                if each["status"]["phase"] == "Running"
+                and "bidgate" not in each["metadata"]["name"]
                 and "deletionTimestamp" not in each["metadata"]}
 
     def _add_nodes(self):
