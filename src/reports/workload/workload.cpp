@@ -192,8 +192,11 @@ void leave_out(const Object& object, planner::Needs& needs) {
   needs.note(fmt::format("Objects of kind {} are left out.", text::in_quotes(object.kind)));
 }
 
+// Where each kind of pod and its scope stand in the workloads. A dump has many pods of few kinds.
+using KnownPods = std::map<std::pair<Service, std::string>, std::size_t>;
+
 void add_object(const std::string& file, const Object& object, std::int64_t fewest,
-                planner::Needs& needs) {
+                KnownPods& known, planner::Needs& needs) {
   const std::optional<Pods> pods = pods_of(object);
   if (!pods) return leave_out(object, needs);
   const std::int64_t count = std::max(pods->count, fewest);
@@ -210,9 +213,14 @@ void add_object(const std::string& file, const Object& object, std::int64_t fewe
   }
   Service service = read_pod_template(pods->pod, needs);
   read_placement(pods->pod, service, needs);
-  service.count = count;
   std::string scope =
       service.interconnect_group.empty() ? "" : "namespace " + metadata["namespace"].string_or("");
+  const auto [same, is_new] = known.try_emplace({service, scope}, needs.workloads.size());
+  if (!is_new) {
+    needs.workloads[same->second].service.count += count;
+    return;
+  }
+  service.count = count;
   needs.workloads.push_back(
       {fmt::format("{}: {} {}", file, object.kind, metadata["name"].string_or("")),
        std::move(service), std::move(scope)});
@@ -222,9 +230,7 @@ void add_manifests(const std::string& file, const Documents& documents, planner:
   // `kubectl get all` lists a Deployment, its ReplicaSet and their pods, which count once.
   std::set<std::string> controllers;
   std::map<std::string, std::int64_t> fewest_replicas;
-  std::size_t objects = 0;
   const auto survey = [&](const Object& object) {
-    ++objects;
     const Field metadata = object.field["metadata"];
     if (object.kind != "Pod" && pods_of(object)) {
       controllers.insert(identity(object.kind, metadata, metadata));
@@ -244,13 +250,12 @@ void add_manifests(const std::string& file, const Documents& documents, planner:
     throw;
   }
 
-  // Only for a file that more than doubles them, or each of many small ones would move them all.
-  if (objects > needs.workloads.size()) needs.workloads.reserve(needs.workloads.size() + objects);
+  KnownPods known;
   for_each_object(documents, [&](const Object& object) {
     const Field metadata = object.field["metadata"];
     if (has_a_controller_in(controllers, metadata)) return;
     const auto fewest = fewest_replicas.find(identity(object.kind, metadata, metadata));
-    add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, needs);
+    add_object(file, object, fewest == fewest_replicas.end() ? 0 : fewest->second, known, needs);
   });
 }
 
