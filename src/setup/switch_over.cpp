@@ -167,7 +167,9 @@ std::vector<std::string> install_hook(Kubernetes& cluster, const Switch& wanted)
   }
   Hook hook{wanted.url.empty() ? *url : wanted.url, read_token(cluster, releases),
             old_script_of(places, wanted)};
-  hook.falls_back = wanted.falls_back && hook.old;
+  // Renewing a hook must not start the bids that its admin chose to do without.
+  const std::optional<Hook> present = wanted.old ? std::nullopt : read_hook(places.script);
+  hook.falls_back = wanted.falls_back && hook.old && (!present || present->falls_back);
   const std::string script =
       text::read_in("the provider's script", [&] { return write_hook(hook); });
 

@@ -79,6 +79,7 @@ def test_the_way_back_is_byte_for_byte_and_needs_no_bidgate(releases):
     before = releases.places()
 
     releases.bidgate("hook", "install", "provider.yaml", "--no-fallback")
+    assert "Changed" not in releases.bidgate("hook", "install", "provider.yaml").stdout
     assert "default_token='it'\\''s mine'" in releases.script()
     declined = in_an_outage(releases)
     assert (declined.returncode, declined.stdout) == (1, "") and "unreachable" in declined.stderr

@@ -27,12 +27,8 @@ std::string hook_command(const Facts& facts, std::string_view verb) {
                      facts.values_file.empty() ? "" : ' ' + shell_word(facts.values_file));
 }
 
-// It keeps the choice of a fallback.
-Strings install_again(const Facts& facts, const std::optional<Hook>& hook) {
-  const bool declines = hook && !hook->falls_back;
-  if (facts.is_at(Stage::InCluster)) {
-    return {hook_command(facts, declines ? "install --no-fallback" : "install")};
-  }
+Strings install_again(const Facts& facts) {
+  if (facts.is_at(Stage::InCluster)) return {hook_command(facts, "install")};
   return {
       fmt::format("{} --set bidpricescript=\"$(bidgate hook --config {} --url \"${{ADDRESS:?}}\" | "
                   "base64 -w0)\"",
@@ -65,7 +61,7 @@ Finding without_hook(const Facts& facts) {
   const bool observing = mode_of(facts) == name_of(Mode::Observe);
   return {observing ? Verdict::Warn : Verdict::Fail,
           "the provider's price script is not bidgate's hook, so no order reaches bidgate",
-          install_again(facts, std::nullopt)};
+          install_again(facts)};
 }
 
 }  // namespace
@@ -126,7 +122,7 @@ Outcome check_hook(const Facts& facts) {
         {hook_command(facts, "remove")}};
   }
   const auto renew = [&](Verdict verdict, std::string message) {
-    return Finding{verdict, std::move(message), install_again(facts, hook)};
+    return Finding{verdict, std::move(message), install_again(facts)};
   };
   if (facts.is_at(Stage::InCluster) && !leads_to_service(hook->url, facts)) {
     return renew(Verdict::Fail, fmt::format("the hook asks {}, and bidgate is at {}", hook->url,
@@ -152,7 +148,7 @@ Outcome check_next_upgrade(const Facts& facts) {
   const auto lost = [&](const std::string& how) {
     return Finding{Verdict::Warn,
                    fmt::format("an upgrade of the provider with {} would replace the hook", how),
-                   install_again(facts, hook)};
+                   install_again(facts)};
   };
   const std::string& file = facts.values_file;
   if (!file.empty() && loses(*facts.file_value)) return lost("-f " + file);
