@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "bidgate/net/client.h"
+#include "bidgate/net/wait.h"
 #include "bidgate/setup/values_file.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/json_writer.h"
@@ -87,14 +87,9 @@ void ask_health(const ProviderOptions& options, Facts& facts) {
                                   : daemon.token;
     });
     net::Loop loop;
-    net::Fetched answer;
-    const net::Call call = net::Client(loop).fetch(
-        {.url = daemon.url.under("/health"), .timeout = timeout_of(options)},
-        [&](net::Fetched fetched) {
-          answer = std::move(fetched);
-          loop.stop();
-        });
-    loop.run();
+    net::Client client(loop);
+    const net::ClientRequest request{.url = daemon.url.under("/health"), .timeout = timeout_of(options)};
+    const net::Fetched answer = net::fetch_and_wait(loop, client, request).value_or(net::Fetched{});
     return text::read_in(daemon.name(), [&] { return setup::read_health(answer); });
   });
 }

@@ -43,12 +43,6 @@ void ApiCaller::call(std::function<net::Call(kube::ApiClient&, Answer)> send, Do
   });
 }
 
-std::string path_of(const config::ObjectName& object, std::string_view plural,
-                    std::string_view group) {
-  return fmt::format("{}/namespaces/{}/{}/{}", group, net::percent_encode(object.name_space),
-                     plural, net::percent_encode(object.name));
-}
-
 std::string error_of(const net::Fetched& answer, std::string_view object) {
   if (answer.ok()) return {};
   if (answer.response.status == 403) return answer.error() + ": the role must allow patch on it";

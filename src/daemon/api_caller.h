@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "bidgate/config/config.h"
 #include "bidgate/kube/api_client.h"
 #include "bidgate/net/threads.h"
 
@@ -33,10 +32,6 @@ class ApiCaller {
   std::optional<kube::ApiClient> api_;  // These two belong to that thread.
   net::Call call_;
 };
-
-// The path of a pod, or with another group and plural, of any object in a namespace.
-std::string path_of(const config::ObjectName& object, std::string_view plural = "pods",
-                    std::string_view group = "/api/v1");
 
 // Why a call about that `object`, such as "pod", failed. Empty if it did not.
 std::string error_of(const net::Fetched& answer, std::string_view object);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "bidgate/net/wait.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::setup {
@@ -33,13 +34,7 @@ Kubernetes::Kubernetes(kube::CredentialSource source, Duration timeout)
 
 net::Fetched Kubernetes::fetch(net::ClientRequest request) {
   request.max_body_bytes = kAnswerLimits.max_bytes;
-  net::Fetched result;
-  const net::Call call = client_.fetch(std::move(request), [&](net::Fetched answer) {
-    result = std::move(answer);
-    loop_.stop();
-  });
-  loop_.run();
-  return result;
+  return net::fetch_and_wait(loop_, client_, std::move(request)).value_or(net::Fetched{});
 }
 
 text::Value Kubernetes::call(net::ClientRequest request) {
@@ -80,14 +75,6 @@ void Kubernetes::patch(const std::string& target, std::string_view kind, std::st
         {.target = target},
         {{"Content-Type", fmt::format("application/{}", kind)}},
         std::move(json)});
-}
-
-std::string path_of(std::string_view version, std::string_view plural, std::string_view name_space,
-                    std::string_view name) {
-  std::string path = fmt::format("/{}/{}", version == "v1" ? "api" : "apis", version);
-  if (!name_space.empty()) path += "/namespaces/" + net::percent_encode(name_space);
-  path += fmt::format("/{}", plural);
-  return name.empty() ? path : path + '/' + net::percent_encode(name);
 }
 
 }  // namespace bidgate::setup

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "bidgate/kube/api_client.h"
+#include "bidgate/kube/paths.h"
 #include "bidgate/text/field.h"
 
 namespace bidgate::setup {
@@ -40,8 +41,6 @@ class Kubernetes {
   Duration timeout_;
 };
 
-// path_of("apps/v1", "statefulsets", "akash-services", "bidgate"). Both names may be left out.
-std::string path_of(std::string_view version, std::string_view plural,
-                    std::string_view name_space = {}, std::string_view name = {});
+using kube::path_of;
 
 }  // namespace bidgate::setup

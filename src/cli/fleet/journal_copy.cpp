@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "bidgate/journal/copy.h"
-#include "bidgate/net/client.h"
+#include "bidgate/net/wait.h"
 #include "bidgate/text/file.h"
 #include "report/journal_input.h"
 
@@ -48,12 +48,7 @@ std::string fetch_page(net::Loop& loop, net::Client& client, const Provider& dae
                              .timeout = timeout,
                              .max_body_bytes = kMaxPageBytes};
   if (!daemon.token.empty()) request.headers.add("Authorization", "Bearer " + daemon.token);
-  std::optional<net::Fetched> answer;
-  const net::Call call = client.fetch(std::move(request), [&](net::Fetched fetched) {
-    answer = std::move(fetched);
-    loop.stop();
-  });
-  loop.run();
+  std::optional<net::Fetched> answer = net::fetch_and_wait(loop, client, std::move(request));
   if (!answer) throw InputError("interrupted");
   if (answer->ok()) return std::move(answer->response.body);
   const std::string error = error_of(*answer, daemon);

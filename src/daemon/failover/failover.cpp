@@ -1,5 +1,6 @@
 #include "failover.h"
 
+#include "bidgate/config/config.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/model/input_error.h"
 

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "bidgate/kube/objects.h"
+#include "bidgate/config/config.h"
+#include "bidgate/kube/paths.h"
 #include "bidgate/model/input_error.h"
 
 namespace bidgate::daemon {
@@ -18,7 +20,7 @@ bool says_not_ready(const net::Fetched& answer) try {
 }  // namespace
 
 OwnNode::OwnNode(Context& context, std::function<void(bool)> tell)
-    : path_("/api/v1/nodes/" + net::percent_encode(context.copy().node)),
+    : path_(kube::path_of("v1", "nodes", "", context.copy().node)),
       period_(kube::renewal_period(context.config().failover->takeover_after)),
       tell_(std::move(tell)),
       timer_(context.loop()),

@@ -1,11 +1,13 @@
 #include "serving_label.h"
 
 #include <utility>
+#include "bidgate/config/config.h"
+#include "bidgate/kube/paths.h"
 
 namespace bidgate::daemon {
 
 ServingLabel::ServingLabel(Context& context)
-    : path_(path_of({context.config().failover->lease->name_space, context.copy().pod})),
+    : path_(kube::path_of("v1", "pods", context.config().failover->lease->name_space, context.copy().pod)),
       retry_(context.loop()),
       api_("label", context.loop(), context.config().cluster.kubeconfig) {
   context.health().add("service", [this] {

@@ -7,6 +7,7 @@
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/log.h"
+#include "bidgate/kube/paths.h"
 #include "bidgate/text/json_writer.h"
 #include "bidgate/text/timestamp.h"
 
@@ -63,8 +64,9 @@ void ProviderRefresher::refresh() {
 void ProviderRefresher::send() {
   resting_ = std::exchange(wanted_, false) && enabled();
   if (!resting_) return;
+  const auto [name_space, name] = pod();
   api_.merge_patch(
-      path_of(pod()), [now = context_.now()] { return annotation_patch(now); },
+      kube::path_of("v1", "pods", name_space, name), [now = context_.now()] { return annotation_patch(now); },
       [this](const net::Fetched& answer) { finish(error_of(answer, "pod")); });
 }
 

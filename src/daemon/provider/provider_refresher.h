@@ -4,6 +4,7 @@
 #include <string>
 
 #include "api_caller.h"
+#include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 
 namespace bidgate::daemon {
