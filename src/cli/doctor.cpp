@@ -88,7 +88,8 @@ void ask_health(const ProviderOptions& options, Facts& facts) {
     });
     net::Loop loop;
     net::Client client(loop);
-    const net::ClientRequest request{.url = daemon.url.under("/health"), .timeout = timeout_of(options)};
+    const net::ClientRequest request{.url = daemon.url.under("/health"),
+                                     .timeout = timeout_of(options)};
     const net::Fetched answer = net::fetch_and_wait(loop, client, request).value_or(net::Fetched{});
     return text::read_in(daemon.name(), [&] { return setup::read_health(answer); });
   });

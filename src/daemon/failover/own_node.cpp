@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "bidgate/kube/objects.h"
 #include "bidgate/config/config.h"
+#include "bidgate/kube/objects.h"
 #include "bidgate/kube/paths.h"
 #include "bidgate/model/input_error.h"
 

@@ -7,7 +7,8 @@
 namespace bidgate::daemon {
 
 ServingLabel::ServingLabel(Context& context)
-    : path_(kube::path_of("v1", "pods", context.config().failover->lease->name_space, context.copy().pod)),
+    : path_(kube::path_of("v1", "pods", context.config().failover->lease->name_space,
+                          context.copy().pod)),
       retry_(context.loop()),
       api_("label", context.loop(), context.config().cluster.kubeconfig) {
   context.health().add("service", [this] {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "bidgate/daemon/log.h"
 #include "bidgate/config/config.h"
-#include "bidgate/kube/paths.h"
+#include "bidgate/daemon/log.h"
 #include "bidgate/journal/packed_state.h"
+#include "bidgate/kube/paths.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/timestamp.h"
 
@@ -29,7 +29,9 @@ constexpr int kConflict = 409;
 TurnKeeper::TurnKeeper(Context& context, net::Task on_change)
     : context_(context),
       on_change_(std::move(on_change)),
-      path_(kube::path_of("coordination.k8s.io/v1", "leases", context.config().failover->lease->name_space, context.config().failover->lease->name)),
+      path_(kube::path_of("coordination.k8s.io/v1", "leases",
+                          context.config().failover->lease->name_space,
+                          context.config().failover->lease->name)),
       lasts_(context.config().failover->takeover_after),
       reachable_(context.copy().node.empty()),
       changed_(context.now()),

@@ -66,7 +66,8 @@ void ProviderRefresher::send() {
   if (!resting_) return;
   const auto [name_space, name] = pod();
   api_.merge_patch(
-      kube::path_of("v1", "pods", name_space, name), [now = context_.now()] { return annotation_patch(now); },
+      kube::path_of("v1", "pods", name_space, name),
+      [now = context_.now()] { return annotation_patch(now); },
       [this](const net::Fetched& answer) { finish(error_of(answer, "pod")); });
 }
 
