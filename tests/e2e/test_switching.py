@@ -88,6 +88,9 @@ def test_the_standby_bids_while_the_main_copys_node_is_lost_or_drained(busy_prov
     wait_until(lambda: "bidgate/refreshed" in api.get(
         f"{HERE}/pods/{standby.name}")["metadata"]["annotations"], "the refresh")
 
+    wait_until(lambda: "node is not Ready" in main.log().rpartition("waiting for the turn")[2],
+               site.kubelet.logs)
+
     site.kubelet.bring_back(main.node)
     wait_until(lambda: site.service.endpoints() == [main], site.kubelet.logs)
 

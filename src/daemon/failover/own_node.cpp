@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bidgate/config/config.h"
+#include "bidgate/daemon/log.h"
 #include "bidgate/kube/objects.h"
 #include "bidgate/kube/paths.h"
 #include "bidgate/model/input_error.h"
@@ -31,7 +32,11 @@ OwnNode::OwnNode(Context& context, std::function<void(bool)> tell)
 void OwnNode::look() {
   api_.get(path_, [this](const net::Fetched& answer) {
     timer_.after(period_, [this] { look(); });
-    tell_(!says_not_ready(answer));
+    const bool ready = !says_not_ready(answer);
+    if (ready && !was_ready_) log::info("this copy's node no longer keeps it from bidding");
+    if (!ready && was_ready_) log::warn("this copy's node is not Ready, so no order reaches it");
+    was_ready_ = ready;
+    tell_(ready);
   });
 }
 

@@ -20,6 +20,7 @@ class OwnNode {
   const std::string path_;
   const Duration period_;
   const std::function<void(bool)> tell_;
+  bool was_ready_ = true;
   net::Timer timer_;
   ApiCaller api_;
 };

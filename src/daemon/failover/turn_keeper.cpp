@@ -54,7 +54,6 @@ std::string TurnKeeper::why_silent() const {
 
 void TurnKeeper::set_reachable(bool reachable) {
   if (std::exchange(reachable_, reachable) == reachable) return;
-  if (!reachable) log::warn("this copy's node is not Ready, so no order reaches it");
   if (timer_.pending()) step_after({});
   on_change_();
 }

@@ -40,6 +40,11 @@ def project(folder, files):
             (folder / name).symlink_to(f"..data/{name}")
 
 
+def _is_ready(manifest):
+    return any(each["type"] == "Ready" and each["status"] == "True"
+               for each in manifest["status"].get("conditions", []))
+
+
 class Pod:
     def __init__(self, kubelet, manifest):
         self._kubelet, self._api = kubelet, kubelet.plane.api
@@ -181,8 +186,6 @@ class Kubelet:
         with self._lock:
             self._lost_nodes.remove(node)
             self._signal_all_on(node, signal.SIGCONT)
-        self.plane.api.patch(f"/api/v1/nodes/{node}/status",
-                             {"status": {"conditions": [{"type": "Ready", "status": "True"}]}})
 
     def _signal_all_on(self, node, number):
         for pod in self.pods.values():
@@ -204,6 +207,10 @@ class Kubelet:
                 {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease",
                  "metadata": {"name": node}, "spec": {"renewTime": now}},
                 "application/apply-patch+yaml")
+            # After each heartbeat, since the controller undoes a Ready that comes without one.
+            if not _is_ready(self.plane.api.get(f"/api/v1/nodes/{node}")):
+                self.plane.api.patch(f"/api/v1/nodes/{node}/status", {"status": {
+                    "conditions": [{"type": "Ready", "status": "True"}]}})
 
     def _sync(self):
         with self._lock:
@@ -224,9 +231,7 @@ class Kubelet:
 
     def _sync_pod(self, pod, manifest):
         live = manifest and "deletionTimestamp" not in manifest["metadata"]
-        was_ready = live and {"type": "Ready", "status": "True"} in [
-            {key: each[key] for key in ("type", "status")}
-            for each in manifest["status"].get("conditions", [])]
+        was_ready = live and _is_ready(manifest)
         # The Service goes by what the API server says, whatever has become of the pod.
         pod.ready, pod.labels = was_ready, manifest["metadata"]["labels"] if live else {}
         if pod.node in self._lost_nodes:
