@@ -52,7 +52,9 @@ std::string turn_patch(const Turn& turn) {
   // The API server takes exactly six decimals.
   std::string renewed = text::format_time(turn.renewed);
   put("renewTime", renewed.insert(renewed.size() - 1, "000"));
-  json.member("leaseDurationSeconds", std::chrono::ceil<std::chrono::seconds>(turn.lasts).count());
+  // A Lease may lack this, but may not say 0.
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(turn.lasts).count();
+  if (seconds > 0) json.member("leaseDurationSeconds", seconds);
   return json.end_object().end_object().take();
 }
 

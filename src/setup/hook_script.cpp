@@ -140,7 +140,7 @@ void read_old_script_section(std::string_view script, Hook& hook) {
   const std::string_view notes = script.substr(length);
   std::string exact = with_difference(notes, "the text", kept);
   // Someone may have edited the script since the notes were made.
-  if (as_installed(exact) != as_installed(kept)) exact = kept;
+  if (as_installed(exact) != kept) exact = kept;
   hook.old = old_script(exact, with_difference(notes, "the value", text::base64_encode(exact)));
   hook.falls_back = falls_back;
 }

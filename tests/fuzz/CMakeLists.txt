@@ -6,7 +6,7 @@ endif()
 option(BIDGATE_FUZZ "Instrument the parsers for libFuzzer" $ENV{BIDGATE_FUZZ})
 
 set(parsers bidgate_model bidgate_text bidgate_config bidgate_akash bidgate_kube
-  bidgate_planner bidgate_journal bidgate_reports)
+  bidgate_planner bidgate_journal bidgate_reports bidgate_setup)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzzer ${sources})
 bidgate_compile_by_folder(fuzzer)

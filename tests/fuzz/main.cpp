@@ -19,13 +19,17 @@ Target* target_named(std::string_view name) {
                                                     {"config", config},
                                                     {"fetched", fetched},
                                                     {"helm_values", helm_values},
+                                                    {"hook", hook},
                                                     {"kubeconfig", kubeconfig},
                                                     {"manifests", manifests},
                                                     {"order", order},
                                                     {"order_list", order_list},
                                                     {"provider_status", provider_status},
                                                     {"quantity", quantity},
+                                                    {"saved_state", saved_state},
                                                     {"sdl", sdl},
+                                                    {"turn", turn},
+                                                    {"values_file", values_file},
                                                     {"watch", watch}};
   const auto found = targets.find(name);
   return found == targets.end() ? nullptr : found->second;

@@ -16,6 +16,8 @@ Target order, sdl, provider_status;
 Target quantity, config, helm_values, fetched;
 Target kubeconfig, watch, admission;
 Target catalog, manifests, order_list;
+Target turn, saved_state;
+Target values_file, hook;
 
 void require(bool holds, std::string_view what);
 

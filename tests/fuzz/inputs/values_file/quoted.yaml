@@ -1,0 +1,4 @@
+---
+from: a
+bidpricescript: "ZWNobyA0Mgo="
+node: ~
