@@ -14,8 +14,8 @@ constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExe
 
 Requirement requirement_in(const Field& expression, std::string_view key) {
   Requirement requirement{checksum(key),
-                          static_cast<Requirement::Operator>(expression["operator"].one_of(
-                              {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"}))};
+                          static_cast<Requirement::Operator>(
+                              expression["operator"].one_of(Requirement::kOperatorNames))};
   for (const Field& value : expression["values"].items()) {
     requirement.values.push_back(label_value(value.string_or("")));
   }

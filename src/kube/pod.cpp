@@ -159,7 +159,7 @@ Hardware needs_of(const Field& spec, const Field& affinity) {
   akash::Labels wanted = labels_in(spec["nodeSelector"]);
   const std::vector<Field> terms =
       affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"].items();
-  std::string architecture(akash::value_of(wanted, akash::kArchitectureLabel).value_or(""));
+  std::string architecture(akash::value_of(wanted, kArchitectureLabel).value_or(""));
   // The provider writes one term. Several are alternatives, so none of them is a need.
   if (terms.size() == 1) {
     const Field expressions = terms.front()["matchExpressions"];
@@ -169,8 +169,8 @@ Hardware needs_of(const Field& spec, const Field& affinity) {
         wanted.push_back({expression["key"].string(), kSome});
       }
     }
-    if (architecture.empty() && akash::value_of(wanted, akash::kArchitectureLabel)) {
-      architecture = only_value_in(expressions, akash::kArchitectureLabel);
+    if (architecture.empty() && akash::value_of(wanted, kArchitectureLabel)) {
+      architecture = only_value_in(expressions, kArchitectureLabel);
     }
   }
   for (akash::Label& label : wanted) label.value = kSome;

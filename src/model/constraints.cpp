@@ -10,12 +10,13 @@ namespace {
 
 constexpr LabelValue kTextBit = LabelValue{1} << 31;
 
-bool meets(std::optional<LabelValue> value, const Requirement& requirement) {
-  using enum Requirement::Operator;
-  const std::vector<LabelValue>& values = requirement.values;
+}  // namespace
+
+bool Requirement::met_by(std::optional<LabelValue> value) const {
+  using enum Operator;
   const bool listed = value && std::ranges::count(values, *value) > 0;
   const bool numbers = value && values.size() == 1 && (*value | values.front()) < kTextBit;
-  switch (requirement.how) {
+  switch (how) {
     case In:
       return listed;
     case NotIn:
@@ -31,8 +32,6 @@ bool meets(std::optional<LabelValue> value, const Requirement& requirement) {
   }
   return numbers && *value < values.front();
 }
-
-}  // namespace
 
 LabelValue label_value(std::string_view text) {
   LabelValue number = 0;
@@ -54,7 +53,7 @@ std::optional<LabelValue> value_on(std::string_view node, const NodeLabels& labe
 bool Constraints::selects(std::string_view node, const NodeLabels& labels) const {
   return std::ranges::any_of(node_terms, [&](const std::vector<Requirement>& term) {
     return std::ranges::all_of(term, [&](const Requirement& requirement) {
-      return meets(value_on(node, labels, requirement.key), requirement);
+      return requirement.met_by(value_on(node, labels, requirement.key));
     });
   });
 }

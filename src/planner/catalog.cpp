@@ -93,7 +93,7 @@ NodeType read_type(const Field& field, const Resources& usual_overhead, std::int
   type.allocatable = whole - overhead;
   type.hardware = read_cards(field, whole.gpus);
   type.usd_per_hour = read_price(field["usd_per_hour"]);
-  const Field arch = field["arch"] ? field["arch"] : field["labels"]["kubernetes.io/arch"];
+  const Field arch = field["arch"] ? field["arch"] : field["labels"][kArchitectureLabel];
   if (arch) {
     type.architecture = kArchitectures.at(arch.one_of(kArchitectures));
   }

@@ -18,9 +18,7 @@ constexpr std::string_view kCapability = "akash.network/capabilities.";
 bool holds_for(const LabelRule& rule, std::optional<std::string_view> value) {
   Requirement requirement{.how = rule.how};
   for (const std::string& one : rule.values) requirement.values.push_back(label_value(one));
-  NodeLabels labels;
-  if (value) labels.push_back({requirement.key, label_value(*value)});
-  return Constraints{.node_terms = {{requirement}}}.selects("", labels);
+  return requirement.met_by(value ? std::optional(label_value(*value)) : std::nullopt);
 }
 
 // For a label whose value is not known. It is taken to be one that the pod wants.
@@ -33,7 +31,7 @@ bool holds_if_present(const LabelRule& rule, bool present) {
 
 std::optional<std::string_view> standard_label(std::string_view key, const NodeType& type) {
   if (key.starts_with("beta.")) key.remove_prefix(5);
-  if (key == "kubernetes.io/arch") return type.architecture_or_usual();
+  if (key == kArchitectureLabel) return type.architecture_or_usual();
   if (key == "kubernetes.io/os") return "linux";
   if (key.ends_with("kubernetes.io/instance-type")) return type.name;
   if (key == kHostnameLabel) return "a name that no node has yet";

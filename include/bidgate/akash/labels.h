@@ -10,7 +10,6 @@
 
 namespace bidgate::akash {
 
-inline constexpr std::string_view kArchitectureLabel = "kubernetes.io/arch";
 inline constexpr std::string_view kServiceLabel = "akash.network/manifest-service";
 inline constexpr std::string_view kInterconnectGroupLabel = "akash.network/interconnect-group";
 

@@ -6,6 +6,8 @@
 
 namespace bidgate::config {
 
+inline constexpr std::string_view kScriptKey = "bidpricescript";
+
 struct Imported {
   std::string yaml;
   std::vector<std::string> warnings;     // What in these values needs the admin's attention.

@@ -3,6 +3,7 @@
 // Where kube-scheduler lets a pod go. Labels are only ever compared, and a node can have hundreds,
 // so their keys and values are kept as checksums.
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,7 @@
 
 namespace bidgate {
 
+inline constexpr std::string_view kArchitectureLabel = "kubernetes.io/arch";
 inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
 // Stands for the field metadata.name. No label's key has a space.
 inline constexpr std::string_view kNameField = "field metadata.name";
@@ -35,10 +37,15 @@ std::optional<LabelValue> value_on(std::string_view node, const NodeLabels& labe
 
 struct Requirement {
   enum class Operator : std::uint8_t { In, NotIn, Exists, DoesNotExist, Gt, Lt };
+  static constexpr auto kOperatorNames =
+      std::to_array<std::string_view>({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
 
   std::uint32_t key = 0;
   Operator how = Operator::In;
   std::vector<LabelValue> values;
+
+  // By a node whose label of this key has that value, or that lacks it.
+  bool met_by(std::optional<LabelValue> value) const;
 
   bool operator==(const Requirement&) const = default;
 };

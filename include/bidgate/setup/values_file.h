@@ -6,9 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "bidgate/config/import.h"
+
 namespace bidgate::setup {
 
-inline constexpr std::string_view kScriptKey = "bidpricescript";
+using config::kScriptKey;
 
 // Empty if there is none. Throws InputError if the text is not a YAML map.
 std::string script_value_in(std::string_view yaml);

@@ -11,8 +11,7 @@ using planner::LabelRule;
 using text::Field;
 
 LabelRule read_rule(std::string_view key, const Field& rule) {
-  const std::size_t how =
-      rule["operator"].one_of({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
+  const std::size_t how = rule["operator"].one_of(Requirement::kOperatorNames);
   LabelRule read{std::string(key), static_cast<Requirement::Operator>(how)};
   for (const Field& value : rule["values"].items()) read.values.push_back(value.string_or(""));
   return read;

@@ -30,7 +30,7 @@ bool has_unlabelled_gpus(const Node& node) {
   if (cards.empty()) return node.allocatable.gpus + node.passthrough_gpus > 0;
   const std::int64_t amd = node.amd_gpus.value_or(0);
   const auto amd_labels = std::ranges::count_if(
-      cards, [](const InstalledCards& each) { return each.card.vendor == "amd"; });
+      cards, [](const InstalledCards& each) { return each.card.vendor == kAmd; });
   const bool two_vendors = amd > 0 && amd < node.allocatable.gpus;
   return two_vendors && (amd_labels == 0 || amd_labels == std::ssize(cards));
 }
