@@ -18,6 +18,14 @@ enum class Standing : std::uint8_t {
   Settled,  // Its lease runs whole, and needs no hold any more.
 };
 
+// What the chain shows of a hold's bid.
+enum class OnChain : std::uint8_t {
+  Unknown,  // No bid of ours has been seen for it.
+  Open,
+  Won,
+  Ended,  // The lease went to another provider, or the bid, the order or our lease was closed.
+};
+
 template <typename NodeRef>
 struct BasicHold {
   struct Spot {

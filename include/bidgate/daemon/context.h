@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bidgate/daemon/chain_view.h"
 #include "bidgate/daemon/clock.h"
 #include "bidgate/daemon/daemon.h"
 #include "bidgate/daemon/features.h"
@@ -78,6 +79,7 @@ class Context {
   Handover handover;
   // Why this copy may not bid now, since another may. Empty if it may.
   std::function<std::string()> why_silent = [] { return std::string(); };
+  std::function<ChainView()> chain = [] { return ChainView{}; };
 
   // After the Cluster has been configured.
   Signal<> config_changed;
