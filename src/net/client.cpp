@@ -13,8 +13,10 @@ struct Client::Impl {
   std::shared_ptr<Exchange> start(ClientRequest request, StreamHandlers handlers) {
     if (request.url.tls && !context) context = client_context(options);
     Exchange::Tls tls{request.url.tls ? context : nullptr, options.server_name};
-    auto exchange =
-        std::make_shared<Exchange>(loop, std::move(request), std::move(tls), std::move(handlers));
+    // Only a GET can be sent twice.
+    auto kept = request.keep_alive && request.method == "GET" ? idle : nullptr;
+    auto exchange = std::make_shared<Exchange>(loop, std::move(request), std::move(tls),
+                                               std::move(kept), std::move(handlers));
     exchange->start();
     return exchange;
   }
@@ -22,6 +24,7 @@ struct Client::Impl {
   Loop& loop;
   TlsOptions options;
   TlsContext context;
+  std::shared_ptr<IdleConnections> idle = std::make_shared<IdleConnections>();
 };
 
 // A stream is its Exchange alone. A fetch gathers the body, and has an Exchange for each redirect.

@@ -8,14 +8,16 @@
 #include <vector>
 
 #include "bidgate/net/client.h"
+#include "idle_connections.h"
 #include "message.h"
 #include "resolver.h"
 #include "socket.h"
 
 namespace bidgate::net {
 
-// One request and its answer, on a connection of their own: look up, connect, shake hands, send,
-// read. The request's timeout covers all that comes before the answer's body, and then each read.
+// One request and its answer: look up, connect and shake hands unless a connection was kept, then
+// send and read. The request's timeout covers all that comes before the answer's body, and then
+// each read.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
   struct Tls {
@@ -23,7 +25,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     std::string server_name;
   };
 
-  Exchange(Loop& loop, ClientRequest request, Tls tls, StreamHandlers handlers);
+  // Without `idle`, the connection is a new one, and is closed afterwards.
+  Exchange(Loop& loop, ClientRequest request, Tls tls, std::shared_ptr<IdleConnections> idle,
+           StreamHandlers handlers);
 
   void start();
   // No handler is called after this.
@@ -39,10 +43,12 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   IoDone then(Next next);
   void start_deadline();
+  void look_up();
   void on_resolved(const Resolved& resolved);
   void connect();
   void on_connected(const IoResult& result);
   void on_secured(const IoResult& result);
+  void send();
   void on_sent(const IoResult& result);
   void read();
   void on_read(const IoResult& result);
@@ -53,16 +59,18 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Loop& loop_;
   ClientRequest request_;
   Tls tls_;
+  std::shared_ptr<IdleConnections> idle_;
   std::shared_ptr<StreamHandlers> handlers_;
   Timer deadline_;
   Timer next_address_;
   std::vector<std::string> addresses_;  // Those not tried yet.
-  Socket socket_;
+  std::unique_ptr<Socket> socket_;
   std::unique_ptr<MessageReader> reader_;
   std::string unsent_;
   std::string unread_;
   std::vector<char> buffer_;
-  const char* waiting_for_ = "the name lookup";
+  const char* waiting_for_ = "";
+  bool may_be_stale_ = false;  // The connection was kept, and nothing has come on it since.
   bool in_body_ = false;
   bool paused_ = false;
   bool parked_ = false;  // Paused, with no read under way.

@@ -110,6 +110,11 @@ void Socket::limit_unsent(int bytes) {
   setsockopt(impl_->plain.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
 }
 
+void Socket::acknowledge_at_once() {
+  const int on = 1;
+  setsockopt(impl_->plain.native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+}
+
 bool Socket::peer_has_closed() const {
   pollfd watched{impl_->plain.native_handle(), POLLRDHUP, 0};
   return poll(&watched, 1, 0) > 0;

@@ -39,6 +39,9 @@ class Socket {
   void write(std::string_view bytes, IoDone done);
   // Otherwise the kernel keeps megabytes for a peer that reads nothing.
   void limit_unsent(int bytes);
+  // For the answer to what was just written. Otherwise, on a connection that has been used before,
+  // a peer that writes its head and its body apart waits 40 ms between them.
+  void acknowledge_at_once();
   // Even if some of what it sent is still unread.
   bool peer_has_closed() const;
   void stop_sending();

@@ -32,6 +32,9 @@ struct ClientRequest {
   std::string body;
   // For fetch(), the whole call. For stream(), up to the answer's headers, and then each read.
   Duration timeout = std::chrono::seconds(10);
+  // A GET may use a connection that an earlier one left open, and leaves its own for the next. If
+  // the server turns out to have closed it, the GET is sent once more, on a new one.
+  bool keep_alive = false;
   // The last two are for fetch() alone.
   std::size_t max_body_bytes = std::size_t{8} << 20;
   // Never from https to http. Authorization is not sent on to another origin.
@@ -89,7 +92,7 @@ class [[nodiscard]] Call {
   std::shared_ptr<State> state_;
 };
 
-// HTTP/1.1, with a connection for each call. Callbacks run on the loop, and never inside fetch()
+// HTTP/1.1, with one call at a time on a connection. Callbacks run on the loop, never in fetch()
 // or stream(). Calls may outlive their Client. A name lookup that hangs delays only its own calls.
 class Client {
  public:

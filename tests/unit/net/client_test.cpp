@@ -4,7 +4,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
+#include <utility>
 
 #include "bidgate/model/input_error.h"
 #include "net/fixtures.h"
@@ -28,7 +30,7 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Failure::Kind;
 
-// Sends one client whatever bytes the test gives it.
+// Sends one client at a time whatever bytes the test gives it.
 class RawServer {
  public:
   RawServer() {
@@ -41,6 +43,7 @@ class RawServer {
   }
   ~RawServer() {
     close(client_);
+    close(earlier_client_);
     close(listener_);
   }
 
@@ -52,12 +55,25 @@ class RawServer {
     REQUIRE(write(client_, bytes.data(), bytes.size()) == std::ssize(bytes));
   }
   void end() const { shutdown(client_, SHUT_WR); }
+  // Waits for a request, and takes it.
+  void receive(Loop& loop) {
+    send(loop, "");
+    bool came = false;
+    REQUIRE(run_until(loop, [&] {
+      std::array<char, 1024> bytes{};
+      return came = came || recv(client_, bytes.data(), bytes.size(), MSG_DONTWAIT) > 0;
+    }));
+  }
+  void hang_up() { close(std::exchange(client_, -1)); }
+  // Leaves this client's connection open, and serves the next.
+  void move_on() { close(std::exchange(earlier_client_, std::exchange(client_, -1))); }
 
   std::uint16_t port = 0;
 
  private:
   int listener_ = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
   int client_ = -1;
+  int earlier_client_ = -1;
 };
 
 TEST_CASE("an answer is whole or a failure") {
@@ -128,6 +144,111 @@ TEST_CASE("a call dropped in its own callback hears no more") {
                               .on_end = [](const std::optional<Failure>&) { FAIL("it ended"); }});
   server.send(loop, "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi");
   CHECK(run_until(loop, [&] { return !call.active(); }));
+}
+
+// A client that keeps its connections to a RawServer.
+struct Keeping {
+  static constexpr std::string_view kHi = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi";
+
+  void ask(const std::string& method = "GET", const std::string& host = "127.0.0.1") {
+    ClientRequest request = get("http://" + host, server.port);
+    request.method = method;
+    request.keep_alive = true;
+    call = client.fetch(request, [this](const Fetched& fetched) {
+      got = fetched.ok() ? fetched.response.body : fetched.error();
+    });
+  }
+  std::string answer(std::string_view bytes = kHi) {
+    server.receive(loop);
+    server.send(loop, bytes);
+    return outcome();
+  }
+  std::string outcome() {
+    REQUIRE(run_until(loop, [&] { return !call.active(); }));
+    return got;
+  }
+
+  Loop loop;
+  RawServer server;
+  Client client{loop};
+  Call call;
+  std::string got;
+};
+
+TEST_CASE_METHOD(Keeping, "a kept connection serves the next GET to its origin") {
+  ask();
+  CHECK(answer() == "hi");
+  ask();
+  CHECK(answer("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n") == "a");
+  ask();
+  CHECK(answer() == "hi");
+  server.move_on();
+  SECTION("and no other origin") {
+    ask("GET", "server.test");
+  }
+  SECTION("and no other method") {
+    ask("POST");
+  }
+  CHECK(answer() == "hi");
+}
+
+TEST_CASE_METHOD(Keeping, "a connection is not kept after an answer that spoils it") {
+  ask();
+  CHECK(answer(GENERATE("HTTP/1.0 200 OK\r\nContent-Length: 1\r\n\r\na",
+                        "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 1\r\n\r\na",
+                        "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nand more")) == "a");
+  server.move_on();
+  ask();
+  CHECK(answer() == "hi");
+}
+
+TEST_CASE_METHOD(Keeping, "a GET is sent once more if its kept connection closes unanswered") {
+  ask();
+  CHECK(answer() == "hi");
+  ask();
+  server.receive(loop);
+  SECTION("and is answered") {
+    server.hang_up();
+    CHECK(answer() == "hi");
+  }
+  SECTION("but only once") {
+    server.hang_up();
+    server.receive(loop);
+    server.hang_up();
+    CHECK(outcome() == "the connection closed with no answer");
+  }
+  SECTION("but not once the answer has begun") {
+    server.send(loop, kHi.substr(0, kHi.size() - 1));
+    server.hang_up();
+    CHECK(outcome() == "the answer was cut short");
+  }
+}
+
+TEST_CASE_METHOD(Keeping, "what a server says as it closes an idle connection is no answer") {
+  ask();
+  CHECK(answer() == "hi");
+  server.send(loop, "HTTP/1.1 408 Timeout\r\nContent-Length: 0\r\n\r\n");
+  server.hang_up();
+  ask();
+  CHECK(answer() == "hi");
+}
+
+TEST_CASE("a kept connection needs no second handshake") {
+  Loop loop;
+  const Certificate trusted = self_signed("IP:127.0.0.1");
+  Server server(loop, {.certificate = trusted}, say_hello);
+  Client client(loop, {.ca_pem = trusted.chain_pem});
+  const auto works = [&](bool keep_alive) {
+    ClientRequest request = get("https://127.0.0.1", server.port());
+    request.keep_alive = keep_alive;
+    bool ok = false;
+    const Call call = client.fetch(request, [&](const Fetched& fetched) { ok = fetched.ok(); });
+    return run_until(loop, [&] { return !call.active(); }) && ok;
+  };
+  CHECK(works(true));
+  server.set_certificate(self_signed("DNS:other.test"));
+  CHECK(works(true));
+  CHECK_FALSE(works(false));
 }
 
 TEST_CASE("a hung name lookup delays no other call, and no exit") {
