@@ -5,6 +5,7 @@ server: {listen, token_file}
 cluster: {kubeconfig, snapshot, max_staleness}
 provider:
   {status_url, ip_operator_url, poll_interval, refresh_pod, overcommit_pct: {cpu, memory, storage}}
+chain: {rpc_url, provider, network}
 holds: {ttl}
 webhook: {listen, cert_file, key_file, secret_file}
 public:

@@ -68,6 +68,14 @@ void settle(const Field& root, Whole& whole) {
   refuse_shared_ports(root, config);
 }
 
+void settle(const Field& map, Chain& chain) {
+  if (chain.rpc_url.empty()) {
+    map["rpc_url"].fail("is missing: name the provider's node, such as http://akash-node-1:26657");
+  }
+  if (chain.provider.empty())
+    map["provider"].fail("is missing: give the provider's akash1 address");
+}
+
 void settle(const Field& map, Webhook& webhook) {
   if (webhook.cert_file.empty() || webhook.key_file.empty()) {
     map[webhook.cert_file.empty() ? "cert_file" : "key_file"].fail(

@@ -14,6 +14,7 @@ struct Whole {
 // Once a struct's rows are read from `map`: refuses keys that do not go together, and sets the
 // defaults that follow other keys.
 void settle(const Field& root, Whole& whole);
+void settle(const Field& map, Chain& chain);
 void settle(const Field& map, Webhook& webhook);
 void settle(const Field& map, Public& open);
 void settle(const Field& map, Journal& journal);

@@ -56,6 +56,7 @@ constexpr void rows(Whole& whole, auto row) {
   row("provider.refresh_pod", provider.refresh_pod,
       InNamespace{"a pod, such as akash-services/bidgate-0"}, kOneHome);
 
+  row("chain", config.chain, Section{});
   row("holds.ttl", config.holds.ttl, time_between(100ms, 24h), kDecides);
   row("webhook", config.webhook, Section{}, kRestart, kReadLast);
   row("public", config.public_listener, Section{}, kRestart);
@@ -112,6 +113,12 @@ constexpr void rows(Whole& whole, auto row) {
   freshness_rows("pricing.akt", config.akt.freshness, row);
   row(kNoKey, pricing.agreed_storage, NotRead{});
   row(kNoKey, pricing.agreed_gpu, NotRead{});
+}
+
+constexpr void rows(Chain& chain, auto row) {
+  row("rpc_url", chain.rpc_url, parsed(parse_rpc_url, redacted_rpc_url));
+  row("provider", chain.provider, kOwner);
+  row("network", chain.network, Scalar{read_text, std::identity{}}, kOffAtZero);
 }
 
 constexpr void rows(Webhook& webhook, auto row) {

@@ -37,6 +37,12 @@ std::string parse_url(std::string_view text) {
   return url;
 }
 
+std::string parse_rpc_url(std::string_view text) {
+  std::string url(text::trim(text));
+  if (url.starts_with("tcp://")) url.replace(0, 3, "http");
+  return parse_url(url);
+}
+
 UrlAndLogin split_login(std::string_view url) {
   const auto parsed = boost::urls::parse_uri(url);
   UrlAndLogin parts{std::string(url)};
@@ -65,6 +71,18 @@ std::string redacted_url(std::string_view url) {
     } else {
       shown += parameter;
     }
+  }
+  return shown;
+}
+
+std::string redacted_rpc_url(std::string_view url) {
+  constexpr std::size_t kShortestKey = 16;
+  std::string shown = redacted_url(url);
+  std::size_t slash = shown.find('/', shown.find("//") + 2);
+  for (; slash < shown.find('?'); slash = shown.find('/', slash + 1)) {
+    const std::size_t size =
+        std::min(shown.find_first_of("/?", slash + 1), shown.size()) - slash - 1;
+    if (size >= kShortestKey) shown.replace(slash + 1, size, kHidden);
   }
   return shown;
 }

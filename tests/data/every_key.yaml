@@ -9,6 +9,7 @@ provider:
   poll_interval: 2s
   overcommit_pct: {cpu: 150, memory: 50%, storage: 200}
   refresh_pod: akash-services/bidgate-0
+chain: {rpc_url: "tcp://node.invalid:26657/rpc", provider: AKASH1BBB, network: akashnet-2}
 holds: {ttl: 1h30m}
 webhook: {listen: ":9001", cert_file: tls.crt, key_file: tls.key, secret_file: secret}
 public:

@@ -58,6 +58,14 @@ struct Provider {
   bool operator==(const Provider&) const = default;
 };
 
+struct Chain {
+  std::string rpc_url;   // http or https. Its login, path or query may be a secret.
+  std::string provider;  // Our address.
+  std::string network;   // Such as "akashnet-2". Empty means the first that the node reports.
+
+  bool operator==(const Chain&) const = default;
+};
+
 struct Holds {
   Duration ttl = std::chrono::minutes(10);
 
@@ -144,6 +152,7 @@ struct Config {
   Server server;
   Cluster cluster;
   Provider provider;
+  std::optional<Chain> chain;
   Holds holds;
   std::optional<Webhook> webhook;
   std::optional<Public> public_listener;

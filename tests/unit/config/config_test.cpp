@@ -22,6 +22,7 @@ void check_daemon_keys(const Config& config) {
   CHECK(config.provider == Provider{"https://provider.invalid:8443/status",
                                     "http://operator.invalid:8080/usage", 2s,
                                     ObjectName{"akash-services", "bidgate-0"}});
+  CHECK(config.chain == Chain{"http://node.invalid:26657/rpc", "akash1bbb", "akashnet-2"});
   CHECK(config.holds.ttl == 90min);
   CHECK(config.webhook == Webhook{{"0.0.0.0", 9001},
                                   "/etc/bidgate/tls.crt",
