@@ -26,6 +26,7 @@ lint() {
     # A Node.js from elsewhere does not look for Debian's modules.
     NODE_PATH=/usr/share/nodejs eslint --format unix "${scripts[@]}"
     tsc --project src/daemon/dashboard
+    tsc --project tests/e2e/support/chain_sdk
   fi
   if ((${#units[@]} > 0)); then
     /usr/bin/python3 scripts/lib/private_names.py "${units[@]}"
