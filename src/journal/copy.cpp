@@ -77,7 +77,7 @@ Cursor encode_rows(Database& database, Cursor at, std::string& rows) {
 std::string read_page(const std::string& path, std::string_view cursor) {
   Cursor at = cursor.empty() ? Cursor{} : parse_cursor(cursor);
   Database database(path, Database::Access::Read);
-  database.require_journal();
+  database.require(journal_kind());
   if (cursor.empty()) {
     at.last_seq = database.number(
         "SELECT max(coalesce((SELECT max(seq) FROM orders), 0),"

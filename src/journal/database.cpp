@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "bidgate/journal/record.h"
+#include <algorithm>
+
 #include "trouble.h"
 
 namespace bidgate::journal {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr int kWriterWaitMs = 250;
 constexpr int kReaderWaitMs = 2000;
+constexpr std::int64_t kMostLogPages = 1000;
 
 [[noreturn]] void fail(sqlite3* connection, int code) {
   const auto passing = [](const std::string& message) {
@@ -114,16 +116,24 @@ void Database::execute(const std::string& script) {
   if (code != SQLITE_OK) fail(connection_.get(), code);
 }
 
-void Database::require_journal() {
-  if (number("PRAGMA application_id") != kApplicationId) {
-    throw Trouble(Trouble::Kind::Unusable, "is not a bidgate journal, but another database");
+void Database::create(const FileKind& kind) {
+  execute(
+      fmt::format("PRAGMA auto_vacuum = INCREMENTAL; BEGIN; PRAGMA application_id = {};"
+                  "PRAGMA user_version = {}; {} COMMIT; PRAGMA journal_mode = WAL",
+                  kind.application_id, kind.format, kind.schema));
+}
+
+void Database::require(const FileKind& kind) {
+  if (number("PRAGMA application_id") != kind.application_id) {
+    throw Trouble(Trouble::Kind::Unusable,
+                  fmt::format("is not a bidgate {}, but another database", kind.name));
   }
   const std::int64_t format = number("PRAGMA user_version");
-  if (format > kJournalFormat) {
+  if (format > kind.format) {
     throw Trouble(Trouble::Kind::Unusable,
                   fmt::format("has format version {}, from a newer bidgate: this one knows "
                               "versions up to {}",
-                              format, kJournalFormat));
+                              format, kind.format));
   }
   if (format < 1) throw Trouble::damaged("it has no format version");
 }
@@ -141,6 +151,23 @@ void Database::require_sound(const std::atomic<bool>& stop) {
 
 void Database::abandon() {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+std::int64_t Database::share_with_log(std::int64_t max_bytes) {
+  const std::int64_t page_bytes = number("PRAGMA page_size");
+  const std::int64_t log_pages = std::min(max_bytes / 20 / page_bytes, kMostLogPages);
+  execute(fmt::format("PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}", log_pages,
+                      log_pages * page_bytes));
+  // The log can pass its own limit by one transaction.
+  return max_bytes - 3 * log_pages * page_bytes;
+}
+
+std::int64_t Database::file_bytes() {
+  return number("PRAGMA page_count") * number("PRAGMA page_size");
+}
+
+std::int64_t Database::used_bytes() {
+  return file_bytes() - number("PRAGMA freelist_count") * number("PRAGMA page_size");
 }
 
 sqlite3_stmt* Database::prepared(const char* sql) {

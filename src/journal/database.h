@@ -59,6 +59,16 @@ class Query {
   sqlite3_stmt* statement_;
 };
 
+// What an SQLite file is for.
+struct FileKind {
+  std::string_view name;
+  std::int64_t application_id = 0;
+  std::int64_t format = 0;
+  std::string schema;
+};
+
+const FileKind& journal_kind();
+
 class Database {
  public:
   enum class Access : std::uint8_t { Read, Write };
@@ -99,12 +109,19 @@ class Database {
     }
   }
 
-  // Throws unless this is a journal of a format that this release knows.
-  void require_journal();
+  // Gives an empty database its header and tables.
+  void create(const FileKind& kind);
+  // Throws unless it is of that kind, in a format that this release knows.
+  void require(const FileKind& kind);
   // Reads the whole file, unless `stop` is set first.
   void require_sound(const std::atomic<bool>& stop);
   // Closing then writes nothing.
   void abandon();
+
+  // Gives the write-ahead log its share of that size, and says how much is left for the file.
+  std::int64_t share_with_log(std::int64_t max_bytes);
+  std::int64_t file_bytes();
+  std::int64_t used_bytes();
 
  private:
   struct Close {
@@ -119,8 +136,5 @@ class Database {
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, Close>> statements_;
 };
-
-// "bidg", in the file's header.
-inline constexpr std::int64_t kApplicationId = 0x62696467;
 
 }  // namespace bidgate::journal

@@ -6,6 +6,7 @@
 
 #include "bidgate/journal/record.h"
 #include "bidgate/model/described.h"
+#include "bidgate/model/order_id.h"
 
 // clang-format off
 namespace bidgate {
@@ -29,6 +30,7 @@ BIDGATE_DESCRIBE(Volume, storage_class, bytes)
 BIDGATE_DESCRIBE(Service, cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips,
                  architecture, interconnect_group)
 BIDGATE_DESCRIBE(Order, services, max_price, denom, price_precision, owner)
+BIDGATE_DESCRIBE(OrderNumber, dseq, gseq, oseq)
 BIDGATE_DESCRIBE(ProviderStatus, pending, active, available, available_storage_bytes)
 
 constexpr int stored_number(Exclusion exclusion) {

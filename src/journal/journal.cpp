@@ -64,7 +64,7 @@ Database open_for_reading(const std::string& path) {
   if (size == 0) throw InputError(path + " is an empty journal: nothing has been recorded yet");
   // SQLite would take "file:" or ":memory:" for more than a name.
   Database database(std::filesystem::absolute(path), Database::Access::Read);
-  database.require_journal();
+  database.require(journal_kind());
   return database;
 }
 

@@ -58,6 +58,14 @@ std::string resolved(const std::string& path) {
 
 }  // namespace
 
+const FileKind& journal_kind() {
+  static const FileKind kKind{.name = "journal",
+                              .application_id = 0x62696467,  // "bidg"
+                              .format = kJournalFormat,
+                              .schema = fmt::format(kSchema, kAnswerColumns)};
+  return kKind;
+}
+
 JournalFile::Descriptor::Descriptor(const std::string& path, int flags)
     : number_(::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
   if (number_ < 0) fail_with_errno();
@@ -67,7 +75,8 @@ JournalFile::Descriptor::~Descriptor() {
   ::close(number_);
 }
 
-JournalFile::JournalFile(const std::string& path, const std::atomic<bool>& stop)
+JournalFile::JournalFile(const std::string& path, const std::atomic<bool>& stop,
+                         const FileKind& kind)
     : path_(resolved(path)), lock_(path_ + ".lock", O_RDWR | O_CREAT) {
   if (::flock(lock_.number(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) fail_with_errno();
@@ -77,13 +86,13 @@ JournalFile::JournalFile(const std::string& path, const std::atomic<bool>& stop)
   const bool exists = ::stat(path_.c_str(), &found) == 0;
   if (!exists && errno != ENOENT) fail_with_errno();
   if (exists && !S_ISREG(found.st_mode)) throw Trouble(Trouble::Kind::Unusable, "is not a file");
-  if (found.st_size == 0) create();
+  if (found.st_size == 0) create(kind);
 
   file_.emplace(path_, O_RDWR);
   require_header();
   {
     Database look(path_, Database::Access::Read);
-    look.require_journal();
+    look.require(kind);
     look.require_sound(stop);
   }
   database_.emplace(path_, Database::Access::Write);
@@ -94,14 +103,11 @@ JournalFile::JournalFile(const std::string& path, const std::atomic<bool>& stop)
 }
 
 // Under another name, so that a crash cannot leave half a journal.
-void JournalFile::create() const {
+void JournalFile::create(const FileKind& kind) const {
   const std::string draft = path_ + ".draft";
   for (const char* suffix : {"", "-wal", "-shm", "-journal"}) ::unlink((draft + suffix).c_str());
   const Descriptor only_for_us(draft, O_RDWR | O_CREAT | O_EXCL);
-  Database(draft, Database::Access::Write)
-      .execute(fmt::format("PRAGMA auto_vacuum = INCREMENTAL; BEGIN; PRAGMA application_id = {};"
-                           "PRAGMA user_version = {}; {} COMMIT; PRAGMA journal_mode = WAL",
-                           kApplicationId, kJournalFormat, fmt::format(kSchema, kAnswerColumns)));
+  Database(draft, Database::Access::Write).create(kind);
   // These belong to a journal that was moved away, and would corrupt the new one.
   ::unlink((path_ + "-shm").c_str());
   std::rename((path_ + "-wal").c_str(), (path_ + "-wal.old").c_str());

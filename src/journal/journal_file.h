@@ -12,7 +12,8 @@ namespace bidgate::journal {
 // anything but a sound journal of a known format is left exactly as it is.
 class JournalFile {
  public:
-  JournalFile(const std::string& path, const std::atomic<bool>& stop);
+  JournalFile(const std::string& path, const std::atomic<bool>& stop,
+              const FileKind& kind = journal_kind());
 
   Database& database() { return *database_; }
   // Whether the path now leads to another file, or none.
@@ -34,7 +35,7 @@ class JournalFile {
     int number_;
   };
 
-  void create() const;
+  void create(const FileKind& kind) const;
 
   std::string path_;
   Descriptor lock_;

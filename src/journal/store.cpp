@@ -12,7 +12,6 @@
 namespace bidgate::journal {
 namespace {
 
-constexpr std::int64_t kMostLogPages = 1000;
 // Anyone may send checks, so they have a share of their own and cannot push orders out.
 constexpr std::int64_t kChecksShareOfCap = 20;
 constexpr std::int64_t kRowOverheadBytes = 64;
@@ -22,7 +21,6 @@ constexpr std::int64_t kSlackBytes = 64 << 10;
 
 Store::Store(const std::string& path, const std::atomic<bool>& stop)
     : file_(path, stop),
-      page_bytes_(database_.number("PRAGMA page_size")),
       last_seq_(std::max(database_.number("SELECT max(seq) FROM orders"),
                          database_.number("SELECT max(seq) FROM events"))) {}
 
@@ -30,11 +28,7 @@ void Store::set_limits(const JournalLimits& limits) {
   if (std::exchange(limits_, limits).max_size_bytes == limits.max_size_bytes && cap_bytes_ > 0)
     return;
   cap_bytes_ = 0;
-  // The write-ahead log counts too, and can pass its own limit by one batch.
-  const std::int64_t log_pages = std::min(limits.max_size_bytes / 20 / page_bytes_, kMostLogPages);
-  database_.execute(fmt::format("PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {}",
-                                log_pages, log_pages * page_bytes_));
-  cap_bytes_ = limits.max_size_bytes - 3 * log_pages * page_bytes_;
+  cap_bytes_ = database_.share_with_log(limits.max_size_bytes);
   shrink();
 }
 
@@ -47,7 +41,7 @@ void Store::write(const Batch& batch) {
                    "is full: journal.max_size is too small for this cluster");
   };
   if (needed > cap_bytes_ / 2) throw too_large();
-  while (used_bytes() + needed > cap_bytes_) {
+  while (database_.used_bytes() + needed > cap_bytes_) {
     if (!has_garbage_ && !drop_oldest_segment(batch.is_checkpoint)) throw too_large();
     delete_some();
   }
@@ -69,7 +63,7 @@ void Store::write(const Batch& batch) {
         }
         write_entry(kind, time, body);
       });
-      size_bytes_ = file_bytes();
+      size_bytes_ = database_.file_bytes();
     });
   } catch (const Trouble&) {
     last_seq_ = seq_before;
@@ -156,20 +150,13 @@ bool Store::tidy(Time now) {
       "SELECT coalesce((SELECT time_us FROM events WHERE seq = first_seq - 1),"
       "                (SELECT time_us FROM orders WHERE seq = first_seq - 1), time_us) < ? "
       "FROM segments ORDER BY first_seq LIMIT 1 OFFSET 1";
-  if (!has_garbage_ && (used_bytes() > cap_bytes_ / 10 * 9 || any(kOldestSegmentIsPast))) {
+  if (!has_garbage_ &&
+      (database_.used_bytes() > cap_bytes_ / 10 * 9 || any(kOldestSegmentIsPast))) {
     drop_oldest_segment(false);
   }
   if (!has_garbage_) return false;
   delete_some();
   return true;
-}
-
-std::int64_t Store::file_bytes() {
-  return database_.number("PRAGMA page_count") * page_bytes_;
-}
-
-std::int64_t Store::used_bytes() {
-  return file_bytes() - database_.number("PRAGMA freelist_count") * page_bytes_;
 }
 
 // Readers start at the first segment, so its rows can then go a few at a time.
@@ -200,7 +187,7 @@ void Store::delete_some() {
 
 // Freed pages are used again, so the file shrinks only when the cap has been lowered.
 void Store::shrink() {
-  if (file_bytes() > cap_bytes_) database_.execute("PRAGMA incremental_vacuum");
+  if (database_.file_bytes() > cap_bytes_) database_.execute("PRAGMA incremental_vacuum");
 }
 
 }  // namespace bidgate::journal

@@ -26,8 +26,6 @@ class Store {
   void write_entry(Kind kind, Time time, std::string_view body);
   void add_event(Kind kind, Time time, std::string_view body);
   void end_leases_not_in(auto&& leases, Time time);
-  std::int64_t file_bytes();
-  std::int64_t used_bytes();
   bool drop_oldest_segment(bool even_the_last);
   void delete_some();
   void shrink();
@@ -35,7 +33,6 @@ class Store {
   JournalFile file_;
   Database& database_ = file_.database();
   JournalLimits limits_;
-  std::int64_t page_bytes_ = 0;
   std::int64_t cap_bytes_ = 0;  // For the main file.
   std::int64_t last_seq_ = 0;
   std::int64_t size_bytes_ = 0;

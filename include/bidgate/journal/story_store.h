@@ -34,8 +34,10 @@ class StoryStore {
 
   ChainPosition position() const;
   std::optional<OrderStory> find(const OrderId& id) const;
-  // Of any owner, oldest first.
-  std::vector<OrderStory> of_deployment(std::uint64_t dseq) const;
+  // Oldest first, and of any owner if none is named. Tenants choose their dseq, so one can have
+  // any number of orders: only the last kMostOfDeployment that were heard of are given.
+  static constexpr std::int64_t kMostOfDeployment = 100;
+  std::vector<OrderStory> of_deployment(std::uint64_t dseq, const std::string& owner = {}) const;
   // Those created from then on, oldest first. Memory does not grow with their number.
   void stories(Time since, const std::function<void(const OrderStory&)>& visit) const;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -12,23 +10,11 @@
 #include "bidgate/reports/replay.h"
 #include "support/builders.h"
 #include "support/catch.h"
+#include "support/folder.h"
 
 namespace bidgate::testing {
 
 using namespace std::chrono_literals;
-
-class Folder {
- public:
-  Folder() : path_(std::filesystem::temp_directory_path() / "bidgate-XXXXXX") {
-    REQUIRE(::mkdtemp(path_.data()) != nullptr);
-  }
-  ~Folder() { std::filesystem::remove_all(path_); }
-
-  std::string journal() const { return path_ + "/journal.db"; }
-
- private:
-  std::string path_;
-};
 
 inline void wait_until(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + 120s;
