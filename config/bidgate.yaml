@@ -30,6 +30,10 @@ provider:
   # bidgate's own pod. Touching it makes the provider recount its room after a decline.
   # refresh_pod: akash-services/bidgate-0
 
+# Follows the chain, to learn what became of every order and what the market pays. It only reads.
+# These are `node` and `from` in the provider's Helm values.
+# chain: {rpc_url: "http://akash-node-1:26657", provider: akash1fxa9example}
+
 # A bid holds its room until its pods arrive, it is lost, or this much time has passed.
 holds:
   ttl: 10m

@@ -73,10 +73,9 @@ bool has_value(const Field& field) {
 }
 
 std::string read_text(const Field& field) {
-  constexpr std::size_t kMaxBytes = 4096;
   if (!field) return {};
   std::string value(text::trim(field.string()));
-  if (text::printable(value, kMaxBytes) != value) {
+  if (text::printable(value, kMaxTextBytes) != value) {
     field.fail("has a control or invisible character, or is longer than 4096 bytes");
   }
   return value;

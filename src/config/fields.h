@@ -13,6 +13,7 @@ namespace bidgate::config {
 using text::Field;
 
 inline constexpr std::int64_t kMaxOvercommitPercent = 10'000;
+inline constexpr std::size_t kMaxTextBytes = 4096;
 
 struct Origin {
   std::string folder;  // Where relative paths start.

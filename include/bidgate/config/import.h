@@ -16,7 +16,8 @@ struct Imported {
 
 // The config that gives the prices which the script in these Helm values gives, even where their
 // author meant something else. A warning says so then, and wherever the import cannot tell. Only
-// the keys about bidding are read, so nothing of the wallet is ever copied. Throws InputError.
+// the keys about bidding and the chain are read, so no secret of the wallet is ever copied. Throws
+// InputError.
 Imported import_helm_values(std::string_view values);
 
 }  // namespace bidgate::config

@@ -6,6 +6,7 @@
 #include "bidgate/config/url.h"
 #include "bidgate/policy/price.h"
 #include "bidgate/text/strings.h"
+#include "chain_values.h"
 #include "differences.h"
 #include "given.h"
 #include "gpu_mappings.h"
@@ -162,6 +163,7 @@ Imported import_helm_values(std::string_view yaml) {
       flag == "true" || flag == "yes" || flag == "on") {
     root["provider"]["ip_operator_url"].set("http://operator-ip.akash-services:8080/usage");
   }
+  import_chain(root["chain"], values);
   return {root.yaml(), values.take_warnings(),
           differences_from(script, settings.pricing, has_list)};
 }

@@ -115,6 +115,7 @@ class Pod:
         config.setdefault("cluster", {})["kubeconfig"] = str(self.path("kubeconfig"))
         del config["provider"]["status_url"]
         config.get("pricing", {}).pop("akt", None)
+        config.pop("chain", None)
         assert "://" not in yaml.safe_dump(config), "the daemon would leave this machine"
         return yaml.safe_dump(config)
 

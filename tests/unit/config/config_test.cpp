@@ -197,6 +197,10 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
       {"provider: {status_url: 'provider:8443'}", "starts with http"},
       {"provider: {status_url: 'https://a:b@c.invalid/'}", "no credentials"},
       {"provider: {refresh_pod: ../secrets}", "a namespace and a pod"},
+      {"chain: {provider: akash1a}", "chain.rpc_url: is missing"},
+      {"chain: {rpc_url: 'http://a.invalid'}", "chain.provider: is missing"},
+      {"chain: {rpc_url: 'a.invalid:26657', provider: akash1a}", "starts with http"},
+      {"chain: {rpc_url: 'http://a.invalid', provider: 'a b'}", "not one address"},
       {"journal: {retention: 1d}", "journal.path: is missing"},
       {"ratios: [{resource: cpu, per: cpu, min: 1Gi}]", "ratios[0].per: must differ"},
       {"ratios: [{resource: cpu, per: gpu}]", "needs a min"},
@@ -237,6 +241,10 @@ TEST_CASE("a mistake is refused with its line, its key and the likely intent") {
 TEST_CASE("credentials in a URL are not printed") {
   CHECK(redacted_url("https://me:pw@a.invalid/x@y?ids=akt&x_api_key=k&token=t") ==
         "https://REDACTED@a.invalid/x@y?ids=akt&x_api_key=REDACTED&token=REDACTED");
+  CHECK(redacted_rpc_url(
+            "https://me:pw@a-long-name.of.a.host.invalid/akash/0123456789abcdef/?key=k") ==
+        "https://REDACTED@a-long-name.of.a.host.invalid/akash/REDACTED/?key=REDACTED");
+  CHECK(redacted_rpc_url("http://a.invalid/0123456789abcdef") == "http://a.invalid/REDACTED");
   CHECK(split_login("https://me:p%40w@a.invalid/x").login == "me:p@w");
   CHECK(split_login("https://me:p%40w@a.invalid/x").url == "https://a.invalid/x");
 }

@@ -157,6 +157,32 @@ TEST_CASE("an allow list's URL is taken as curl takes it") {
   }
 }
 
+TEST_CASE("the chain is followed at the provider's own node") {
+  const Import own("from: akash1bbb\nnode: tcp://me:SECRET@node.invalid:26657\nchainid: sandbox-2");
+  CHECK(own.config.chain == Chain{"http://me:SECRET@node.invalid:26657", "akash1bbb", "sandbox-2"});
+  CHECK_THAT(own.warnings, !ContainsSubstring("node") && !ContainsSubstring("SECRET"));
+
+  const Import usual("from: AKASH1BBB\nchainid:\n  c2VjcmV0");
+  CHECK(usual.config.chain == Chain{"https://akash-rpc.polkachu.com:443", "akash1bbb", ""});
+  CHECK_THAT(usual.warnings, ContainsSubstring("node: is not set, so the provider uses"));
+}
+
+TEST_CASE("values that do not give the chain's settings are told what to add") {
+  const auto [values, advice] = GENERATE(table<std::string, std::string>({
+      {"from: wallet\nnode: http://a:SECRET@n.invalid",
+       "rpc_url: http://REDACTED@n.invalid, provider: ADDRESS"},
+      {"from: akash1-key", "line 1: from: is not the provider's address"},
+      {"from: akash1bbb\n  SECRET", "line 1: from: is not the provider's address"},
+      {"from: [akash1bbb]", "line 1: from: is not the provider's address"},
+      {"domain: example.com", "from: is not the provider's address"},
+      {"from: akash1bbb\nnode:", "node: is not the URL"},
+      {"from: akash1bbb\nnode: http://n.invalid\n  SECRET", "rpc_url: URL, provider: akash1bbb"},
+  }));
+  const Import import(values);
+  CHECK_FALSE(import.config.chain);
+  CHECK_THAT(import.warnings, ContainsSubstring(advice) && !ContainsSubstring("SECRET"));
+}
+
 TEST_CASE("uakt is priced from the script's feeds, unless the script fixes its price") {
   const Config usual = Import("domain: example.com").config;
   REQUIRE(usual.akt.feeds.size() == 2);
