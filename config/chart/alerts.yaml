@@ -17,10 +17,17 @@ groups:
           summary: "bidgate declines every order: its {{ $labels.check }} check fails. See /health."
 
       - alert: BidgateHookLost
-        expr: bidgate_health_level{check="unmatched_leases"} > 0
+        expr: bidgate_health_level{check=~"unmatched_leases|bids_asked"} > 0
         labels: {severity: critical}
         annotations:
-          summary: A new lease matches no bid of bidgate's. The provider may have lost the hook.
+          summary: The provider bid or leased without asking bidgate. It may have lost the hook.
+
+      - alert: BidgateProviderNotBidding
+        expr: bidgate_health_level{check=~"bids_on_chain|orders_reach_hook"} > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The chain shows orders that the provider drops. See {{ $labels.check }} in /health."
 
       - alert: BidgateGpuWithoutPrice
         expr: bidgate_health_level{check="gpu_prices"} > 0
@@ -30,7 +37,9 @@ groups:
           summary: An installed GPU model has no price. /health names it.
 
       - alert: BidgateDegraded
-        expr: bidgate_health_level{check!~"mode|unmatched_leases|gpu_prices"} == 1
+        expr: >-
+          bidgate_health_level{check!~"mode|unmatched_leases|gpu_prices",
+          check!~"bids_asked|bids_on_chain|orders_reach_hook"} == 1
         for: 10m
         labels: {severity: warning}
         annotations:

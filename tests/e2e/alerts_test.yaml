@@ -75,3 +75,23 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, model: a100}
             exp_annotations: {summary: 2.5 idle a100 GPUs lack the CPU or memory to be leased.}
+
+  - name: each fault that only the chain shows raises one alert
+    interval: 1m
+    input_series:
+      - {series: 'bidgate_mode{mode="enforce"}', values: 1+0x11}
+      - {series: 'bidgate_health_level{check="chain"}', values: 1+0x11}
+      - {series: 'bidgate_health_level{check="bids_asked"}', values: 1+0x11}
+      - {series: 'bidgate_health_level{check="bids_on_chain"}', values: 1+0x11}
+      - {series: 'bidgate_health_level{check="orders_reach_hook"}', values: 1+0x11}
+    promql_expr_test:
+      - expr: &by_check 'count by (alertname, check) (ALERTS{alertstate="firing"})'
+        eval_time: 4m
+        exp_samples: [{labels: '{alertname="BidgateHookLost", check="bids_asked"}', value: 1}]
+      - expr: *by_check
+        eval_time: 11m
+        exp_samples:
+          - {labels: '{alertname="BidgateDegraded", check="chain"}', value: 1}
+          - {labels: '{alertname="BidgateHookLost", check="bids_asked"}', value: 1}
+          - {labels: '{alertname="BidgateProviderNotBidding", check="bids_on_chain"}', value: 1}
+          - {labels: '{alertname="BidgateProviderNotBidding", check="orders_reach_hook"}', value: 1}
