@@ -137,12 +137,13 @@ std::vector<Node> Cluster::nodes() const {
 }
 
 SavedState Cluster::saved_state() const {
-  return {state_->holds.save(), state_->holds.last_id(), state_->provider, state_->updates.save(),
-          state_->learner.save()};
+  return {state_->holds.save(),   state_->holds.last_id(), state_->provider,
+          state_->updates.save(), state_->learner.save(),  state_->holds.chain_current()};
 }
 
 void Cluster::restore(const SavedState& memory) {
   state_->holds.restore(memory.holds, memory.last_hold, state_->settings->overcommit);
+  state_->holds.set_chain_current(memory.chain_current);
   state_->provider = memory.provider;
   state_->updates.restore(memory.updates);
   state_->inventory.unsettle();

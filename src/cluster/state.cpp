@@ -139,6 +139,16 @@ bool Cluster::State::on(const SourcesChanged& event, Time /*now*/) {
   return std::exchange(inventory.sources(), event.sources) != event.sources;
 }
 
+bool Cluster::State::on(const ChainRead& event, Time now) {
+  if (event.bids.empty() && event.current == holds.chain_current()) return false;
+  const ChainOutcomes::Leases leases = chain.apply(event, *settings, timing.hold_ttl, now);
+  leases_awaiting_pods.insert(leases.mistaken.begin(), leases.mistaken.end());
+  for (const auto* names : {&leases.named, &leases.mistaken}) {
+    for (const std::string& name : *names) find_hold(name, "");
+  }
+  return touched(true);
+}
+
 bool Cluster::State::on(const Tick& /*event*/, Time now) {
   settle(now);
   const bool moved = inventory.view().doubt.empty() && holds.repair(*settings);
@@ -165,16 +175,22 @@ const policy::ClusterView& Cluster::State::view_for(const Order& order) {
 }
 
 void Cluster::State::match_lease(const std::string& name, const std::string& node) {
-  const Lease* lease = inventory.leases().find(name);
-  if (lease != nullptr && lease->closing) claims.release(name, *settings);
-  if (lease == nullptr || lease->closing || !inventory.pods().by_lease().contains(name)) return;
   const auto settled = [&] {
     const Hold* const hold = holds.claimed_by(name);
     return hold != nullptr && hold->standing == Standing::Settled;
   };
   const bool was_settled = settled();
-  const bool ours = claims.count_pods(*lease, node, *settings);
+  find_hold(name, node);
   if (!was_settled && settled()) note_ready(holds.claimed_by(name)->reservation, provider.stuck);
+}
+
+void Cluster::State::find_hold(const std::string& name, const std::string& node) {
+  const Lease* lease = inventory.leases().find(name);
+  if (lease == nullptr) return;
+  claims.claim_by_number(*lease, *settings);
+  if (lease->closing) claims.release(name, *settings);
+  if (lease->closing || !inventory.pods().by_lease().contains(name)) return;
+  const bool ours = claims.count_pods(*lease, node, *settings);
   if (leases_awaiting_pods.erase(name) > 0 && !ours) {
     outcomes.push_back({Outcome::Kind::ForeignLease, 0, name});
   }
@@ -186,7 +202,8 @@ void Cluster::State::match_all_leases() {
   for (const auto& [id, hold] : holds.all()) {
     if (!owners.insert(hold.order.owner).second) continue;
     for (const Lease* lease : inventory.leases().of_owner(hold.order.owner)) {
-      if (lease->created > hold.made) names.insert(lease->namespace_name);
+      if (lease->created > hold.made || holds.made_for(*lease) != nullptr)
+        names.insert(lease->namespace_name);
     }
   }
   for (const std::string& name : names) match_lease(name, "");

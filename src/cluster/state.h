@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bidgate/cluster/cluster.h"
+#include "holds/chain_outcomes.h"
 #include "holds/contract_gpus.h"
 #include "holds/count_keeper.h"
 #include "holds/hold_book.h"
@@ -34,6 +35,7 @@ struct Cluster::State {
   bool on(const StatusFetched& event, Time now);
   bool on(const StatusFailed& event, Time now);
   bool on(const SourcesChanged& event, Time now);
+  bool on(const ChainRead& event, Time now);
   bool on(const Tick& event, Time now);
 
   // Passes `changed` through, noting that holds may have lost their room.
@@ -43,6 +45,8 @@ struct Cluster::State {
   // With the provider's count, if a decision on this order reads it.
   const policy::ClusterView& view_for(const Order& order);
   void match_lease(const std::string& name, const std::string& node);
+  // The same, for when the lease itself has not changed.
+  void find_hold(const std::string& name, const std::string& node);
   void match_all_leases();
   void end_lease(const std::string& name);
 
@@ -53,6 +57,7 @@ struct Cluster::State {
   GpuLearner learner{inventory};
   HoldBook holds{inventory, outcomes};
   Claims claims{inventory, holds, outcomes};
+  ChainOutcomes chain{inventory, holds, claims, outcomes};
   CountKeeper provider_count{inventory, holds};
   Updates updates{inventory};
   ContractGpuCount contract_gpus{inventory, holds, updates};

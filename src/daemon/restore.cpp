@@ -60,6 +60,14 @@ void move_nothing_past(Time now, SavedState& state) {
   }
 }
 
+// A bid that another copy's follower showed to stand may be one whose end ours will never report.
+void await_word_from_the_chain(SavedState& state) {
+  state.chain_current = false;
+  for (cluster::SavedHold& hold : state.holds) {
+    if (hold.on_chain != cluster::OnChain::Ended) hold.on_chain = cluster::OnChain::Unknown;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Feature> start_from_saved_state(Context& context) {
@@ -85,6 +93,7 @@ std::unique_ptr<Feature> start_from_saved_state(Context& context) {
   }
   if (!state) return nullptr;
   move_nothing_past(context.now(), *state);
+  await_word_from_the_chain(*state);
   context.live_cluster().restore(*state);
   log::info("holds restored from {}: {}", source, context.live_cluster().cluster().open_holds());
   return nullptr;

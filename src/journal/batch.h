@@ -32,18 +32,20 @@ enum class Kind : std::uint8_t {
   StatusFailed,
   Sources,
   Tick,
+  Chain,
   // For the other tables.
   Order,
   Check,
   Won,
+  NotWon,
   LeaseEnded,
   Holds,
 };
 
-inline constexpr std::array<std::string_view, 19> kEventNames{
+inline constexpr std::array<std::string_view, 20> kEventNames{
     "checkpoint", "rules",      "steer",         "use",     "node",     "node_gone", "nodes",
     "lease",      "lease_gone", "leases",        "pod",     "pod_gone", "some_pods", "pods",
-    "fresh",      "status",     "status_failed", "sources", "tick"};
+    "fresh",      "status",     "status_failed", "sources", "tick",     "chain"};
 
 // The events that are stored just as they are.
 template <typename Event>
@@ -60,7 +62,8 @@ inline constexpr std::tuple kPlainEvents{Plain<cluster::NodeSeen>{Kind::Node},
                                          Plain<cluster::StatusFailed>{Kind::StatusFailed},
                                          Plain<cluster::NodesListed>{Kind::Nodes},
                                          Plain<cluster::Fresh>{Kind::Fresh},
-                                         Plain<cluster::Tick>{Kind::Tick}};
+                                         Plain<cluster::Tick>{Kind::Tick},
+                                         Plain<cluster::ChainRead>{Kind::Chain}};
 
 inline bool changes_pods(Kind kind) {
   return kind == Kind::Pod || kind == Kind::PodGone || kind == Kind::Pods;

@@ -25,7 +25,7 @@ BIDGATE_DESCRIBE(Node, name, exclusion, allocatable, hardware, passthrough_gpus,
 BIDGATE_DESCRIBE(Pod, namespace_name, name, node, request, ram_volume_bytes, lease, starting,
                  unreadable, preferred_node, needs, passthrough_gpus, service, revision, unordered,
                  grace_seconds, amd_gpus, extended, constraints, interconnect_group)
-BIDGATE_DESCRIBE(Lease, namespace_name, owner, created, closing)
+BIDGATE_DESCRIBE(Lease, namespace_name, owner, created, closing, number)
 BIDGATE_DESCRIBE(Volume, storage_class, bytes)
 BIDGATE_DESCRIBE(Service, cpu_millis, memory_bytes, volumes, gpus, cards, count, endpoints, ips,
                  architecture, interconnect_group)
@@ -77,12 +77,12 @@ namespace bidgate::cluster {
 
 BIDGATE_DESCRIBE(SavedHold::Spot, service, node, replicas, steered)
 BIDGATE_DESCRIBE(SavedHold, id, made, order, spots, lease, replanned, standing, twin_made, asked,
-                 listed_pending)
+                 listed_pending, number, on_chain)
 BIDGATE_DESCRIBE(InactiveLeases, totals, leases, pending, suspected, suspected_since)
 BIDGATE_DESCRIBE(ProviderRecord, back, down, briefly, down_since, stayed_down, had_active, stuck)
 BIDGATE_DESCRIBE(Vacancy, pod, node, request, cards, wait_until, gone, handed_out, devices)
 BIDGATE_DESCRIBE(Update, lease, group, replicas, vacancies)
-BIDGATE_DESCRIBE(SavedState, holds, last_hold, provider, updates, gpus)
+BIDGATE_DESCRIBE(SavedState, holds, last_hold, provider, updates, gpus, chain_current)
 
 BIDGATE_DESCRIBE(NodeSeen, node)
 BIDGATE_DESCRIBE(NodeGone, name)
@@ -94,6 +94,8 @@ BIDGATE_DESCRIBE(LeaseGone, namespace_name)
 BIDGATE_DESCRIBE(Fresh, kind, as_of)
 BIDGATE_DESCRIBE(StatusFetched, status, requested, deciding)
 BIDGATE_DESCRIBE(SourcesChanged, sources)
+BIDGATE_DESCRIBE(BidNews, hold, made, order, state)
+BIDGATE_DESCRIBE(ChainRead, current, bids)
 
 constexpr int stored_number(Kind kind) {
   switch (kind) {
@@ -109,6 +111,16 @@ constexpr int stored_number(Standing standing) {
     case Standing::Live: return 0;
     case Standing::Dropped: return 1;
     case Standing::Settled: return 2;
+  }
+  return -1;
+}
+
+constexpr int stored_number(OnChain state) {
+  switch (state) {
+    case OnChain::Unknown: return 0;
+    case OnChain::Open: return 1;
+    case OnChain::Won: return 2;
+    case OnChain::Ended: return 3;
   }
   return -1;
 }

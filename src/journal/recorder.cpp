@@ -240,6 +240,8 @@ void Recorder::configured(std::string rules, JournalLimits limits, Time now) {
 void Recorder::outcome(const cluster::Outcome& outcome, Time now) {
   if (outcome.kind == cluster::Outcome::Kind::Won) {
     state_->events.add(Kind::Won, now, outcome.hold, outcome.lease);
+  } else if (outcome.kind == cluster::Outcome::Kind::ForeignLease) {
+    state_->events.add(Kind::NotWon, now, outcome.lease);
   } else if (outcome.kind == cluster::Outcome::Kind::LeaseEnded) {
     state_->events.add(Kind::LeaseEnded, now, outcome.lease);
   }

@@ -95,6 +95,10 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
           in.take<std::string_view>(), time, hold, last_seq_);
       return;
     }
+    case Kind::NotWon:
+      database_.change("DELETE FROM leases WHERE namespace = ? AND ended_us IS NULL",
+                       in.take<std::string_view>());
+      return;
     case Kind::LeaseEnded:
       database_.change("UPDATE leases SET ended_us = ? WHERE namespace = ? AND ended_us IS NULL",
                        time, in.take<std::string_view>());

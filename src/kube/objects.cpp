@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
 #include <ctime>
 
 #include "bidgate/text/strings.h"
@@ -85,14 +86,29 @@ Reading pod_seen(const text::Value& object) {
   return {cluster::PodSeen{std::move(pod)}, std::move(warning)};
 }
 
+// None, unless each part is a whole number that fits.
+OrderNumber order_number_in(const akash::Labels& labels) {
+  const auto read = [&](std::string_view key, auto& part) {
+    const std::string_view digits = akash::value_of(labels, key).value_or("");
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), part);
+    return error == std::errc{} && end == digits.end();
+  };
+  OrderNumber number;
+  const bool whole = read("akash.network/lease.id.dseq", number.dseq) &&
+                     read("akash.network/lease.id.gseq", number.gseq) &&
+                     read("akash.network/lease.id.oseq", number.oseq);
+  return whole && number.known() ? number : OrderNumber{};
+}
+
 Reading namespace_seen(const text::Value& object) {
   const Field root(object);
   const Field metadata = root["metadata"];
-  const auto owner = akash::lease_owner(labels_in(metadata["labels"]));
+  const akash::Labels labels = labels_in(metadata["labels"]);
+  const auto owner = akash::lease_owner(labels);
   if (!owner) return {cluster::LeaseGone{name_in(root)}};
-  return {cluster::LeaseSeen{{name_in(root), std::string(*owner),
-                              time_in(metadata["creationTimestamp"]),
-                              static_cast<bool>(metadata["deletionTimestamp"])}}};
+  return {cluster::LeaseSeen{
+      {name_in(root), std::string(*owner), time_in(metadata["creationTimestamp"]),
+       static_cast<bool>(metadata["deletionTimestamp"]), order_number_in(labels)}}};
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ def test_a_daemon_keeps_the_history_the_holds_and_what_was_learnt(start_daemon, 
             assert "learnt from 3 owners" in daemon.json("/v1/inventory")["reserves"][0]["why"]
         assert daemon.bid(order())["bid"]
         daemon.stop()
-        assert format_of(path) == 2 and history < history_of(path)
+        assert format_of(path) == 3 and history < history_of(path)
         assert report("demand", path)["orders"] == orders
         assert report("replay", path)["recorded"]["differences"]["total"] == 0
 
@@ -93,7 +93,7 @@ def test_a_full_disk_leaves_the_old_format_until_there_is_room(start_daemon, tmp
 
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     wait_until(lambda: count(path) == 12, "the order")
-    assert format_of(path) == 2 and history < history_of(path)
+    assert format_of(path) == 3 and history < history_of(path)
 
 
 def test_killed_as_it_changes_the_format_it_loses_nothing(start_daemon, tmp_path):
@@ -113,5 +113,5 @@ def test_killed_as_it_changes_the_format_it_loses_nothing(start_daemon, tmp_path
         daemon.kill()
         assert rows(path, "PRAGMA integrity_check") == [("ok",)]
         assert history <= history_of(path)
-        assert format_of(path) == (1 if history_of(path) == history else 2)
+        assert format_of(path) == (1 if history_of(path) == history else 3)
         assert report("replay", path)["recorded"]["differences"]["total"] == 0

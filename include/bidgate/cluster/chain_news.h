@@ -18,6 +18,7 @@ struct BidNews {
   bool operator==(const BidNews&) const = default;
 };
 
+// A daemon that starts takes no saved hold for Open or Won until it is told so again.
 struct ChainRead {
   // Whether the follower is at the chain's tip, and understands it. It is sent when it changes.
   bool current = false;

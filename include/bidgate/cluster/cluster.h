@@ -61,6 +61,7 @@ struct SavedState {
   ProviderRecord provider;
   std::vector<Update> updates;
   std::vector<policy::GpuHistory> gpus;
+  bool chain_current = false;  // By the last ChainRead.
 
   bool operator==(const SavedState&) const = default;
 };

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "bidgate/cluster/chain_news.h"
 #include "bidgate/cluster/lease_table.h"
 #include "bidgate/cluster/pod_table.h"
 #include "bidgate/model/objects.h"
@@ -77,6 +78,6 @@ struct Tick {};
 
 using Event = std::variant<NodeSeen, NodeGone, PodSeen, PodGone, LeaseSeen, LeaseGone, NodesListed,
                            LeasesListed, PodsListed, Fresh, StatusFetched, StatusFailed,
-                           SourcesChanged, Tick>;
+                           SourcesChanged, ChainRead, Tick>;
 
 }  // namespace bidgate::cluster

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bidgate/model/order.h"
+#include "bidgate/model/order_id.h"
 #include "bidgate/model/time.h"
 
 namespace bidgate::cluster {
@@ -14,7 +15,7 @@ using HoldId = std::uint64_t;
 
 enum class Standing : std::uint8_t {
   Live,     // The provider still has a reservation for it, even if all its pods have come.
-  Dropped,  // It has none, or the time to live has passed.
+  Dropped,  // It has none, the chain has ended the bid, or the time to live has passed.
   Settled,  // Its lease runs whole, and needs no hold any more.
 };
 
@@ -49,6 +50,8 @@ struct BasicHold {
   Time twin_made;
   std::vector<Service> asked;   // The services as the provider has them, if they differ.
   bool listed_pending = false;  // By the last status, although a lease has claimed it.
+  OrderNumber number;           // Once the chain has shown its bid.
+  OnChain on_chain = OnChain::Unknown;
 
   bool operator==(const BasicHold&) const = default;
 };
@@ -64,10 +67,10 @@ void pin_cards(SavedHold& hold, const std::vector<Card>& cards);
 struct Outcome {
   enum class Kind : std::uint8_t {
     Won,           // `lease` claimed `hold`. A later Won for the same lease corrects this one.
-    Lost,          // The provider no longer lists the reservation of `hold`.
+    Lost,          // The chain or the provider's status has ended `hold`, which had no lease.
     Expired,       // `hold` reached its time to live with no lease.
     Evicted,       // `hold` was the oldest when there were too many.
-    ForeignLease,  // `lease` is new, and its pods match no bid of ours.
+    ForeignLease,  // `lease` is new, and matches no bid of ours. This corrects a Won too.
     LeaseEnded,    // The namespace `lease` is gone.
     OnPlan,        // A steered pod of `lease` was bound to the node that it was steered to.
     OffPlan,       // Or to another.

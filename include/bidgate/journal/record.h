@@ -13,7 +13,7 @@
 
 namespace bidgate::journal {
 
-inline constexpr int kJournalFormat = 2;
+inline constexpr int kJournalFormat = 3;
 
 struct Placed {
   std::uint32_t service = 0;

@@ -11,6 +11,7 @@
 #include "bidgate/model/constraints.h"
 #include "bidgate/model/devices.h"
 #include "bidgate/model/gpu.h"
+#include "bidgate/model/order_id.h"
 #include "bidgate/model/resources.h"
 #include "bidgate/model/time.h"
 
@@ -92,6 +93,7 @@ struct Lease {
   std::string owner;
   Time created;
   bool closing = false;  // The namespace is being deleted.
+  OrderNumber number;    // If its labels give one.
 
   bool operator==(const Lease&) const = default;
 };

@@ -60,16 +60,17 @@ Census census_of(const Inventory& inventory, const std::string& lease) {
 }
 
 std::vector<HoldId> Claims::candidates_for(const Lease& lease, const Census& pods) const {
-  std::set<std::pair<Likelihood, HoldId>> ranked;
+  if (is_certain(lease)) return {};
+  std::set<std::tuple<Likelihood, bool, HoldId>> ranked;
   for (const HoldId id : book_.of_owner(lease.owner)) {
     const Hold& hold = book_.at(id);
     if (hold.made >= lease.created) break;
-    if (!hold.lease.empty() || match(hold, pods) == Match::Not) continue;
-    ranked.emplace(likelihood(hold, pods), id);
+    if (!hold.lease.empty() || !hold.may_be_for(lease) || match(hold, pods) == Match::Not) continue;
+    ranked.emplace(likelihood(hold, pods), hold.on_chain != OnChain::Won, id);
   }
   std::vector<HoldId> ids;
   ids.reserve(ranked.size());
-  for (const auto& entry : ranked) ids.push_back(entry.second);
+  for (const auto& entry : ranked) ids.push_back(std::get<HoldId>(entry));
   return ids;
 }
 
@@ -84,12 +85,28 @@ void Claims::claim(Hold& hold, const Lease& lease, const policy::Settings& setti
   if (before != nullptr) give_back(*before, settings);
 }
 
+void Claims::claim_by_number(const Lease& lease, const policy::Settings& settings) {
+  Hold* const hold = book_.made_for(lease);
+  Hold* const guess = book_.claimed_by(lease.namespace_name);
+  if (hold == nullptr || hold == guess) return;
+  // Two namespaces with one number must not take it from each other.
+  const Lease* const holder = inventory_.leases().find(hold->lease);
+  if (holder != nullptr && hold->is_for(*holder)) return;
+
+  if (guess != nullptr) give_back(*guess, settings);
+  const bool has_all_its_room = hold->live() && hold->lease.empty();
+  if (!has_all_its_room && hold->on_chain != OnChain::Ended) book_.revive(*hold, settings);
+  book_.set_lease(*hold, lease.namespace_name);
+  outcomes_.push_back({Outcome::Kind::Won, hold->id, lease.namespace_name});
+}
+
 bool Claims::count_pods(const Lease& lease, const std::string& node,
                         const policy::Settings& settings) {
   const std::string& name = lease.namespace_name;
   const Census pods = census_of(inventory_, name);
   Hold* hold = book_.claimed_by(name);
-  if (hold != nullptr && hold->standing == Standing::Settled) return true;
+  if (hold != nullptr && (hold->standing == Standing::Settled || hold->on_chain == OnChain::Ended))
+    return true;
 
   if (hold == nullptr || !hold->live() || census_of(*hold) != pods) {
     if (const std::vector<HoldId> candidates = candidates_for(lease, pods); !candidates.empty()) {
@@ -130,12 +147,18 @@ void Claims::release(const std::string& lease, const policy::Settings& settings)
            (other.reservation == hold->reservation ||
             (other.order.owner == hold->order.owner && match(other, replicas) != Match::Not));
   };
-  if ((!hold->live() || (from_status.configured && !from_status.stale)) &&
+  if (hold->on_chain != OnChain::Won && hold->on_chain != OnChain::Ended &&
+      (!hold->live() || (from_status.configured && !from_status.stale)) &&
       std::ranges::any_of(book_.all(), is_alike)) {
     give_back(*hold, settings);
   } else {
     book_.set_standing(*hold, Standing::Dropped);
   }
+}
+
+bool Claims::is_certain(const Lease& lease) const {
+  const Hold* const hold = book_.claimed_by(lease.namespace_name);
+  return hold != nullptr && hold->is_for(lease);
 }
 
 // Another lease has a hold that suits this one, and may belong with a hold that nobody has.
@@ -145,6 +168,7 @@ bool Claims::may_be_mixed_up(const Lease& lease, const Census& pods) const {
   for (const HoldId id : book_.of_owner(lease.owner)) {
     const Hold& hold = book_.at(id);
     if (hold.made >= lease.created) break;
+    if (!hold.may_be_for(lease)) continue;
     suitable = suitable || match(hold, pods) != Match::Not;
     unclaimed = unclaimed || hold.lease.empty();
   }
@@ -153,7 +177,11 @@ bool Claims::may_be_mixed_up(const Lease& lease, const Census& pods) const {
 
 void Claims::give_back(Hold& hold, const policy::Settings& settings) {
   book_.set_lease(hold, "");
-  if (hold.live()) book_.revive(hold, settings);
+  if (hold.on_chain == OnChain::Ended) {
+    book_.set_standing(hold, Standing::Dropped);
+  } else if (hold.standing != Standing::Dropped) {
+    book_.revive(hold, settings);
+  }
 }
 
 // A status drops the oldest of the holds with equal totals, and it was a younger one that lost.
@@ -163,9 +191,11 @@ void Claims::revive_in_place_of_twin(Hold& hold, const Lease& lease,
     Hold& twin = book_.at(id);
     if (twin.made >= lease.created || twin.made > hold.twin_made) return;
     if (twin.reservation != hold.reservation || !twin.lease.empty()) continue;
-    outcomes_.push_back({Outcome::Kind::Lost, id});
-    book_.set_standing(twin, Standing::Dropped);
-    twin.twin_made = std::exchange(hold.twin_made, twin.reserved_since());
+    if (!book_.vouched_for(twin) && twin.on_chain != OnChain::Won) {
+      outcomes_.push_back({Outcome::Kind::Lost, id});
+      book_.set_standing(twin, Standing::Dropped);
+      twin.twin_made = std::exchange(hold.twin_made, twin.reserved_since());
+    }
     book_.revive(hold, settings);
     return;
   }
@@ -174,19 +204,21 @@ void Claims::revive_in_place_of_twin(Hold& hold, const Lease& lease,
 // Two leases of one owner may each have claimed the other's hold while they had few pods.
 void Claims::take_from_another_lease(const Lease& lease, const Census& pods,
                                      const policy::Settings& settings) {
+  if (is_certain(lease)) return;
   Hold* const own = book_.claimed_by(lease.namespace_name);
   for (const HoldId id : book_.of_owner(lease.owner)) {
     Hold& wanted = book_.at(id);
     if (wanted.made >= lease.created) return;
     const Lease* const other = inventory_.leases().find(wanted.lease);
-    if (other == nullptr || wanted.standing == Standing::Settled ||
-        match(wanted, pods) > Match::ByKind ||
+    if (other == nullptr || wanted.standing == Standing::Settled || wanted.is_for(*other) ||
+        !wanted.may_be_for(lease) || match(wanted, pods) > Match::ByKind ||
         (own != nullptr && likelihood(wanted, pods) >= likelihood(*own, pods))) {
       continue;
     }
     const Census other_pods = census_of(inventory_, other->namespace_name);
     std::vector<HoldId> spares = candidates_for(*other, other_pods);
-    if (own != nullptr && own->made < other->created) spares.push_back(own->id);
+    if (own != nullptr && own->made < other->created && own->may_be_for(*other))
+      spares.push_back(own->id);
     for (const HoldId spare : spares) {
       if (match(book_.at(spare), other_pods) > Match::ByKind) continue;
       // Two leases must not take one live hold from each other for ever.

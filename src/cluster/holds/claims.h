@@ -1,6 +1,7 @@
 #pragma once
 
-// Nothing that the provider sends has an order id, so a lease finds its bid by owner and size.
+// The hook is given no order id. So a lease finds its bid by number if the chain has shown that,
+// and otherwise by owner and size.
 
 #include <map>
 #include <string>
@@ -24,7 +25,7 @@ using Census = std::map<Resources, std::int64_t>;
 
 Census census_of(const Inventory& inventory, const std::string& lease);
 
-// Like bids cannot be told apart, so a claim is a guess, which later pods and statuses correct.
+// A claim by size is a guess, which later pods, statuses and news from the chain correct.
 // Whatever the guesses, the live holds have every total that the provider still has reserved, and
 // a pod ends one replica of one of them at most. So the room held is never too little.
 class Claims {
@@ -38,6 +39,9 @@ class Claims {
   // Gives the lease this hold, in place of any that it had.
   void claim(Hold& hold, const Lease& lease, const policy::Settings& settings);
 
+  // Gives the lease the hold with its number, if there is one.
+  void claim_by_number(const Lease& lease, const policy::Settings& settings);
+
   // Ends a held replica for each of the lease's pods that has not ended one yet, preferably on
   // `node`, where the newest pod went. Says whether the lease may come from a bid of ours.
   bool count_pods(const Lease& lease, const std::string& node, const policy::Settings& settings);
@@ -45,9 +49,12 @@ class Claims {
   // The lease is closing, or gone.
   void release(const std::string& lease, const policy::Settings& settings);
 
- private:
-  bool may_be_mixed_up(const Lease& lease, const Census& pods) const;
+  // Undoes a claim: its pods no longer stand for the hold's replicas.
   void give_back(Hold& hold, const policy::Settings& settings);
+
+ private:
+  bool is_certain(const Lease& lease) const;
+  bool may_be_mixed_up(const Lease& lease, const Census& pods) const;
   void revive_in_place_of_twin(Hold& hold, const Lease& lease, const policy::Settings& settings);
   void take_from_another_lease(const Lease& lease, const Census& pods,
                                const policy::Settings& settings);

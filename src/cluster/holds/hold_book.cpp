@@ -29,8 +29,9 @@ std::int64_t bytes_of(const Hold& hold) {
 // All but the spots, which name their nodes in the other way.
 template <typename To, typename From>
 BasicHold<To> without_spots(const BasicHold<From>& hold) {
-  return {hold.id,        hold.made,     hold.order,     {},         hold.lease,
-          hold.replanned, hold.standing, hold.twin_made, hold.asked, hold.listed_pending};
+  return {hold.id,    hold.made,           hold.order,    {},
+          hold.lease, hold.replanned,      hold.standing, hold.twin_made,
+          hold.asked, hold.listed_pending, hold.number,   hold.on_chain};
 }
 
 }  // namespace
@@ -105,8 +106,9 @@ void HoldBook::count_booked(const Hold& hold, bool was_booked) {
 
 bool HoldBook::expire(Time now, Duration ttl) {
   bool changed = false;
-  while (!live_.empty() && now - at(*live_.begin()).made >= ttl) {
-    Hold& hold = at(*live_.begin());
+  for (auto id = live_.begin(); id != live_.end() && now - at(*id).made >= ttl;) {
+    Hold& hold = at(*id++);
+    if (!hold.spots.empty() && now - hold.made < hold.life(ttl)) continue;
     if (hold.lease.empty()) outcomes_.push_back({Outcome::Kind::Expired, hold.id});
     set_standing(hold, Standing::Dropped);
     hold.twin_made = {};
@@ -186,6 +188,22 @@ void HoldBook::set_lease(Hold& hold, const std::string& lease) {
   if (!lease.empty()) claims_[lease] = hold.id;
 }
 
+void HoldBook::set_on_chain(Hold& hold, OrderNumber number, OnChain state) {
+  auto& numbered = owners_.at(hold.order.owner).numbered;
+  numbered.erase({hold.number, hold.id});
+  hold.number = number;
+  hold.on_chain = state;
+  if (number.known()) numbered.emplace(number, hold.id);
+}
+
+Hold* HoldBook::made_for(const Lease& lease) {
+  const auto owner = owners_.find(lease.owner);
+  if (owner == owners_.end()) return nullptr;
+  const auto& numbered = owner->second.numbered;
+  const auto found = numbered.lower_bound({lease.number, last_id_});
+  return found != numbered.end() && found->first == lease.number ? &at(found->second) : nullptr;
+}
+
 Hold* HoldBook::claimed_by(const std::string& lease) {
   const auto claim = claims_.find(lease);
   return claim == claims_.end() ? nullptr : &at(claim->second);
@@ -224,6 +242,7 @@ void HoldBook::restore(const std::vector<SavedHold>& saved, HoldId last,
     last_id_ = std::max(last_id_, from.id);
     Hold& hold = insert(without_spots<NodeId>(from), overcommit);
     if (!hold.lease.empty()) claims_[hold.lease] = hold.id;
+    set_on_chain(hold, from.number, from.on_chain);
     set_standing(hold, from.standing);
     if (!hold.live()) continue;
     std::vector<Spot> spots;
@@ -259,6 +278,7 @@ void HoldBook::erase(HoldId id) {
   const auto owner = owners_.find(hold.order.owner);
   std::vector<HoldId>& owned = owner->second.holds;
   owned.erase(std::ranges::lower_bound(owned, id));
+  owner->second.numbered.erase({hold.number, id});
   if (owned.empty()) owners_.erase(owner);
   past_.erase(id);
   bytes_ -= bytes_of(hold);

@@ -30,6 +30,14 @@ struct Hold : BasicHold<NodeId> {
   std::int64_t booking_work() const {
     return order.services.size() > kFewServices ? std::ssize(order.services) : 1;
   }
+  bool stands_on_chain() const { return on_chain == OnChain::Open || on_chain == OnChain::Won; }
+  bool is_for(const Lease& its) const { return number.known() && number == its.number; }
+  // Without both numbers, nothing rules it out but the bid's end.
+  bool may_be_for(const Lease& its) const {
+    return number.known() && its.number.known() ? number == its.number : on_chain != OnChain::Ended;
+  }
+  // A bid may win at the very end of its time, and its manifest is then still to come.
+  Duration life(Duration ttl) const { return on_chain == OnChain::Won ? 2 * ttl : ttl; }
   bool live() const { return standing == Standing::Live; }
 };
 
@@ -45,8 +53,9 @@ struct LostBids {
 //     bid          its lease is whole and Ready
 //   -------> LIVE ------------------------------> SETTLED --+
 //            |  ^                                           | twice the TTL
-//   a status,|  | its lease comes after all,                +--------------->
-//   the TTL  v  | and a like hold is dropped instead        |
+//  the chain,|  | its lease comes after all, the chain      +--------------->
+//   a status,|  | shows its bid, or a like hold is shown    |
+//   the TTL  v  | to be the one that lost                   |
 //           DROPPED ----------------------------------------+
 //
 // Only a live hold keeps room: for those of its replicas whose pods have not come. The others stay
@@ -69,6 +78,7 @@ class HoldBook {
   void set_spots(Hold& hold, std::vector<Spot> spots);
   void end_replicas(Hold& hold, std::size_t spot, std::int64_t replicas);
   void set_lease(Hold& hold, const std::string& lease);
+  void set_on_chain(Hold& hold, OrderNumber number, OnChain state);
   // Notes which won bids the status shows to be pending still, and says whether that has changed.
   bool note_pending(const ProviderStatus& status);
 
@@ -92,9 +102,16 @@ class HoldBook {
   // Whether to keep the view's Held::cpu_replicas, which only one rule reads.
   void count_cpu_replicas(bool wanted);
 
+  bool chain_current() const { return chain_current_; }
+  void set_chain_current(bool current) { chain_current_ = current; }
+  // Its bid stands, whatever a status suggests.
+  bool vouched_for(const Hold& hold) const { return chain_current_ && hold.stands_on_chain(); }
+
   Hold& at(HoldId id) { return holds_.at(id); }
   const Hold& at(HoldId id) const { return holds_.at(id); }
   Hold* claimed_by(const std::string& lease);
+  // The newest one with the lease's owner and number.
+  Hold* made_for(const Lease& lease);
   const std::map<HoldId, Hold>& all() const { return holds_; }
   const std::set<HoldId>& live() const { return live_; }
   std::size_t keeping_room() const { return keeping_room_; }
@@ -108,6 +125,7 @@ class HoldBook {
  private:
   struct Owner {
     std::vector<HoldId> holds;  // Sorted.
+    std::set<std::pair<OrderNumber, HoldId>, std::greater<>> numbered;
     Resources held;
   };
 
@@ -136,6 +154,7 @@ class HoldBook {
   std::uint64_t gpu_moves_ = 0;
   std::int64_t bytes_ = 0;
   bool counts_cpu_replicas_ = false;
+  bool chain_current_ = false;
   bool may_need_repair_ = false;
   bool some_lack_room_ = false;
 };

@@ -13,6 +13,8 @@ namespace {
 
 // Each replica's amounts were rounded, so the totals agree only to this many parts.
 constexpr std::int64_t kRoundingParts = 50;
+// Five blocks. A bid that the chain has not shown by then is taken to have failed.
+constexpr Duration kOnItsWayToTheChain = std::chrono::seconds(30);
 
 // A provider that restarts lists its running leases at the manifest's own amounts, and not divided
 // by its overcommit as their pods and all newer reservations are.
@@ -72,7 +74,9 @@ std::set<std::string> leases_to_leave_out(Time requested, const Inventory& inven
     const auto load = inventory.pods().by_lease().find(hold.lease);
     if (load == inventory.pods().by_lease().end()) continue;
     const bool growing = hold.standing == Standing::Dropped && load->second.starting_pods > 0;
-    if (hold.live() || growing || hold.reserved_since() >= requested) leases.insert(hold.lease);
+    const bool closed = hold.on_chain == OnChain::Ended;
+    if (hold.live() || growing || closed || hold.reserved_since() >= requested)
+      leases.insert(hold.lease);
   }
   return leases;
 }
@@ -128,12 +132,14 @@ class Ledger {
     return stuck;
   }
 
-  // How many holds with these totals the status accounts for.
-  std::int64_t holds_listed(const Resources& totals, std::int64_t stuck) const {
+  // How many holds with these totals the status accounts for. A restart is only a guess, which is
+  // not worth making if the chain is about to tell.
+  std::int64_t holds_listed(const Resources& totals, std::int64_t stuck,
+                            bool chain_will_tell) const {
     const Tally tally = whole_tally_of(totals);
     // A hold's lease may be active before the watch delivers its pods.
     const std::int64_t unexplained = tally.active - tally.leases;
-    return tally.open_bids(just_restarted_, stuck) +
+    return tally.open_bids(just_restarted_ && !chain_will_tell, stuck) +
            (unexplained > 0 ? std::min(unexplained, active_but_unseen(kind_of(totals))) : 0);
   }
 
@@ -212,6 +218,33 @@ class Ledger {
   bool just_restarted_ = false;
 };
 
+// Which of some holds with equal totals, oldest first, to take for the surplus.
+LostBids choose_lost(std::vector<const Hold*>& holds, std::int64_t surplus, Time overdue,
+                     const HoldBook& book) {
+  std::ranges::stable_partition(holds, [](const Hold* hold) {
+    return hold->lease.empty() && hold->on_chain != OnChain::Won;
+  });
+  // The chain may be about to report the loss of any that it shows to stand.
+  const std::int64_t certain = surplus - std::ranges::count_if(holds, [&](const Hold* hold) {
+                                 return book.vouched_for(*hold);
+                               });
+  LostBids lost;
+  for (const Hold* hold : holds) {
+    const bool failed = hold->made < overdue && hold->lease.empty();
+    if (!book.vouched_for(*hold) && std::ssize(lost.holds) < (failed ? surplus : certain)) {
+      lost.holds.push_back(hold->id);
+    }
+  }
+  const std::set<HoldId> ending(lost.holds.begin(), lost.holds.end());
+  for (const Hold* hold : holds) {
+    const bool may_have_lost = !book.vouched_for(*hold) || std::ssize(ending) > certain;
+    if (may_have_lost && !ending.contains(hold->id)) {
+      lost.youngest_twin = std::max(lost.youngest_twin, hold->made);
+    }
+  }
+  return lost;
+}
+
 }  // namespace
 
 void note_ready(const Resources& totals, std::vector<InactiveLeases>& stuck) {
@@ -230,32 +263,28 @@ std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
                                 const Inventory& inventory, const HoldBook& book,
                                 const Overcommit& overcommit, std::vector<InactiveLeases>& stuck) {
   std::map<Resources, std::vector<const Hold*>> by_totals;
-  std::map<Resources, std::int64_t> live;
-  for (const HoldId id : book.live()) {
-    const Hold& hold = book.at(id);
-    ++live[hold.reservation];
-    if (hold.made > since && hold.reserved_since() < fetched.requested) {
+  std::map<Resources, std::int64_t> reserved;
+  for (const auto& [id, hold] : book.all()) {
+    // The provider can be slower than we are to hear of a bid's end.
+    if (hold.live() || hold.on_chain == OnChain::Ended) ++reserved[hold.reservation];
+    if (hold.live() && hold.made > since && hold.reserved_since() < fetched.requested) {
       by_totals[hold.reservation].push_back(&hold);
     }
   }
   const Ledger ledger(fetched, inventory, book, overcommit);
-  stuck = ledger.stuck_leases(stuck, live);
+  stuck = ledger.stuck_leases(stuck, reserved);
+  const Time overdue = fetched.requested - kOnItsWayToTheChain;
+  const auto awaits_chain = [&](const Hold* hold) {
+    return book.chain_current() && !hold->stands_on_chain() && hold->made >= overdue;
+  };
   std::vector<LostBids> all_lost;
   for (auto& [totals, holds] : by_totals) {
     const std::int64_t surplus =
-        std::ssize(holds) - ledger.holds_listed(totals, find_in(stuck, totals).pending);
+        std::ssize(holds) - ledger.holds_listed(totals, find_in(stuck, totals).pending,
+                                                std::ranges::any_of(holds, awaits_chain));
     if (surplus <= 0) continue;
-    // Oldest first, but a hold that a lease has claimed is known to have won.
-    std::stable_partition(holds.begin(), holds.end(),
-                          [](const Hold* hold) { return hold->lease.empty(); });
-    LostBids& lost = all_lost.emplace_back();
-    for (const Hold* hold : holds) {
-      if (std::ssize(lost.holds) < surplus) {
-        lost.holds.push_back(hold->id);
-      } else {
-        lost.youngest_twin = std::max(lost.youngest_twin, hold->made);
-      }
-    }
+    LostBids lost = choose_lost(holds, surplus, overdue, book);
+    if (!lost.holds.empty()) all_lost.push_back(std::move(lost));
   }
   return all_lost;
 }

@@ -26,7 +26,8 @@ constexpr std::size_t kMaxArrivals = 10'000;
 // inventory would have it taken off again.
 //
 // A status shows that directly: an order that was listed, or has reached the hook since, is not in
-// `pending`. Without one, the refresh goes by the clock.
+// `pending`. Without one, the refresh goes by the clock, from a decline or a bid's end on the
+// chain.
 class DroppedOrderWatch final : public Feature, public Observer {
  public:
   DroppedOrderWatch(Context& context, StatusSource& status, ProviderRefresher& refresher)
@@ -53,16 +54,19 @@ class DroppedOrderWatch final : public Feature, public Observer {
     if (bid) {
       last_bid_ = decided.now;
     } else {
-      look_after(std::max(kHookTime, last_look_ + kLookPeriod - decided.now));
+      look_soon(decided.now);
     }
   }
 
-  void applying(const cluster::Event& event, Time /*now*/) override {
+  void applying(const cluster::Event& event, Time now) override {
     if (const auto* fetched = std::get_if<cluster::StatusFetched>(&event)) {
       compare(*fetched);
       follow_declines(fetched->requested);
     } else if (std::holds_alternative<cluster::StatusFailed>(event) && !arrivals_.empty()) {
       give_up_matching();
+    } else if (const auto* read = std::get_if<cluster::ChainRead>(&event)) {
+      const auto ended = [](const auto& bid) { return bid.state == cluster::OnChain::Ended; };
+      if (refresher_.enabled() && std::ranges::any_of(read->bids, ended)) look_soon(now);
     }
   }
 
@@ -106,6 +110,8 @@ class DroppedOrderWatch final : public Feature, public Observer {
     declined_.clear();
     refresher_.refresh();
   }
+
+  void look_soon(Time now) { look_after(std::max(kHookTime, last_look_ + kLookPeriod - now)); }
 
   void look_after(Duration delay) {
     if (!look_timer_.pending()) look_timer_.after(delay, [this] { look(); });
