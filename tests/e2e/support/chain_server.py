@@ -19,7 +19,7 @@ class ChainServer:
     """
 
     def __init__(self, answer, certificate=None):
-        self._answer = answer
+        self.answer = answer
         self._tls = None
         if certificate:
             self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -81,7 +81,7 @@ class ChainServer:
                 self._answering.wait()
                 self._hung.remove(client)
                 method, target, *_ = first.decode("latin-1").split(" ") + [""]
-                _send(client, *self._answer(method, target))
+                _send(client, *self.answer(method, target))
                 if b"connection: close" in headers:
                     break
         self._sockets.remove(client)

@@ -102,9 +102,15 @@ class MockChain:
         self._start = (height, time.time() - ago)
         self._times, self._results = {}, {}
         self._transactions, self._changed, self._state = [], [], {}
-        self.server = ChainServer(self.answer, certificate)
+        self.servers = []
+        self.server = self.add_node(certificate)
         self.url = self.server.url
         self.config = {"rpc_url": self.url, "provider": US}
+
+    def add_node(self, certificate=None):
+        """Another server for the same chain."""
+        self.servers.append(ChainServer(self.answer, certificate))
+        return self.servers[-1]
 
     def order(self, wanted, owner=OWNER, dseq=None, gseq=1, required=None, all_of=(), any_of=(),
               models=()):
@@ -327,6 +333,6 @@ def start_chain(chain_codec, tmp_path):
         return chain
 
     yield start
-    for chain in chains:
-        chain.server.stop()
+    for server in (server for chain in chains for server in chain.servers):
+        server.stop()
     assert not [request for chain in chains for request in chain.forbidden]
