@@ -30,7 +30,8 @@ lint() {
   fi
   if ((${#units[@]} > 0)); then
     /usr/bin/python3 scripts/lib/private_names.py "${units[@]}"
-    sanitized_build build/test address,undefined build.ninja > /dev/null
+    # clang-tidy needs the commands, and the header that protoc writes.
+    sanitized_build build/test address,undefined chain_messages > /dev/null
     /usr/bin/python3 scripts/lib/tidy.py build/test "${units[@]}"
   fi
 }

@@ -32,7 +32,8 @@ install_build_packages() {
   local boost
   read -ra boost <<< "$(boost_packages)"
   install_packages g++ cmake ninja-build ccache "${boost[@]}" libssl-dev libyaml-cpp-dev \
-    nlohmann-json3-dev libfmt-dev libcli11-dev zlib1g-dev libsqlite3-dev
+    nlohmann-json3-dev libfmt-dev libcli11-dev zlib1g-dev libsqlite3-dev libprotobuf-dev \
+    protobuf-compiler
 }
 
 # Debian 12 has promtool only in a package that also starts a server, so it is unpacked from that.

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,6 +15,15 @@
 #include "bidgate/model/chain.h"
 
 namespace bidgate::akash {
+
+inline constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 30;
+inline constexpr std::size_t kMaxBlockEvents = 500'000;
+// Of any other answer. It has room for an order that fills a block.
+inline constexpr std::size_t kMaxAnswerBytes = std::size_t{32} << 20;
+// An order that takes more on the chain is not decoded, and gets a Group::fault.
+inline constexpr std::size_t kMaxGroupBytes = std::size_t{256} << 10;
+// So that no arithmetic on heights can overflow.
+inline constexpr std::int64_t kMaxHeight = std::int64_t{1} << 53;
 
 // Its text is ours, and quotes nothing from the node, since health shows it to anyone.
 class RpcError : public std::runtime_error {
