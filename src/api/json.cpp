@@ -13,6 +13,7 @@
 #include "bidgate/api/demand.h"
 #include "bidgate/api/health.h"
 #include "bidgate/api/inventory.h"
+#include "bidgate/api/market.h"
 #include "bidgate/api/plan.h"
 #include "bidgate/api/replay.h"
 #include "bidgate/api/survey.h"
@@ -182,6 +183,7 @@ template std::string to_json(const Demand&);
 template std::string to_json(const Health&);
 template std::string to_json(const Inventory&);
 template std::string to_json(const JournalReplay&);
+template std::string to_json(const Market&);
 template std::string to_json(const OrdersReplay&);
 template std::string to_json(const PlanReport&);
 template std::string to_json(const Verdict&);
@@ -190,5 +192,6 @@ template Capacity from_json(const text::Field&);
 template CheckedGroup from_json(const text::Field&);
 template Demand from_json(const text::Field&);
 template Inventory from_json(const text::Field&);
+template Market from_json(const text::Field&);
 
 }  // namespace bidgate::api

@@ -19,6 +19,7 @@ void add_status(Commands& commands);
 void add_check(Commands& commands);
 void add_capacity(Commands& commands);
 void add_demand(Commands& commands);
+void add_market(Commands& commands);
 void add_replay(Commands& commands);
 void add_plan(Commands& commands);
 

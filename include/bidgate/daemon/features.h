@@ -8,6 +8,7 @@
   ROW(start_from_saved_state) \
   ROW(start_journal)          \
   ROW(start_demand_route)     \
+  ROW(start_market_route)     \
   ROW(start_health_routes)    \
   ROW(start_decisions)        \
   ROW(start_activity)         \
