@@ -42,8 +42,8 @@ find_package(yaml-cpp REQUIRED)
 include(cmake/parts.cmake)
 
 # Each part may use only those before it.
-foreach(part IN ITEMS model text policy advice planner cluster config akash net kube journal api
-                      reports setup daemon cli)
+foreach(part IN ITEMS model text policy advice planner cluster config akash chain net kube
+                      journal api reports setup daemon cli)
   add_subdirectory(src/${part})
 endforeach()
 

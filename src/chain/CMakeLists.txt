@@ -1,0 +1,1 @@
+bidgate_part(chain USES model text policy cluster akash)
