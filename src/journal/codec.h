@@ -243,6 +243,7 @@ class Decoder {
   void get(Struct& value) {
     Decoder in = format1_ ? *this : nested();
     if constexpr (Described<Struct>) {
+      if (format1_ && format1::members_in_place<Struct>() == 0) fail();  // It came later.
       std::size_t seen = 0;
       for_each_member(value, [&](const char* /*name*/, auto& member) {
         if (format1_ ? seen++ < format1::members_in_place<Struct>() : in.goes_on()) in.get(member);

@@ -239,7 +239,9 @@ void Recorder::configured(std::string rules, JournalLimits limits, Time now) {
 
 void Recorder::outcome(const cluster::Outcome& outcome, Time now) {
   if (outcome.kind == cluster::Outcome::Kind::Won) {
-    state_->events.add(Kind::Won, now, outcome.hold, outcome.lease);
+    // The chain can name a lease's bid long after the lease began.
+    const Lease* const lease = state_->cluster.leases().find(outcome.lease);
+    state_->events.add(Kind::Won, now, outcome.hold, outcome.lease, lease ? lease->created : now);
   } else if (outcome.kind == cluster::Outcome::Kind::ForeignLease) {
     state_->events.add(Kind::NotWon, now, outcome.lease);
   } else if (outcome.kind == cluster::Outcome::Kind::LeaseEnded) {

@@ -88,11 +88,13 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
     case Kind::Won: {
       // A lease comes soon after its bid, so looking back costs less than an index would.
       const auto hold = in.take<std::int64_t>();
+      const auto lease = in.take<std::string_view>();
       database_.change(
           "INSERT OR REPLACE INTO leases SELECT ?1, seq, coalesce("
-          "  (SELECT started_us FROM leases WHERE namespace = ?1 AND ended_us IS NULL), ?2), NULL "
+          "  (SELECT started_us FROM leases WHERE namespace = ?1 AND ended_us IS NULL),"
+          "  max(?2, time_us)), NULL "
           "FROM orders WHERE hold = ?3 AND seq > ?4 - 1000000 ORDER BY seq DESC LIMIT 1",
-          in.take<std::string_view>(), time, hold, last_seq_);
+          lease, in.take<Time>(), hold, last_seq_);
       return;
     }
     case Kind::NotWon:

@@ -40,7 +40,8 @@ class LeaseTable {
   struct Entry {
     mutable Lease lease;  // All but its name.
 
-    operator std::string_view() const { return lease.namespace_name; }
+    // If it could throw, the set would keep a hash beside each entry.
+    operator std::string_view() const noexcept { return lease.namespace_name; }
   };
 
   struct ByName : std::hash<std::string_view> {

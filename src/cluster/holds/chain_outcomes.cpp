@@ -19,7 +19,10 @@ ChainOutcomes::Leases ChainOutcomes::apply(const ChainRead& read, const policy::
 
   const bool caught_up = read.current && !book_.chain_current();
   book_.set_chain_current(read.current);
-  for (const auto& [id, before] : record(read.bids)) {
+  const Told told = record(read.bids);
+  const std::map<HoldId, const Lease*> own_leases = leases_of(told);
+  Losses losses;
+  for (const auto& [id, before] : told) {
     Hold& hold = book_.at(id);
     const bool was_reserved = hold.live();
     const bool had_its_room = hold.standing != Standing::Dropped;
@@ -27,22 +30,21 @@ ChainOutcomes::Leases ChainOutcomes::apply(const ChainRead& read, const policy::
       if (inventory_.leases().find(hold.lease) != nullptr) leases.mistaken.insert(hold.lease);
       claims_.give_back(hold, settings);
     }
-    const Lease* const lease = lease_of(hold);
-    if (lease != nullptr) leases.named.insert(lease->namespace_name);
+    if (own_leases.contains(id)) leases.named.insert(own_leases.at(id)->namespace_name);
 
     if (hold.on_chain == OnChain::Ended) {
-      if (had_its_room && lease == nullptr && hold.lease.empty()) {
+      if (had_its_room && !own_leases.contains(id) && hold.lease.empty()) {
         outcomes_.push_back({Outcome::Kind::Lost, id});
       }
       if (hold.live()) book_.set_standing(hold, Standing::Dropped);
-      Hold* const twin = was_reserved ? dropped_in_place_of(hold, now - ttl) : nullptr;
-      if (twin != nullptr) revive(*twin);
+      if (was_reserved) losses.emplace(hold.reservation, hold.made);
     } else if (before.on_chain == OnChain::Ended || hold.on_chain == OnChain::Won ||
                book_.vouched_for(hold)) {
       // From a follower that is behind, Open is older news than the status that dropped it.
       revive(hold);
     }
   }
+  for (const HoldId id : dropped_in_place_of(std::move(losses))) revive(book_.at(id));
   if (caught_up) {
     for (const auto& [id, hold] : book_.all()) {
       if (hold.stands_on_chain()) revive(book_.at(id));
@@ -52,16 +54,16 @@ ChainOutcomes::Leases ChainOutcomes::apply(const ChainRead& read, const policy::
 }
 
 // All at once, so that only the last word on each hold is acted on.
-std::map<HoldId, ChainOutcomes::Before> ChainOutcomes::record(const std::vector<BidNews>& bids) {
-  std::map<HoldId, Before> before;
+ChainOutcomes::Told ChainOutcomes::record(const std::vector<BidNews>& bids) {
+  Told told;
   for (const BidNews& news : bids) {
     if (!book_.all().contains(news.hold) || book_.at(news.hold).made != news.made) continue;
     Hold& hold = book_.at(news.hold);
-    before.try_emplace(hold.id, Before{hold.number, hold.on_chain});
+    told.try_emplace(hold.id, Before{hold.number, hold.on_chain});
     book_.set_on_chain(hold, news.state == OnChain::Unknown ? OrderNumber{} : news.order,
                        news.state);
   }
-  return before;
+  return told;
 }
 
 bool ChainOutcomes::is_mistaken(const Hold& hold, const Before& before) const {
@@ -73,23 +75,35 @@ bool ChainOutcomes::is_mistaken(const Hold& hold, const Before& before) const {
   return hold.on_chain == OnChain::Ended && before.on_chain == OnChain::Open;
 }
 
-const Lease* ChainOutcomes::lease_of(const Hold& hold) const {
-  for (const Lease* lease : inventory_.leases().of_owner(hold.order.owner)) {
-    if (hold.is_for(*lease)) return lease;
-  }
-  return nullptr;
-}
-
-// A status may have shown this loss already, and have been taken for that of an older, like bid.
-Hold* ChainOutcomes::dropped_in_place_of(const Hold& lost, Time made_since) {
-  for (const auto& [id, hold] : std::views::reverse(book_.all())) {
-    if (hold.made <= made_since) break;
-    if (hold.standing == Standing::Dropped && hold.on_chain != OnChain::Ended &&
-        hold.lease.empty() && hold.twin_made >= lost.made && hold.reservation == lost.reservation) {
-      return &book_.at(id);
+// The leases of these holds' owners that have a hold with their number, by that hold.
+std::map<HoldId, const Lease*> ChainOutcomes::leases_of(const Told& told) {
+  std::set<std::string_view> owners;
+  std::map<HoldId, const Lease*> leases;
+  for (const auto& [id, before] : told) {
+    const std::string& owner = book_.at(id).order.owner;
+    if (!owners.insert(owner).second) continue;
+    for (const Lease* lease : inventory_.leases().of_owner(owner)) {
+      if (const Hold* hold = book_.made_for(*lease)) leases[hold->id] = lease;
     }
   }
-  return nullptr;
+  return leases;
+}
+
+// A status may have shown these losses already, and each been taken for that of an older, like bid.
+std::vector<HoldId> ChainOutcomes::dropped_in_place_of(Losses losses) const {
+  std::vector<HoldId> dropped;
+  for (const auto& [id, hold] : std::views::reverse(book_.all())) {
+    if (losses.empty()) break;
+    if (hold.standing != Standing::Dropped || hold.on_chain == OnChain::Ended ||
+        !hold.lease.empty()) {
+      continue;
+    }
+    const auto loss = losses.lower_bound({hold.reservation, hold.twin_made});
+    if (loss == losses.end() || loss->first != hold.reservation) continue;
+    losses.erase(loss);
+    dropped.push_back(id);
+  }
+  return dropped;
 }
 
 }  // namespace bidgate::cluster

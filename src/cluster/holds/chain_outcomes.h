@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bidgate/cluster/chain_news.h"
@@ -31,11 +32,14 @@ class ChainOutcomes {
     OrderNumber number;
     OnChain on_chain = OnChain::Unknown;
   };
+  using Told = std::map<HoldId, Before>;
+  // The totals of bids that have ended, and when each was made.
+  using Losses = std::multiset<std::pair<Resources, Time>, std::greater<>>;
 
-  std::map<HoldId, Before> record(const std::vector<BidNews>& bids);
+  Told record(const std::vector<BidNews>& bids);
   bool is_mistaken(const Hold& hold, const Before& before) const;
-  const Lease* lease_of(const Hold& hold) const;
-  Hold* dropped_in_place_of(const Hold& lost, Time made_since);
+  std::map<HoldId, const Lease*> leases_of(const Told& told);
+  std::vector<HoldId> dropped_in_place_of(Losses losses) const;
 
   const Inventory& inventory_;
   HoldBook& book_;

@@ -136,6 +136,10 @@ void Claims::release(const std::string& lease, const policy::Settings& settings)
   Hold* const hold = book_.claimed_by(lease);
   if (hold == nullptr || hold->standing == Standing::Settled) return;
 
+  const Lease* const closing = inventory_.leases().find(lease);
+  const bool certain =
+      hold->on_chain == OnChain::Won || hold->on_chain == OnChain::Ended ||
+      (closing != nullptr ? hold->is_for(*closing) : hold->number.known() && !hold->live());
   // If the hold could be another bid's, or a status may already have dropped a twin in its place,
   // only the next status can tell. Free storage comes from the same status, so it shows whether
   // there will be one.
@@ -147,8 +151,7 @@ void Claims::release(const std::string& lease, const policy::Settings& settings)
            (other.reservation == hold->reservation ||
             (other.order.owner == hold->order.owner && match(other, replicas) != Match::Not));
   };
-  if (hold->on_chain != OnChain::Won && hold->on_chain != OnChain::Ended &&
-      (!hold->live() || (from_status.configured && !from_status.stale)) &&
+  if (!certain && (!hold->live() || (from_status.configured && !from_status.stale)) &&
       std::ranges::any_of(book_.all(), is_alike)) {
     give_back(*hold, settings);
   } else {

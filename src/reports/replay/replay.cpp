@@ -83,6 +83,7 @@ class Run {
     } else if (lucky && again.bid) {
       assume_lease(order, again, time);
     }
+    if (diverged_) world_.stand_in_for(recorded, time);
   }
 
   // For a bid whose outcome the journal does not tell.

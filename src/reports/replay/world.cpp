@@ -43,6 +43,7 @@ void World::advance(Time time, const std::function<void(const PaidLease&)>& endi
 
 void World::start(const config::Config& rules, Time time) {
   cluster_.emplace(rules.settings, timing_of(rules));
+  hold_ttl_ = rules.holds.ttl;
   now_ = time;
 }
 
@@ -69,6 +70,7 @@ void World::start_from(journal::Checkpoint& point, const config::Config& rules, 
 
 void World::configure(const config::Config& rules) {
   cluster_->configure(rules.settings, timing_of(rules));
+  hold_ttl_ = rules.holds.ttl;
 }
 
 void World::apply(Event& event) {
@@ -88,6 +90,8 @@ void World::apply(Event& event) {
   } else if (auto* const changed = std::get_if<SourcesChanged>(&event)) {
     sources_ = changed->sources;
     changed->sources = kept_sources();
+  } else if (auto* const read = std::get_if<ChainRead>(&event)) {
+    for (BidNews& news : read->bids) edit(news);
   }
   give(event);
 }
@@ -107,7 +111,17 @@ policy::Decision World::bid(const Order& order, const std::vector<journal::Place
   std::optional<policy::Decision> decision;
   if (!recorded.empty()) decision = cluster_->decide_quickly(order, now_);
   if (!decision) decision = cluster_->decide(order, now_, by_id(recorded, view()));
-  return cluster_->hold(order, std::move(*decision), now_).decision;
+  Bid bid = cluster_->hold(order, std::move(*decision), now_);
+  last_bid_ = {bid.hold, now_};
+  return std::move(bid.decision);
+}
+
+void World::stand_in_for(const journal::Answered& recorded, Time time) {
+  // The Cluster has forgotten those holds.
+  stand_ins_.erase(stand_ins_.begin(), stand_ins_.lower_bound({time - 2 * hold_ttl_, 0}));
+  if (recorded.hold == 0) return;
+  last_bid_.loses = recorded.lease && dropped_.contains(recorded.lease->namespace_name);
+  stand_ins_[{time, recorded.hold}] = last_bid_;
 }
 
 policy::Decision World::quote(const Order& order) {
@@ -126,6 +140,7 @@ std::vector<journal::Placed> World::nodes_for(const Order& order, const journal:
 
 void World::add_lease(const Order& order, const std::vector<journal::Placed>& placement,
                       const PaidLease& paid) {
+  last_bid_ = {};  // No news can change its outcome.
   // A lease claims only a hold that is older. No real namespace has a space in its name.
   now_ += Duration(1);
   Assumed assumed{paid, {fmt::format("assumed {}", ++assumed_count_), order.owner, now_}};
@@ -151,6 +166,15 @@ void World::add_lease(const Order& order, const std::vector<journal::Placed>& pl
 void World::give(const Event& event) {
   cluster_->apply(event, now_);
   cluster_->take_outcomes();
+}
+
+void World::edit(BidNews& news) const {
+  const auto found = stand_ins_.find({news.made, news.hold});
+  if (found == stand_ins_.end()) return;
+  const StandIn& stand_in = found->second;
+  news.hold = stand_in.hold;
+  news.made = stand_in.made;
+  if (stand_in.loses && news.state == OnChain::Won) news.state = OnChain::Ended;
 }
 
 // Says whether the Cluster is to see it.

@@ -47,6 +47,8 @@ class World {
   // The daemon places a slow order on an earlier view, so that keeps its `recorded` nodes if it
   // can.
   policy::Decision bid(const Order& order, const std::vector<journal::Placed>& recorded = {});
+  // The last bid was in place of this one, so the chain's news of that is now about its hold.
+  void stand_in_for(const journal::Answered& recorded, Time time);
   // The same answer, with no hold.
   policy::Decision quote(const Order& order);
   // Where a bid's lease goes. Nowhere, if observe mode bid on an order that does not fit.
@@ -62,7 +64,14 @@ class World {
   const std::multimap<Time, Assumed>& assumed() const { return assumed_; }
 
  private:
+  struct StandIn {
+    cluster::HoldId hold = 0;  // None, if the order was declined.
+    Time made;
+    bool loses = false;
+  };
+
   void give(const cluster::Event& event);
+  void edit(cluster::BidNews& news) const;
   bool edit(cluster::PodSeen& seen);
   void edit(cluster::LeaseTable& leases) const;
   void edit(cluster::PodTable& pods) const;
@@ -78,6 +87,9 @@ class World {
   std::map<std::pair<std::string, std::string>, std::string> nodes_;  // Of the kept leases' pods.
   std::multimap<Time, Assumed> assumed_;                              // By their end.
   std::int64_t assumed_count_ = 0;
+  Duration hold_ttl_{};
+  StandIn last_bid_;
+  std::map<std::pair<Time, cluster::HoldId>, StandIn> stand_ins_;  // By recorded hold.
 };
 
 }  // namespace bidgate::reports

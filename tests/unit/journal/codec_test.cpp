@@ -68,7 +68,8 @@ TEST_CASE("the bytes that each writer has stored still read as the same values")
   const auto [writer, age] = GENERATE(table<std::string, Age>({{"1a", Age::Released},
                                                                {"1b", Age::Updates},
                                                                {"1c", Age::GpuHistory},
-                                                               {"2a", Age::GpuHistory}}));
+                                                               {"2a", Age::GpuHistory},
+                                                               {"3a", Age::Chain}}));
   samples::for_each(age, [&](const std::string& name, const auto& sample) {
     CAPTURE(name, writer);
     const std::string kept = kept_blob(name, writer);
@@ -80,7 +81,7 @@ TEST_CASE("the bytes that each writer has stored still read as the same values")
 }
 
 TEST_CASE("what is written reads back") {
-  const cluster::SavedState memory = samples::memory(Age::GpuHistory, true, false);
+  const cluster::SavedState memory = samples::memory(Age::Chain, true, false);
   CHECK(read_like(memory, blob_of(memory)) == memory);
   // The lengths of these structs take one, two and three bytes.
   for (const std::size_t size : {0, 61, 62, 63, 64, 8188, 8189, 8190, 8191, 8192}) {
@@ -119,7 +120,7 @@ TEST_CASE("a reader skips the members that it does not know") {
 }
 
 TEST_CASE("a record that is cut short is corrupt, and never taken for an older one") {
-  samples::for_each(Age::GpuHistory, [](const std::string& name, const auto& sample) {
+  samples::for_each(Age::Chain, [](const std::string& name, const auto& sample) {
     const std::string blob = blob_of(sample);
     for (std::size_t size = 0; size < blob.size(); ++size) {
       CAPTURE(name, size);

@@ -10,8 +10,8 @@
 
 namespace bidgate::journal::samples {
 
-// What a writer knew of. Format 1 grew twice.
-enum class Age : std::uint8_t { Released, Updates, GpuHistory };
+// What a writer knew of. Format 1 grew twice, and format 3 added the chain.
+enum class Age : std::uint8_t { Released, Updates, GpuHistory, Chain };
 
 inline Time at(std::int64_t second) {
   return Time(std::chrono::seconds(1'800'000'000 + second));
@@ -70,8 +70,17 @@ inline Pod pod(Age age, bool starting) {
   return made;
 }
 
-inline Lease lease() {
-  return {.namespace_name = "shop", .owner = "akash1a", .created = at(1), .closing = true};
+inline OrderNumber number(Age age) {
+  return age == Age::Chain ? OrderNumber{.dseq = UINT64_MAX, .gseq = 240, .oseq = 241}
+                           : OrderNumber{};
+}
+
+inline Lease lease(Age age) {
+  return {.namespace_name = "shop",
+          .owner = "akash1a",
+          .created = at(1),
+          .closing = true,
+          .number = number(age)};
 }
 
 inline Service service(std::int64_t count) {
@@ -101,6 +110,8 @@ inline cluster::SavedHold hold(Age age, cluster::Standing standing) {
   if (age == Age::Released) return made;
   made.asked = {service(9)};
   made.listed_pending = standing == cluster::Standing::Dropped;
+  made.number = number(age);
+  if (age == Age::Chain) made.on_chain = cluster::OnChain::Ended;
   return made;
 }
 
@@ -135,6 +146,7 @@ inline cluster::SavedState memory(Age age, bool first, bool second) {
        .leased = 110,
        .leased_seconds = 111,
        .leases = {{.started = at(12), .name = 112, .owner = 113, .per_gpu = amounts(120)}}}};
+  made.chain_current = age == Age::Chain;
   return made;
 }
 
@@ -153,7 +165,7 @@ inline Checkpoint checkpoint(Age age) {
   return {.continues = true,
           .rules = "mode: observe",
           .nodes = std::vector{node(age)},
-          .leases = std::vector{lease()},
+          .leases = std::vector{lease(age)},
           .has_pods = false,
           .fresh = {at(13), std::nullopt, Time::max()},
           .sources = sources(),
@@ -171,7 +183,7 @@ void for_each(Age age, Visit visit) {
   visit("node", NodeSeen{node(age)});
   visit("node_gone", NodeGone{"g1"});
   visit("nodes", NodesListed{nodes(age)});
-  visit("lease", LeaseSeen{lease()});
+  visit("lease", LeaseSeen{lease(age)});
   visit("lease_gone", LeaseGone{"shop"});
   visit("pod", PodSeen{pod(age, false)});
   visit("pod_gone", PodGone{.namespace_name = "shop", .name = "web"});
@@ -191,6 +203,12 @@ void for_each(Age age, Visit visit) {
                     .requested = amounts(210)}});
   visit("price", policy::Price{.per_block = Decimal(220), .usd_per_month = Decimal(221)});
   visit("placed", Placed{.service = 230, .node = "g1", .replicas = 231});
+  if (age != Age::Chain) return;
+  ChainRead read{.current = true};
+  for (const OnChain state : {OnChain::Unknown, OnChain::Open, OnChain::Won, OnChain::Ended}) {
+    read.bids.push_back({.hold = 250, .made = at(18), .order = number(age), .state = state});
+  }
+  visit("chain", read);
 }
 
 }  // namespace bidgate::journal::samples

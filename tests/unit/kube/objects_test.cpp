@@ -212,6 +212,21 @@ metadata:
       seen(Kind::Namespaces, "metadata: {name: x, labels: {akash.network: 'true'}}").event));
 }
 
+TEST_CASE("a lease has a number only if its labels give all of one") {
+  const auto number = [](const std::string& dseq, const std::string& gseq) {
+    const std::string labels = "akash.network/lease.id.owner: a, akash.network/lease.id.dseq: '" +
+                               dseq + "', akash.network/lease.id.gseq: '" + gseq +
+                               "', akash.network/lease.id.oseq: '3'";
+    const Reading read = seen(Kind::Namespaces, "metadata: {name: x, labels: {" + labels + "}}");
+    return std::get<cluster::LeaseSeen>(read.event).lease.number;
+  };
+  CHECK(number("18446744073709551615", "2") == OrderNumber{UINT64_MAX, 2, 3});
+  for (const char* dseq : {"", "-1", "1x", "18446744073709551616"}) {
+    CHECK(number(dseq, "2") == OrderNumber{});
+  }
+  for (const char* gseq : {"0", "4294967297"}) CHECK(number("1", gseq) == OrderNumber{});
+}
+
 TEST_CASE("an object that cannot be read excludes its node") {
   const Reading pod = seen(
       Kind::Pods, "{metadata: {name: p}, spec: {nodeName: n, containers: [" + asks("-1") + "]}}");

@@ -89,8 +89,8 @@ class Recording {
   }
 
   // Makes the order's namespace, and steers and binds its pods.
-  void lease(const std::string& name, const Order& order) {
-    apply(cluster::LeaseSeen{{name, order.owner, now}});
+  void lease(const std::string& name, const Order& order, OrderNumber numbered = {}) {
+    apply(cluster::LeaseSeen{{name, order.owner, now, false, numbered}});
     int number = 0;
     for (const Service& service : order.services) {
       for (std::int64_t replica = 0; replica < service.count; ++replica) {
