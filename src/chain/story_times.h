@@ -7,6 +7,7 @@
 
 namespace bidgate::chain {
 
+inline constexpr Duration kBlockPeriod = std::chrono::seconds(6);
 // A provider that is running asks its hook within this long of an order's block.
 inline constexpr Duration kCallsCome = std::chrono::minutes(2);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "bidgate/chain/tracker.h"
+#include "story_times.h"
 
 namespace bidgate::chain {
 namespace {
 
-constexpr Duration kBlockPeriod = std::chrono::seconds(6);
 // The hook has 10 s. The provider then gives its transaction 30 s.
 constexpr std::int64_t kBlocksForCall = 5;
 constexpr std::int64_t kBlocksForBid = 10;

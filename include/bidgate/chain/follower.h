@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bidgate/chain/request.h"
+#include "bidgate/chain/tracker.h"
+#include "bidgate/policy/cluster_view.h"
+#include "bidgate/policy/settings.h"
+
+namespace bidgate::chain {
+
+// How the following goes. Its text names no tenant or URL.
+struct Progress {
+  bool current = false;  // Whether holds can rely on the chain.
+  std::string lag;       // Why the newest orders may be missing.
+  std::string problem;   // What an admin should look at.
+  std::string network;
+  std::int64_t height = 0;
+  Time block_time;
+  std::int64_t blocks_missed = 0;
+  std::int64_t events = 0;
+  Symptoms symptoms;
+};
+
+// Feeds a Tracker from an RPC node. It says what to ask and takes the replies, so it needs no
+// socket and reads no clock. Events come first: queries trail them, and may fail for as long as
+// they like.
+class Follower {
+ public:
+  // `network` may be empty.
+  Follower(Tracker& tracker, const std::string& provider, const std::string& network, Time now);
+  ~Follower();
+
+  // What to send now. Ask after each reply, and a few times a second.
+  std::vector<Request> requests(Time now);
+  // Each request must get one.
+  void take(Reply& reply, const Overcommit& overcommit, Time now);
+
+  // Whether orders are waiting for a fresh view, to be explained with.
+  bool wants_view() const;
+  void explain(const policy::ClusterView& view, const policy::Settings& settings, Time now);
+
+  Progress progress(Time now) const;
+  // Null until the chain has given it.
+  const akash::ProviderListing* listing() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace bidgate::chain
