@@ -24,6 +24,7 @@ class BlockFeed {
 
   // Whether the node is up, in step with itself, and on our network.
   bool usable() const { return node_ && node_fault_.empty(); }
+  const std::string& node_fault() const { return node_fault_; }
   bool at_tip(Time now) const;
   // Whether, besides, no market event has lately been of an unknown kind.
   bool current(Time now) const { return at_tip(now) && !misreading(now); }

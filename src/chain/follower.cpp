@@ -64,7 +64,11 @@ Progress Follower::progress(Time now) const {
           .symptoms = tracker.symptoms()};
 }
 
-const akash::ProviderListing* Follower::listing() const {
+const std::string& Follower::node_fault() const {
+  return state_->blocks.node_fault();
+}
+
+const std::optional<akash::ProviderListing>& Follower::listing() const {
   return state_->queries.listing();
 }
 

@@ -134,7 +134,7 @@ void Queries::explain(const policy::ClusterView& view, const policy::Settings& s
     const OrderStory* const story = tracker_.find(order.id);
     if (story == nullptr || story->call) continue;
     const bool late = now - story->created > kCallsCome;
-    tracker_.explain(order.id, refusals_of(order.group, listing(), view, settings, late));
+    tracker_.explain(order.id, refusals_of(order.group, listing_, view, settings, late));
   }
 }
 

@@ -29,7 +29,7 @@ class Queries {
   // Whether blocks should wait. They never wait for queries that fail.
   bool far_behind() const;
   std::string problem() const;
-  const akash::ProviderListing* listing() const { return listing_ ? &*listing_ : nullptr; }
+  const std::optional<akash::ProviderListing>& listing() const { return listing_; }
 
  private:
   struct Unexplained {

@@ -37,12 +37,13 @@ Cause not_checked(std::string why) {
   return {std::string(causes::kNotChecked), "", std::move(why)};
 }
 
-std::vector<Cause> refusals_of(const akash::Group& group, const akash::ProviderListing* listing,
+std::vector<Cause> refusals_of(const akash::Group& group,
+                               const std::optional<akash::ProviderListing>& listing,
                                const policy::ClusterView& view, const policy::Settings& settings,
                                bool late) {
   if (!group.valid()) return {{std::string(causes::kInvalid), "", group.fault}};
   std::vector<Cause> found;
-  if (listing != nullptr) found = akash::refusals_before_hook(group, *listing);
+  if (listing) found = akash::refusals_before_hook(group, *listing);
   // What is not advertised is mostly not installed, and lack of room would only say that again.
   if (std::ranges::count(found, causes::kCapability, &Cause::code) > 0) return found;
 
@@ -53,7 +54,7 @@ std::vector<Cause> refusals_of(const akash::Group& group, const akash::ProviderL
     found.push_back(std::move(*room));
   }
   if (!found.empty()) return found;
-  if (listing == nullptr) return {not_checked("the chain did not give the provider's attributes")};
+  if (!listing) return {not_checked("the chain did not give the provider's attributes")};
   if (!sure || late) return {not_checked("it is not known whether there was room at the time")};
   return {};
 }

@@ -4,12 +4,6 @@
 #include <utility>
 
 namespace bidgate::chain {
-namespace {
-
-// An order is at most one transaction, which is 1 MB.
-constexpr std::size_t kMaxAnswerBytes = std::size_t{8} << 20;
-
-}  // namespace
 
 std::string_view name_of(Request::Kind kind) {
   constexpr auto kNames = std::to_array<std::string_view>(
@@ -25,8 +19,8 @@ bool Reply::read(std::string_view piece) {
   try {
     if (block_) {
       block_->read(piece);
-    } else if (body_.append(piece).size() > kMaxAnswerBytes) {
-      fail("its answer is over 8 MiB");
+    } else if (body_.append(piece).size() > akash::kMaxAnswerBytes) {
+      fail("its answer is too large");
     }
   } catch (const std::exception&) {
     failure_ = std::current_exception();

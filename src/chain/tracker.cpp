@@ -214,11 +214,12 @@ void Tracker::settle(Time now, bool at_tip) {
   position_.running.back().to = now;
   tell_holds();
   note_overdue(now, at_tip);
-  if (position_.block_time - swept_ < kSweepPeriod && entries_.size() <= kMaxStories) return;
+  if (position_.block_time - swept_ < kSweepPeriod && entries_.size() <= sweep_above_) return;
   swept_ = position_.block_time;
   search_widely();
   tell_holds();
   forget_the_old();
+  sweep_above_ = std::max(kMaxStories, entries_.size() * 5 / 4);
 }
 
 bool Tracker::worth_keeping(const Entry& entry) const {

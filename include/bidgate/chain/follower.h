@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,8 +44,9 @@ class Follower {
   void explain(const policy::ClusterView& view, const policy::Settings& settings, Time now);
 
   Progress progress(Time now) const;
-  // Null until the chain has given it.
-  const akash::ProviderListing* listing() const;
+  // Why the node should not be asked anything now, or empty.
+  const std::string& node_fault() const;
+  const std::optional<akash::ProviderListing>& listing() const;
 
  private:
   struct State;

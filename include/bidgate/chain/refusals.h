@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "bidgate/akash/chain_order.h"
@@ -8,9 +10,11 @@
 
 namespace bidgate::chain {
 
-// Why the provider would not ask its hook about this order. Nothing if it should. `listing` is null
-// if the chain did not give it, and `late` says that the cluster may have changed since the order.
-std::vector<Cause> refusals_of(const akash::Group& group, const akash::ProviderListing* listing,
+// Why the provider would not ask its hook about this order. Nothing if it should. `listing` is
+// empty if the chain did not give it, and `late` says that the cluster may have changed since the
+// order.
+std::vector<Cause> refusals_of(const akash::Group& group,
+                               const std::optional<akash::ProviderListing>& listing,
                                const policy::ClusterView& view, const policy::Settings& settings,
                                bool late);
 

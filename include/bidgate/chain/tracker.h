@@ -64,6 +64,7 @@ class Tracker {
   // Does what has become due. Call it after each batch of the above, and about once a second.
   void settle(Time now, bool at_tip);
 
+  bool has_news() const { return !news_.empty(); }
   // Each gives what is new since its last call.
   std::vector<cluster::BidNews> take_news() { return std::exchange(news_, {}); }
   std::vector<Lack> take_lacks() { return std::exchange(lacks_, {}); }
@@ -135,6 +136,7 @@ class Tracker {
   std::size_t untied_count_ = 0;
   bool calls_changed_ = false;
   Time swept_;
+  std::size_t sweep_above_ = 0;  // Stories in memory.
 
   std::int64_t tip_ = 0;
   std::optional<std::int64_t> first_live_height_;

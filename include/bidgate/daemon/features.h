@@ -15,6 +15,7 @@
   ROW(start_metrics)          \
   ROW(start_income_checks)    \
   ROW(start_dashboard)        \
+  ROW(start_chain)            \
   ROW(start_provider)         \
   ROW(start_ip_operator)      \
   ROW(start_webhook)          \

@@ -1,0 +1,214 @@
+#include "chain_thread.h"
+
+#include "bidgate/chain/look_up.h"
+#include "bidgate/model/input_error.h"
+#include "bidgate/policy/price.h"
+#include "rpc_node.h"
+
+namespace bidgate::daemon {
+namespace {
+
+constexpr Duration kStepPeriod = std::chrono::milliseconds(200);
+// With nothing new, the store still has to know until when bidgate was running.
+constexpr Duration kSaveAtLeast = std::chrono::seconds(5);
+constexpr Duration kOpenAgainAfter = std::chrono::seconds(5);
+// Only a disk that hangs lets this many pile up.
+constexpr std::size_t kMaxQueuedCalls = 20'000;
+constexpr std::size_t kMaxLookUps = 4;
+
+journal::JournalLimits story_limits(const config::Config& config) {
+  const config::Journal journal = config.journal.value_or(config::Journal{});
+  return {journal.retention, journal.max_size_bytes};
+}
+
+}  // namespace
+
+struct ChainThread::Following {
+  Following(config::Chain wanted, const journal::StoryStore& store, net::Loop& loop, Time now)
+      : chain(std::move(wanted)),
+        tracker(chain.provider, store.position(), recall_from(store), now),
+        follower(tracker, chain.provider, chain.network, now),
+        node(loop, chain.rpc_url) {
+    store.stories(tracker.position().block_time - chain::Tracker::kMemory,
+                  [this](const OrderStory& story) { tracker.resume(story); });
+  }
+  Following(const Following&) = delete;
+  Following& operator=(const Following&) = delete;
+  ~Following() {
+    for (const auto& done : look_ups) (*done)({}, "the follower has stopped: try again");
+  }
+
+  static chain::Tracker::Recall recall_from(const journal::StoryStore& store) {
+    return [&store](const OrderId& id) -> std::optional<OrderStory> {
+      try {
+        return store.find(id);
+      } catch (const InputError&) {
+        return std::nullopt;  // The next write fails too, and reports it.
+      }
+    };
+  }
+
+  config::Chain chain;
+  chain::Tracker tracker;
+  chain::Follower follower;
+  RpcNode node;
+  std::set<std::shared_ptr<ChainView::LookedUp>> look_ups;
+};
+
+ChainThread::ChainThread(const Clock& clock, std::function<void(ChainReport)> report)
+    : clock_(clock),
+      report_(std::move(report)),
+      in_memory_(journal::StoryStore::for_writing("", story_limits({}))) {
+  timer_.every(kStepPeriod, [this] { tick(); });
+  thread_.start();
+}
+
+ChainThread::~ChainThread() {
+  thread_.stop();
+  if (following_) save();
+}
+
+void ChainThread::configure(std::shared_ptr<const config::Config> config) {
+  thread_.loop().post([this, config = std::move(config)] {
+    config_ = config;
+    store_->set_limits(story_limits(*config_));
+    if (!following_ || following_->chain != config_->chain) restart();
+  });
+}
+
+void ChainThread::set_sources(const policy::Sources& sources) {
+  thread_.loop().post([this, akt_usd = sources.akt_usd] { sources_.akt_usd = akt_usd; });
+}
+
+void ChainThread::called(HookCall call) {
+  const std::lock_guard lock(calls_mutex_);
+  if (calls_.size() < kMaxQueuedCalls) calls_.push_back(std::move(call));
+}
+
+void ChainThread::explain_with(std::shared_ptr<const ViewCopy> view) {
+  thread_.loop().post([this, view = std::move(view)] {
+    if (!following_) return;
+    take_calls();
+    following_->follower.explain(view->view, *view->settings, clock_.now());
+  });
+}
+
+// A file that cannot be used is left alone, and the stories stay in memory until it can.
+bool ChainThread::open_file() {
+  opened_ = clock_.now();
+  if (!config_->journal || store_ != in_memory_) return false;
+  try {
+    auto file = journal::StoryStore::for_writing(journal::stories_path(config_->journal->path),
+                                                 story_limits(*config_));
+    following_.reset();
+    store_ = std::move(file);
+    store_problem_.clear();
+    return true;
+  } catch (const InputError& error) {
+    store_problem_ = std::string(error.what()) + ". Orders are kept only in memory";
+    return false;
+  }
+}
+
+void ChainThread::restart() {
+  if (following_) save();
+  following_.reset();
+  if (!config_->chain) return;
+  open_file();
+  try {
+    following_ =
+        std::make_unique<Following>(*config_->chain, *store_, thread_.loop(), clock_.now());
+  } catch (const InputError& error) {
+    store_ = in_memory_;
+    store_problem_ = std::string(error.what()) + ". Orders are kept only in memory";
+    following_ =
+        std::make_unique<Following>(*config_->chain, *store_, thread_.loop(), clock_.now());
+  }
+  step();
+}
+
+void ChainThread::tick() {
+  if (!following_) return;
+  if (clock_.now() - opened_ >= kOpenAgainAfter && open_file()) restart();
+  step();
+  if (following_->tracker.unsaved() > 0 || clock_.now() - saved_ >= kSaveAtLeast) save();
+  report();
+}
+
+void ChainThread::take_calls() {
+  std::vector<HookCall> calls;
+  {
+    const std::lock_guard lock(calls_mutex_);
+    calls.swap(calls_);
+  }
+  for (HookCall& call : calls) following_->tracker.called(std::move(call));
+}
+
+void ChainThread::step() {
+  take_calls();
+  for (chain::Request& request : following_->follower.requests(clock_.now())) {
+    ++requests_[request.kind];
+    following_->node.send(std::move(request), [this](chain::Reply& reply) {
+      // First, since a call comes before its bid.
+      take_calls();
+      following_->follower.take(reply, config_->settings->overcommit, clock_.now());
+      step();
+    });
+  }
+  if (following_->tracker.has_news()) report();
+}
+
+void ChainThread::save() {
+  take_calls();
+  saved_ = clock_.now();
+  try {
+    following_->tracker.save(
+        [this](const std::string& denom) {
+          return policy::usd_per_coin(denom, sources_, config_->settings->pricing);
+        },
+        [this](const ChainPosition& position, const std::vector<OrderStory>& stories) {
+          store_->write(position, stories, saved_);
+        });
+    if (store_ != in_memory_) store_problem_.clear();
+  } catch (const InputError& error) {
+    store_problem_ = error.what();
+  }
+}
+
+void ChainThread::report() {
+  report_({following_->follower.progress(clock_.now()), store_problem_, store_, requests_,
+           following_->tracker.take_news(), following_->follower.wants_view()});
+}
+
+void ChainThread::look_up(const std::string& owner, std::uint64_t dseq, ChainView::LookedUp done) {
+  thread_.loop().post(
+      [this, owner, dseq, done = std::make_shared<ChainView::LookedUp>(std::move(done))] {
+        if (!following_) return (*done)({}, "the chain is not followed");
+        if (following_->look_ups.size() >= kMaxLookUps)
+          return (*done)({}, "too many look-ups are under way");
+        if (std::string fault = following_->follower.node_fault(); !fault.empty()) {
+          return (*done)({}, std::move(fault));
+        }
+        following_->look_ups.insert(done);
+        continue_look_up(std::make_shared<chain::LookUp>(owner, dseq, following_->chain.provider,
+                                                         following_->follower.listing(),
+                                                         config_->settings->overcommit),
+                         done);
+      });
+}
+
+void ChainThread::continue_look_up(const std::shared_ptr<chain::LookUp>& search,
+                                   const std::shared_ptr<ChainView::LookedUp>& done) {
+  std::optional<chain::Request> request = search->request();
+  if (!request) {
+    following_->look_ups.erase(done);
+    return (*done)(std::move(search->stories), std::move(search->problem));
+  }
+  ++requests_[request->kind];
+  following_->node.send(std::move(*request), [this, search, done](const chain::Reply& reply) {
+    search->take(reply);
+    continue_look_up(search, done);
+  });
+}
+
+}  // namespace bidgate::daemon
