@@ -115,7 +115,7 @@ paths:
   /v1/demand:
     get:
       operationId: demand
-      summary: What was asked for and what was leased, from the journal
+      summary: What was asked for and what was leased, from the journal and the chain
       parameters:
         - name: since
           in: query
@@ -123,9 +123,82 @@ paths:
           schema: {type: string, examples: [7d]}
       responses:
         "200":
-          description: The report. With no journal, the answer is a 404.
+          description: The report. With no journal and no chain, the answer is a 404.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Demand"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/orders:
+    get:
+      operationId: orders
+      summary: What became of a deployment's orders, for `bidgate why`
+      parameters:
+        - {name: dseq, in: query, required: true, schema: {type: string, pattern: "^[0-9]+$"}}
+        - name: owner
+          in: query
+          description: With it, a deployment that bidgate has no record of is asked of the RPC node.
+          schema: {type: string}
+        - {name: gseq, in: query, schema: {type: integer, minimum: 0}}
+        - {name: oseq, in: query, schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: Oldest first, and empty if none is known. With no chain, the answer is a 404.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders, notes]
+                additionalProperties: false
+                properties:
+                  orders: {type: array, items: {$ref: "#/components/schemas/ChainOrder"}}
+                  lag: {type: string, description: Why the latest blocks may be missing}
+                  notes: {$ref: "#/components/schemas/Notes"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/missed:
+    get:
+      operationId: missed
+      summary: A page of the orders that never reached the hook, for `bidgate replay --orders`
+      parameters:
+        - {name: since, in: query, schema: {type: string, examples: [7d]}}
+        - {name: page, in: query, description: The last page's `next`, schema: {type: string}}
+      responses:
+        "200":
+          description: The page. With no chain, the answer is a 404.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lines]
+                additionalProperties: false
+                properties:
+                  next: {type: string, description: The last page has none}
+                  lines:
+                    type: array
+                    items:
+                      type: object
+                      required: [at]
+                      additionalProperties: false
+                      properties:
+                        at: {$ref: "#/components/schemas/Amount"}
+                        owner: {type: string}
+                        order: {$ref: "#/components/schemas/Order"}
+                        lasts: {$ref: "#/components/schemas/Amount"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/market:
+    get:
+      operationId: market
+      summary: What winning bids paid, and the price that would have earned most
+      parameters:
+        - name: since
+          in: query
+          schema: {type: string, default: 30d}
+      responses:
+        "200":
+          description: The report. While the chain is not followed, the answer is a 404.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Market"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/journal:
@@ -365,22 +438,102 @@ components:
         held: {type: boolean}
         placement_omitted: {$ref: "#/components/schemas/Amount"}
         took_ms: {type: number, minimum: 0}
-        request:
-          description: The order's totals.
-          type: object
-          required: [services, replicas, cpu_millis, memory_bytes, ephemeral_storage_bytes, gpus,
-                     card, max_price, denom]
-          additionalProperties: false
-          properties:
-            services: {$ref: "#/components/schemas/Amount"}
-            replicas: {$ref: "#/components/schemas/Amount"}
-            cpu_millis: {$ref: "#/components/schemas/Amount"}
-            memory_bytes: {$ref: "#/components/schemas/Amount"}
-            ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
-            gpus: {$ref: "#/components/schemas/Amount"}
-            card: {type: string}
-            max_price: {$ref: "#/components/schemas/Decimal"}
-            denom: {type: string}
+        request: {$ref: "#/components/schemas/OrderTotals"}
+
+    OrderTotals:
+      description: The order's totals.
+      type: object
+      required: [services, replicas, cpu_millis, memory_bytes, ephemeral_storage_bytes, gpus,
+                 card, max_price, denom]
+      additionalProperties: false
+      properties:
+        services: {$ref: "#/components/schemas/Amount"}
+        replicas: {$ref: "#/components/schemas/Amount"}
+        cpu_millis: {$ref: "#/components/schemas/Amount"}
+        memory_bytes: {$ref: "#/components/schemas/Amount"}
+        ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
+        gpus: {$ref: "#/components/schemas/Amount"}
+        card: {type: string}
+        max_price: {$ref: "#/components/schemas/Decimal"}
+        denom: {type: string}
+
+    ChainOrder:
+      description: Prices are for the whole order, per block. Whatever is not known is left out.
+      type: object
+      required: [owner, dseq, gseq, oseq, outcome, winning_price, reasons, our_bid_placed, story]
+      additionalProperties: false
+      properties:
+        owner: {type: string}
+        dseq: {type: string}
+        gseq: {$ref: "#/components/schemas/Amount"}
+        oseq: {$ref: "#/components/schemas/Amount"}
+        outcome: {enum: [not_asked, declined, open, won, lost, closed]}
+        winning_price: {oneOf: [{$ref: "#/components/schemas/Decimal"}, {type: "null"}]}
+        reasons:
+          type: array
+          items:
+            type: object
+            required: [code, message]
+            additionalProperties: false
+            properties:
+              code:
+                oneOf:
+                  - {$ref: "#/components/schemas/ReasonCode"}
+                  - {$ref: "#/components/schemas/CauseCode"}
+              message: {type: string}
+        denom: {type: string}
+        winner: {type: string}
+        winning_usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        our_price: {$ref: "#/components/schemas/Decimal"}
+        our_usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        our_bid_placed: {type: boolean, description: Whether our bid was seen on the chain}
+        rival_bids: {$ref: "#/components/schemas/Amount"}
+        lowest_rival_price: {$ref: "#/components/schemas/Decimal"}
+        created: {$ref: "#/components/schemas/Time"}
+        asked: {$ref: "#/components/schemas/Time", description: When the hook ran}
+        leased: {$ref: "#/components/schemas/Time"}
+        closed: {$ref: "#/components/schemas/Time"}
+        request: {$ref: "#/components/schemas/OrderTotals"}
+        story: {$ref: "#/components/schemas/Notes"}
+
+    CauseCode:
+      enum: [attribute, auditor, capability, invalid_order, no_room, unexplained, not_running,
+             not_checked]
+
+    Missed:
+      type: object
+      required: [from, to, network_orders, orders, not_running, not_checked, groups, notes]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        network_orders: {$ref: "#/components/schemas/Amount"}
+        orders: {$ref: "#/components/schemas/Amount", description: Those in the groups}
+        not_running: {$ref: "#/components/schemas/Amount"}
+        not_checked: {$ref: "#/components/schemas/Amount"}
+        groups:
+          description: The most income first. A last one with no causes is all the rest.
+          type: array
+          items:
+            type: object
+            required: [remedy, causes, orders, leased, owners, usd_per_month]
+            additionalProperties: false
+            properties:
+              remedy: {type: string}
+              causes:
+                type: array
+                items:
+                  type: object
+                  required: [code, subject]
+                  additionalProperties: false
+                  properties:
+                    code: {$ref: "#/components/schemas/CauseCode"}
+                    subject: {type: string}
+              orders: {$ref: "#/components/schemas/Amount"}
+              leased: {$ref: "#/components/schemas/Amount"}
+              owners: {$ref: "#/components/schemas/Amount"}
+              usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        notes: {$ref: "#/components/schemas/Notes"}
 
     Series:
       type: object
@@ -477,7 +630,58 @@ components:
                     nodes: {$ref: "#/components/schemas/Amount"}
                     allocatable: {$ref: "#/components/schemas/MeanAmounts"}
                     requested: {$ref: "#/components/schemas/MeanAmounts"}
+        missed: {$ref: "#/components/schemas/Missed", description: If the chain is followed}
         notes: {$ref: "#/components/schemas/Notes"}
+
+    Market:
+      type: object
+      required: [from, to, orders, markets, notes]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        orders: {$ref: "#/components/schemas/Amount"}
+        markets: {type: array, items: {$ref: "#/components/schemas/ProductMarket"}}
+        notes: {$ref: "#/components/schemas/Notes"}
+
+    ProductMarket:
+      description: >-
+        One GPU model, or all work without GPUs. Prices are a whole order's, in USD a month for each
+        GPU or CPU. A figure that too few owners stand behind is left out.
+      type: object
+      required: [per, supply, rate, leases, owners, bids, advice]
+      additionalProperties: false
+      properties:
+        per: {enum: [cpu, gpu]}
+        gpu_model: {type: string}
+        supply: {$ref: "#/components/schemas/Amount"}
+        rate: {$ref: "#/components/schemas/Decimal", description: In pricing.usd_per_month}
+        leases: {$ref: "#/components/schemas/Amount"}
+        owners: {$ref: "#/components/schemas/Amount"}
+        lower_quartile: {$ref: "#/components/schemas/Decimal"}
+        median: {$ref: "#/components/schemas/Decimal"}
+        upper_quartile: {$ref: "#/components/schemas/Decimal"}
+        our_price: {$ref: "#/components/schemas/Decimal"}
+        paid_ours_or_more_percent: {$ref: "#/components/schemas/Amount"}
+        bids:
+          type: object
+          required: [won, lost, nobody_leased]
+          additionalProperties: {$ref: "#/components/schemas/Amount"}
+        win_rate_percent: {$ref: "#/components/schemas/Amount"}
+        best:
+          type: object
+          required: [price, low, high, rate, percent_of_ours, confidence, owners, sells_out]
+          additionalProperties: false
+          properties:
+            price: {$ref: "#/components/schemas/Decimal"}
+            low: {$ref: "#/components/schemas/Decimal"}
+            high: {$ref: "#/components/schemas/Decimal"}
+            rate: {$ref: "#/components/schemas/Decimal", description: That gives that price}
+            percent_of_ours: {$ref: "#/components/schemas/Amount"}
+            confidence: {enum: [low, medium, high]}
+            owners: {$ref: "#/components/schemas/Amount"}
+            sells_out: {type: boolean, description: There is demand for the whole supply}
+        advice: {type: string}
 
     Health:
       type: object

@@ -50,11 +50,16 @@ Decision decision_of(const Order& order, const policy::Decision& decision,
   return answer;
 }
 
+OrderTotals totals_of(const Order& order, const Overcommit& overcommit) {
+  const Resources total = total_request(order, overcommit);
+  return {std::ssize(order.services), total.pods,      size_of(total), total.gpus,
+          first_card(order),          order.max_price, order.denom};
+}
+
 DecisionRecord record_of(const Order& order, const cluster::Bid& bid,
                          const policy::ClusterView& view, const Overcommit& overcommit, Time now,
                          Duration took) {
   const policy::Decision& decision = bid.decision;
-  const Resources total = total_request(order, overcommit);
   DecisionRecord record{
       .time = now,
       .owner = order.owner,
@@ -64,8 +69,7 @@ DecisionRecord record_of(const Order& order, const cluster::Bid& bid,
       .placement = journal::by_name(first_of(decision.placement, kMostRowsKept), view),
       .placement_omitted =
           std::max<std::int64_t>(std::ssize(decision.placement) - kMostRowsKept, 0),
-      .request = {std::ssize(order.services), total.pods, size_of(total), total.gpus,
-                  first_card(order), order.max_price, order.denom},
+      .request = totals_of(order, overcommit),
       .took_ms = std::chrono::duration<double, std::milli>(took).count()};
   std::vector<Reason>& reasons = record.decision.reasons;
   if (std::ssize(reasons) > kMostReasonsKept) reasons = first_of(reasons, kMostReasonsKept);

@@ -14,6 +14,7 @@
 #include "bidgate/api/health.h"
 #include "bidgate/api/inventory.h"
 #include "bidgate/api/market.h"
+#include "bidgate/api/orders.h"
 #include "bidgate/api/plan.h"
 #include "bidgate/api/replay.h"
 #include "bidgate/api/survey.h"
@@ -175,6 +176,7 @@ Document from_json(const text::Field& field) {
 
 template std::string to_json(const Capacity&);
 template std::string to_json(const CapacitySurvey&);
+template std::string to_json(const ChainOrders&);
 template std::string to_json(const Check&);
 template std::string to_json(const CheckSurvey&);
 template std::string to_json(const Decision&);
@@ -184,6 +186,7 @@ template std::string to_json(const Health&);
 template std::string to_json(const Inventory&);
 template std::string to_json(const JournalReplay&);
 template std::string to_json(const Market&);
+template std::string to_json(const MissedPage&);
 template std::string to_json(const OrdersReplay&);
 template std::string to_json(const PlanReport&);
 template std::string to_json(const Verdict&);
@@ -193,5 +196,6 @@ template CheckedGroup from_json(const text::Field&);
 template Demand from_json(const text::Field&);
 template Inventory from_json(const text::Field&);
 template Market from_json(const text::Field&);
+template MissedPage from_json(const text::Field&);
 
 }  // namespace bidgate::api

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "bidgate/net/url.h"
+#include "bidgate/reports/missed.h"
 #include "bidgate/text/field.h"
 #include "flags.h"
 #include "fleet/own_daemon.h"
@@ -20,6 +21,7 @@ struct DemandOptions {
   ProviderOptions daemon;
   std::string since;
   bool json = false;
+  bool orders = false;
 };
 
 constexpr double kBarWidth = 24;
@@ -103,7 +105,33 @@ void print_use(const std::vector<api::SizeUse>& sizes) {
   table.print();
 }
 
-void print_demand(const api::Demand& demand) {
+void print_missed(const api::Missed& missed) {
+  print_line({fmt::format("Missed demand, from {} to {} UTC", short_time(missed.from),
+                          short_time(missed.to)),
+              Colour::Bold});
+  print_line(fmt::format("Orders on the network: {}. Never reached the hook: {}.",
+                         missed.network_orders, missed.orders));
+  if (missed.not_running + missed.not_checked > 0) {
+    print_line(fmt::format("Also posted while bidgate was not running: {}. Not checked: {}.",
+                           missed.not_running, missed.not_checked));
+  }
+  if (missed.groups.empty()) return;
+  Table table(
+      {figures("USD A MONTH"), figures("ORDERS"), figures("LEASED"), figures("OWNERS"), "REMEDY"});
+  for (const api::MissedGroup& group : missed.groups) {
+    table.add({group.usd_per_month.str(), group.orders, group.leased, group.owners, group.remedy});
+  }
+  print_line();
+  table.print();
+  print_line();
+  print_notes(missed.notes);
+}
+
+bool has_calls(const api::Demand& demand) {
+  return demand.orders + demand.declined_checks > 0;
+}
+
+void print_calls(const api::Demand& demand) {
   print_line({fmt::format("From {} to {} UTC", short_time(demand.from), short_time(demand.to)),
               Colour::Bold});
   print_line(fmt::format(
@@ -117,27 +145,81 @@ void print_demand(const api::Demand& demand) {
   print_use(demand.node_sizes);
   print_line();
   print_notes({"Histograms count replicas. In their bars, # is what was leased."});
+}
+
+void print_demand(const api::Demand& demand) {
+  if (demand.missed) {
+    print_missed(*demand.missed);
+    print_line();
+  }
+  if (has_calls(demand)) print_calls(demand);
   print_notes(demand.notes);
+}
+
+// Empty if the daemon must be asked.
+std::string journal_for(const DemandOptions& options) {
+  const std::string& file = options.daemon.config;
+  if (!options.journal.empty() || !options.daemon.urls.empty() || file.empty()) {
+    return find_journal(options.daemon, options.journal);
+  }
+  // With no journal, the chain's orders are in the daemon's memory. Stdin can be read only once.
+  if (file != "-") {
+    const config::Config config = config::load_config_without_secrets(file);
+    if (config.chain && !config.journal) return "";
+  }
+  return journal_of(file);
+}
+
+std::string since_query(const DemandOptions& options) {
+  return options.since.empty() ? "" : "?since=" + net::percent_encode(options.since);
+}
+
+api::Demand read_demand_from(const std::string& path, Time since) {
+  ProgressLine progress("Reading the journal");
+  const journal::Journal journal(path);
+  api::Demand demand = reports::report_demand(journal, since, progress.callback());
+  if (const auto stories = stories_beside(path, demand.notes)) {
+    const config::Config rules = config::parse_config(journal.rules(), "/");
+    reports::add_missed(demand, *stories, since, rules.settings->pricing.blocks_per_month,
+                        progress.callback());
+  }
+  return demand;
+}
+
+void print_missed_orders(const DemandOptions& options, const std::string& path, Time since) {
+  const auto stories = journal::StoryStore::for_reading(journal::stories_path(path));
+  if (!path.empty() && !stories) {
+    throw InputError("there is no " + journal::stories_path(path) +
+                     ": to follow the chain, set chain.rpc_url and chain.provider");
+  }
+  api::MissedPage page;
+  do {
+    if (stories) {
+      page = reports::list_missed(*stories, page.next ? reports::start_of_page(*page.next) : since);
+    } else {
+      const std::string query =
+          page.next ? "?page=" + net::percent_encode(*page.next) : since_query(options);
+      const text::Value answer = ask_daemon(options.daemon, {"/v1/missed" + query, "lines"});
+      page = api::from_json<api::MissedPage>(text::Field(answer));
+    }
+    for (const api::Json& line : page.lines) fmt::print("{}\n", line.text);
+  } while (page.next);
 }
 
 int run_demand(const DemandOptions& options) {
   const Time since = start_of(options.since);
-  const bool by_config =
-      options.journal.empty() && options.daemon.urls.empty() && !options.daemon.config.empty();
-  const std::string path =
-      by_config ? journal_of(options.daemon.config) : find_journal(options.daemon, options.journal);
-  text::Value answer;
-  api::Demand demand;
-  if (path.empty()) {
-    const std::string query =
-        options.since.empty() ? "" : "?since=" + net::percent_encode(options.since);
-    answer = ask_daemon(options.daemon, {"/v1/demand" + query, "histograms"});
-    demand = api::from_json<api::Demand>(text::Field(answer));
-  } else {
-    ProgressLine progress("Reading the journal");
-    demand = reports::report_demand(journal::Journal(path), since, progress.callback());
+  const std::string path = journal_for(options);
+  if (options.orders) {
+    print_missed_orders(options, path, since);
+    return 0;
   }
-  if (demand.orders == 0 && demand.declined_checks == 0) {
+  text::Value answer;
+  if (path.empty()) {
+    answer = ask_daemon(options.daemon, {"/v1/demand" + since_query(options), "histograms"});
+  }
+  const api::Demand demand = path.empty() ? api::from_json<api::Demand>(text::Field(answer))
+                                          : read_demand_from(path, since);
+  if (!has_calls(demand) && !demand.missed) {
     throw InputError(options.since.empty()
                          ? "the journal is empty: no orders have been recorded yet"
                          : "the journal has no orders in the last " + options.since);
@@ -159,6 +241,8 @@ void add_demand(Commands& commands) {
   command.add_option("--url", options.daemon.urls, "Ask this daemon instead");
   add_access_options(command, options.daemon);
   command.get_option("--config")->description("Read the journal that this config names");
+  command.add_flag("--orders", options.orders,
+                   "Print the missed orders instead, as lines for replay --orders");
   add_journal_options(command, options.since, options.json);
 }
 

@@ -86,7 +86,8 @@ void read_demand(const PlanOptions& options, const Overcommit& overcommit, plann
   for (const std::string& file : options.demand) {
     if (journal::looks_like_journal(file)) {
       ProgressLine progress("Reading the journal");
-      reports::add_declined(journal::Journal(file), since, options.checks, needs,
+      const auto stories = stories_beside(file, needs.notes);
+      reports::add_declined(journal::Journal(file), stories.get(), since, options.checks, needs,
                             progress.callback());
     } else {
       const auto read = [&](std::string_view yaml) {

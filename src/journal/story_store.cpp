@@ -220,6 +220,14 @@ std::vector<OrderStory> StoryStore::of_deployment(std::uint64_t dseq,
 }
 
 void StoryStore::stories(Time since, const std::function<void(const OrderStory&)>& visit) const {
+  stories_while(since, [&](const OrderStory& story) {
+    visit(story);
+    return true;
+  });
+}
+
+void StoryStore::stories_while(Time since,
+                               const std::function<bool(const OrderStory&)>& visit) const {
   std::int64_t after_seq = 0;
   const auto next_page = [&](Database& database) {
     std::vector<std::string> page;
@@ -237,7 +245,7 @@ void StoryStore::stories(Time since, const std::function<void(const OrderStory&)
   };
   for (auto page = state_->use(next_page); !page.empty(); page = state_->use(next_page)) {
     for (const std::string& blob : page) {
-      visit(naming_stories([&] { return from_record_blob<OrderStory>(blob); }));
+      if (!visit(naming_stories([&] { return from_record_blob<OrderStory>(blob); }))) return;
     }
   }
 }

@@ -7,6 +7,9 @@
 #include <cmath>
 #include <map>
 
+#include "bidgate/model/input_error.h"
+#include "bidgate/reports/missed.h"
+
 namespace bidgate::reports {
 namespace {
 
@@ -15,6 +18,9 @@ using api::Counts;
 constexpr std::int64_t kStretches = 48;
 // Tenants name the models, so there could be any number.
 constexpr std::size_t kMaxModels = 32;
+constexpr const char* kBlindWithoutChain =
+    "Orders that fit nowhere never reach the hook, so they are missing here. Declined quick "
+    "checks hint at them, and following the chain shows them.";
 
 std::vector<std::int64_t> doubling(std::int64_t from, std::int64_t to) {
   std::vector<std::int64_t> steps;
@@ -215,14 +221,21 @@ api::Demand report_demand(const journal::Journal& journal, Time since,
   add_orders(journal, since, progress, report);
   add_use(journal, report);
   report.notes = {
-      "Orders that fit nowhere never reach the hook, so they are missing here. Declined quick "
-      "checks hint at them.",
+      kBlindWithoutChain,
       "Asked counts every order, price probes and spam too. Only what was leased is paid for."};
   if (report.orders_not_recorded > 0) {
     report.notes.push_back(fmt::format(
         "{} more orders came while the journal could not be written.", report.orders_not_recorded));
   }
   return report;
+}
+
+void add_missed(api::Demand& report, const journal::StoryStore& store, Time since,
+                std::int64_t blocks_per_month, const journal::Progress& progress) try {
+  report.missed = report_missed(store, since, blocks_per_month, progress);
+  std::erase(report.notes, kBlindWithoutChain);
+} catch (const InputError& error) {
+  report.notes.push_back(fmt::format("Missed demand is left out: {}.", error.what()));
 }
 
 }  // namespace bidgate::reports

@@ -70,6 +70,8 @@ struct OrderTotals {
 };
 BIDGATE_DESCRIBE(OrderTotals, services, replicas, size, gpus, card, max_price, denom)
 
+OrderTotals totals_of(const Order& order, const Overcommit& overcommit);
+
 // What the log and /v1/decisions keep of a decision. Its size does not grow with the order's.
 struct DecisionRecord {
   Time time;

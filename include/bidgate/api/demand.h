@@ -76,6 +76,30 @@ struct SizeUse {
 };
 BIDGATE_DESCRIBE(SizeUse, name, points)
 
+struct MissedCause {
+  std::string code, subject;
+};
+BIDGATE_DESCRIBE(MissedCause, code, subject)
+
+// The orders that have just these causes. One with no cause is all that is not listed.
+struct MissedGroup {
+  std::string remedy;
+  std::vector<MissedCause> causes;
+  std::int64_t orders = 0, leased = 0, owners = 0;
+  Money usd_per_month;
+};
+BIDGATE_DESCRIBE(MissedGroup, remedy, causes, orders, leased, owners, usd_per_month)
+
+// The network's orders that never reached the hook.
+struct Missed {
+  Time from, to;
+  std::int64_t network_orders = 0, orders = 0;
+  std::int64_t not_running = 0, not_checked = 0;  // These are in no group, and not in `orders`.
+  std::vector<MissedGroup> groups;                // The most income first.
+  std::vector<std::string> notes;
+};
+BIDGATE_DESCRIBE(Missed, from, to, network_orders, orders, not_running, not_checked, groups, notes)
+
 struct Demand {
   Time from, to;
   std::int64_t orders = 0, bids = 0;
@@ -85,11 +109,12 @@ struct Demand {
   std::vector<Declines> declines;  // The commonest first.
   std::vector<WinRates> win_rates;
   std::vector<SizeUse> node_sizes;
+  std::optional<Missed> missed;  // If the chain is followed.
   std::vector<std::string> notes;
 
   static constexpr std::array kMayLack{"orders_not_recorded"};
 };
 BIDGATE_DESCRIBE(Demand, from, to, orders, bids, declined, leases, declined_checks,
-                 orders_not_recorded, histograms, declines, win_rates, node_sizes, notes)
+                 orders_not_recorded, histograms, declines, win_rates, node_sizes, missed, notes)
 
 }  // namespace bidgate::api

@@ -18,6 +18,7 @@ void add_doctor(Commands& commands);
 void add_status(Commands& commands);
 void add_check(Commands& commands);
 void add_capacity(Commands& commands);
+void add_why(Commands& commands);
 void add_demand(Commands& commands);
 void add_market(Commands& commands);
 void add_replay(Commands& commands);

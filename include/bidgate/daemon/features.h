@@ -9,6 +9,7 @@
   ROW(start_journal)          \
   ROW(start_demand_route)     \
   ROW(start_market_route)     \
+  ROW(start_orders_route)     \
   ROW(start_health_routes)    \
   ROW(start_decisions)        \
   ROW(start_activity)         \

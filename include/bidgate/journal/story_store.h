@@ -40,6 +40,8 @@ class StoryStore {
   std::vector<OrderStory> of_deployment(std::uint64_t dseq, const std::string& owner = {}) const;
   // Those created from then on, oldest first. Memory does not grow with their number.
   void stories(Time since, const std::function<void(const OrderStory&)>& visit) const;
+  // The same, until `visit` returns false.
+  void stories_while(Time since, const std::function<bool(const OrderStory&)>& visit) const;
 
  private:
   struct State;

@@ -29,6 +29,9 @@ bool can_price_in(std::string_view denom);
 std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sources,
                                     const Pricing& pricing);
 
+// What a price per block comes to. `coin_usd` is its usd_per_coin().
+Decimal usd_a_month(Decimal per_block, Decimal coin_usd, std::int64_t blocks_per_month);
+
 // Which card to price when the order leaves it open and there is no placement.
 enum class Unplaced : std::uint8_t { Cheapest, Dearest };
 

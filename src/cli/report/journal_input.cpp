@@ -39,6 +39,14 @@ Time start_of(const std::string& since) {
          parse_flag("--since", since, text::parse_duration);
 }
 
+std::shared_ptr<const journal::StoryStore> stories_beside(const std::string& journal_path,
+                                                          std::vector<std::string>& notes) try {
+  return journal::StoryStore::for_reading(journal::stories_path(journal_path));
+} catch (const InputError& error) {
+  notes.push_back(fmt::format("Missed demand is left out: {}.", error.what()));
+  return nullptr;
+}
+
 std::string journal_of(const std::string& config_file) {
   const config::Config config = config::load_config_without_secrets(config_file);
   if (!config.journal)

@@ -3,9 +3,12 @@
 // What the commands that read a journal share.
 
 #include <chrono>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "bidgate/journal/journal.h"
+#include "bidgate/journal/story_store.h"
 
 namespace bidgate::cli {
 
@@ -28,6 +31,11 @@ class ProgressLine {
 
 // The start of the period that --since names, counted back from now. Empty is all time.
 Time start_of(const std::string& since);
+
+// Null if that journal's daemon has not followed the chain, or, with a note, if its file is
+// unusable.
+std::shared_ptr<const journal::StoryStore> stories_beside(const std::string& journal_path,
+                                                          std::vector<std::string>& notes);
 
 // Throws InputError if that config keeps no journal.
 std::string journal_of(const std::string& config_file);

@@ -1,9 +1,10 @@
-// What tenants ask for, from the journal. The panel stays hidden if there is none.
+// What tenants ask for, from the journal and the chain. The panel stays hidden with neither.
 
 import {ApiError, explain, request} from "./api.js";
 import {columns, legend, overTime} from "./demand_charts.js";
 import {byId, element, empty, fill} from "./dom.js";
 import {count, number} from "./format.js";
+import {missedDemand} from "./missed.js";
 
 /**
  * @typedef {{asked: number, leased: number, declined_checks: number}} Series
@@ -21,6 +22,7 @@ import {count, number} from "./format.js";
  * @property {(Series & {code: string})[]} declines
  * @property {{gpu_model?: string, prices: PriceStep[]}[]} win_rates
  * @property {{name: string, points: UsePoint[]}[]} node_sizes
+ * @property {import("./missed.js").Missed} [missed]
  * @property {string[]} notes
  */
 
@@ -125,10 +127,12 @@ function draw(demand) {
     sizes.push(chart("Declines by reason", declinesByReason(demand.declines)));
   }
   fill(body.id,
-    demand.orders + demand.declined_checks === 0 ? empty("No orders in this period.") :
+    demand.orders + demand.declined_checks === 0 ?
+      !demand.missed && empty("No orders in this period.") :
       element("p", "", [count(demand.orders, "order"), count(demand.bids, "bid"),
         count(demand.leases, "lease"), count(demand.declined_checks, "declined check"),
       ].join(" · ")),
+    demand.missed !== undefined && missedDemand(demand.missed),
     group("Replicas by size, and declines", legend(SERIES), sizes),
     group("Win rate by price, in USD a month", false, demand.win_rates.map(winRates)),
     group("Requested of allocatable, by node size", legend(RESOURCES),

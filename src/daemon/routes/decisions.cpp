@@ -9,12 +9,12 @@
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
 #include "bidgate/net/threads.h"
-#include "bidgate/net/url.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
 #include "decision_trace.h"
+#include "query.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -74,12 +74,9 @@ policy::ReasonCode parse_code(std::string_view name) {
 }
 
 Filter parse_filter(std::string_view query, Time now) {
-  text::Value params{.kind = text::Value::Kind::Map};
-  for (const auto& [name, value] : net::parse_query(query)) {
-    params.members.push_back({name, {}, {.kind = text::Value::Kind::String, .text = value}});
-  }
-  const text::Field root(params);
-  root.only({"bid", "would_decline", "gpu", "owner", "code", "reason", "since", "limit"});
+  const text::Value parameters = parameters_in(
+      query, {"bid", "would_decline", "gpu", "owner", "code", "reason", "since", "limit"});
+  const text::Field root(parameters);
 
   Filter filter;
   if (const auto field = root["bid"]) filter.bid = field.boolean();

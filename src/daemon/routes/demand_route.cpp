@@ -1,5 +1,5 @@
-// GET /v1/demand and /v1/journal, which read the journal. A report can take seconds, so each has a
-// thread of its own.
+// GET /v1/demand, and the pages of /v1/journal and /v1/missed. A report can take seconds, so it has
+// one thread, and the pages another.
 
 #include <atomic>
 #include <map>
@@ -10,8 +10,8 @@
 #include "bidgate/model/input_error.h"
 #include "bidgate/net/url.h"
 #include "bidgate/reports/demand.h"
-#include "bidgate/text/amounts.h"
-#include "bidgate/text/strings.h"
+#include "bidgate/reports/missed.h"
+#include "query.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -22,39 +22,14 @@ constexpr std::size_t kMaxReportsKept = 8;
 constexpr std::int64_t kReuseFactor = 20;
 constexpr Duration kSlow = std::chrono::milliseconds(100);
 
-// Zero for the whole journal.
-Duration period_in(std::string_view query) {
-  Duration period{};
-  for (const auto& [name, value] : net::parse_query(query)) {
-    if (name != "since")
-      throw InputError(text::in_quotes(name) + " is unknown: there is only since");
-    try {
-      period = text::parse_duration(value);
-    } catch (const InputError& error) {
-      throw InputError(std::string("since: ") + error.what());
-    }
-  }
-  return period;
-}
-
 class DemandRoute final : public Feature {
  public:
   explicit DemandRoute(Context& context)
-      : clock_(context.clock()),
-        worker_("demand", kMaxWaiting),
-        pager_("journal pages", kMaxWaiting) {
+      : context_(context), worker_("demand", kMaxWaiting), pager_("journal pages", kMaxWaiting) {
     if (context.config().journal) path_ = context.config().journal->path;
-    context.routes().get("/v1/demand",
-                         [this](const net::Request& request, const net::Responder& respond) {
-                           const Duration period = period_in(request.query);
-                           submit(worker_, respond, [this, period] { return answer(period); });
-                         });
-    context.routes().get(
-        "/v1/journal", [this](const net::Request& request, const net::Responder& respond) {
-          submit(pager_, respond, [this, cursor = net::parse_query(request.query)["page"]] {
-            return page_at(cursor);
-          });
-        });
+    context.routes().get("/v1/demand", std::bind_front(&DemandRoute::demand, this));
+    context.routes().get("/v1/journal", std::bind_front(&DemandRoute::journal_page, this));
+    context.routes().get("/v1/missed", std::bind_front(&DemandRoute::missed_page, this));
   }
 
   ~DemandRoute() override {
@@ -68,12 +43,48 @@ class DemandRoute final : public Feature {
     Time until;
   };
 
-  void submit(net::Worker& worker, const net::Responder& respond,
-              const std::function<net::Response()>& work) const {
-    if (path_.empty()) return respond(net::problem(404, "there is no journal: set journal.path"));
-    if (!worker.submit([respond, work] { respond(work()); })) {
-      respond(net::problem(503, "too many reports are waiting"));
+  static void submit(net::Worker& worker, const net::Responder& respond,
+                     const std::function<net::Response()>& work) {
+    const bool taken = worker.submit([respond, work] {
+      try {
+        respond(work());
+      } catch (const std::exception& error) {
+        respond(net::problem(503, error.what()));
+      }
+    });
+    if (!taken) respond(net::problem(503, "too many reports are waiting"));
+  }
+
+  static net::Response no_journal() {
+    return net::problem(404, "there is no journal: set journal.path");
+  }
+
+  void demand(const net::Request& request, const net::Responder& respond) {
+    const Duration period = period_in(parameters_in(request.query, {"since"}));
+    const ChainView chain = context_.chain();
+    if (path_.empty() && !chain.stories) {
+      return respond(context_.config().chain ? no_chain(context_) : no_journal());
     }
+    const std::int64_t blocks = context_.config().settings->pricing.blocks_per_month;
+    submit(worker_, respond, [=, this] { return answer(period, chain, blocks); });
+  }
+
+  void journal_page(const net::Request& request, const net::Responder& respond) {
+    const std::string cursor = net::parse_query(request.query)["page"];
+    if (path_.empty()) return respond(no_journal());
+    submit(pager_, respond, [this, cursor] { return page_at(cursor); });
+  }
+
+  void missed_page(const net::Request& request, const net::Responder& respond) {
+    const text::Value parameters = parameters_in(request.query, {"since", "page"});
+    const text::Field page = text::Field(parameters)["page"];
+    const Time since =
+        page ? page.parse(reports::start_of_page) : start_of(period_in(parameters), context_.now());
+    const auto store = context_.chain().stories;
+    if (!store) return respond(no_chain(context_));
+    submit(pager_, respond, [store, since] {
+      return net::json_response(api::to_json(reports::list_missed(*store, since)) + '\n');
+    });
   }
 
   net::Response page_at(const std::string& cursor) const try {
@@ -84,29 +95,41 @@ class DemandRoute final : public Feature {
     return net::problem(503, path_ + " " + error.what());
   }
 
-  net::Response answer(Duration period) {
-    const Time start = clock_.now();
+  api::Demand report(Time since, const ChainView& chain, std::int64_t blocks_per_month) const {
+    const auto stop_if_asked = [this](double /*part*/) {
+      if (stopping_) throw std::runtime_error("the daemon is stopping");
+    };
+    api::Demand demand;
+    if (!path_.empty()) {
+      demand = reports::report_demand(journal::Journal(path_), since, stop_if_asked);
+    }
+    if (chain.stories) {
+      reports::add_missed(demand, *chain.stories, since, blocks_per_month, stop_if_asked);
+    }
+    if (!chain.lag.empty())
+      demand.notes.push_back("The latest blocks may be missing: " + chain.lag);
+    if (path_.empty() && demand.missed) {
+      demand.from = demand.missed->from;
+      demand.to = demand.missed->to;
+      demand.notes.emplace_back("To see the orders that did reach the hook, set journal.path.");
+    }
+    return demand;
+  }
+
+  net::Response answer(Duration period, const ChainView& chain, std::int64_t blocks_per_month) {
+    const Time start = context_.clock().now();
     std::erase_if(kept_, [&](const auto& entry) { return entry.second.until < start; });
     if (const auto kept = kept_.find(period); kept != kept_.end())
       return net::json_response(kept->second.json);
-    try {
-      const auto stop_if_asked = [this](double /*part*/) {
-        if (stopping_) throw std::runtime_error("the daemon is stopping");
-      };
-      const Time since = period == Duration{} ? Time::min() : start - period;
-      std::string json =
-          api::to_json(reports::report_demand(journal::Journal(path_), since, stop_if_asked)) +
-          '\n';
-      const Duration took = clock_.now() - start;
-      if (took >= kSlow && kept_.size() < kMaxReportsKept)
-        kept_[period] = {json, start + took * kReuseFactor};
-      return net::json_response(std::move(json));
-    } catch (const std::exception& error) {
-      return net::problem(503, error.what());
-    }
+    std::string json =
+        api::to_json(report(start_of(period, start), chain, blocks_per_month)) + '\n';
+    const Duration took = context_.clock().now() - start;
+    if (took >= kSlow && kept_.size() < kMaxReportsKept)
+      kept_[period] = {json, start + took * kReuseFactor};
+    return net::json_response(std::move(json));
   }
 
-  Clock clock_;
+  Context& context_;
   std::string path_;
   std::atomic<bool> stopping_ = false;
   std::map<Duration, Kept> kept_;  // The worker's own.

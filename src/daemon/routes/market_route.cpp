@@ -5,7 +5,7 @@
 #include "bidgate/daemon/context.h"
 #include "bidgate/journal/story_store.h"
 #include "bidgate/reports/market.h"
-#include "since_query.h"
+#include "query.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -15,7 +15,8 @@ class MarketRoute final : public Feature {
   explicit MarketRoute(Context& context) : context_(context), worker_("market", kMostWaiting) {
     context.routes().get("/v1/market",
                          [this](const net::Request& request, const net::Responder& respond) {
-                           submit(since_in(request.query, std::chrono::days(30)), respond);
+                           const text::Value parameters = parameters_in(request.query, {"since"});
+                           submit(period_in(parameters, std::chrono::days(30)), respond);
                          });
   }
 
@@ -29,11 +30,8 @@ class MarketRoute final : public Feature {
 
   void submit(Duration period, const net::Responder& respond) {
     const ChainView chain = context_.chain();
-    if (!chain.stories) {
-      return respond(
-          net::problem(404, "the chain is not followed: set chain.rpc_url and chain.provider"));
-    }
-    const Time since = period == Duration{} ? Time::min() : context_.now() - period;
+    if (!chain.stories) return respond(no_chain(context_));
+    const Time since = start_of(period, context_.now());
     const auto copy = context_.live_cluster().copy();
     if (!worker_.submit([=, this] { respond(answer(chain, since, *copy)); })) {
       respond(net::problem(503, "too many reports are waiting"));

@@ -174,6 +174,12 @@ std::optional<Decimal> usd_per_coin(std::string_view denom, const Sources& sourc
   return sources.akt_usd.value && !sources.akt_usd.stale ? sources.akt_usd.value : pricing.akt_usd;
 }
 
+Decimal usd_a_month(Decimal per_block, Decimal coin_usd, std::int64_t blocks_per_month) {
+  return rounded({Big(per_block.attos()) * Big(coin_usd.attos()) * blocks_per_month,
+                  Int128{Decimal::kOne} * kMillion},
+                 Decimal::kPlaces);
+}
+
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
                const ClusterView& view, const Settings& settings, Decimal coin_usd) {
   const Pricing& pricing = settings.pricing_for(order.owner);

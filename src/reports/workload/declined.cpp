@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "bidgate/model/input_error.h"
+#include "bidgate/reports/missed.h"
 #include "bidgate/reports/workload.h"
 
 namespace bidgate::reports {
@@ -22,43 +23,76 @@ bool for_lack_of_room(policy::ReasonCode code) {
          is_cluster_wide(code);
 }
 
+bool leased_for_lack_of_room(const OrderStory& story) {
+  const auto for_room = [](const Cause& cause) { return cause.code == causes::kNoRoom; };
+  return story.lease && story.order && !missed_for(story).empty() &&
+         std::ranges::all_of(story.causes, for_room);
+}
+
+// The distinct orders that want room. An owner's equal orders are one, unless their `copy` differs.
+class Wanting {
+ public:
+  explicit Wanting(planner::Needs& needs) : needs_(needs) {}
+
+  void add(const std::vector<Service>& services, const std::string& owner, std::int64_t copy = 0) {
+    if (orders_.emplace(services.size(), services, owner, copy).second)
+      services_ += services.size();
+    for (; services_ > kMaxDistinctServices; ++needs_.unread_orders) {
+      services_ -= std::get<0>(orders_.extract(std::prev(orders_.end())).value());
+    }
+  }
+  void drop(const std::vector<Service>& services, const std::string& owner) {
+    services_ -= services.size() * orders_.erase({services.size(), services, owner, 0});
+  }
+  const auto& orders() const { return orders_; }
+
+ private:
+  planner::Needs& needs_;
+  // Those of the most services last.
+  std::set<std::tuple<std::size_t, std::vector<Service>, std::string, std::int64_t>> orders_;
+  std::size_t services_ = 0;
+};
+
+// Says how many there were. Equal leases that still run do so side by side, so each counts.
+std::int64_t add_leased_elsewhere(const journal::StoryStore& stories, Time since,
+                                  Wanting& wanting) {
+  std::int64_t count = 0;
+  stories.stories(since, [&](const OrderStory& story) {
+    if (!leased_for_lack_of_room(story)) return;
+    ++count;
+    wanting.drop(story.order->services, story.id.owner);
+    wanting.add(story.order->services, story.id.owner, story.lease->ended ? 0 : count);
+  });
+  return count;
+}
+
 }  // namespace
 
-void add_declined(const journal::Journal& journal, Time since, bool checks, planner::Needs& needs,
-                  const journal::Progress& progress) {
-  // With their owners, and those of the most services last.
-  std::set<std::tuple<std::size_t, std::vector<Service>, std::string>> wanting;
-  std::size_t services = 0;
+void add_declined(const journal::Journal& journal, const journal::StoryStore* stories, Time since,
+                  bool checks, planner::Needs& needs, const journal::Progress& progress) {
+  Wanting wanting(needs);
   std::int64_t declines = 0;
   const auto visit = [&](Time /*time*/, const journal::Answered& answer) {
-    const bool declined =
-        !answer.codes.empty() && std::ranges::all_of(answer.codes, for_lack_of_room);
-    if (!declined && !answer.lease) return;
-    const std::size_t size = answer.order.services.size();
-    std::tuple key(size, answer.order.services, answer.order.owner);
-    if (answer.lease) {
-      services -= size * wanting.erase(key);
-      return;
-    }
+    if (answer.lease) return wanting.drop(answer.order.services, answer.order.owner);
+    if (answer.codes.empty() || !std::ranges::all_of(answer.codes, for_lack_of_room)) return;
     ++declines;
     if (std::ranges::any_of(answer.codes, is_cluster_wide)) {
       needs.note(
           "Some orders failed max_leased, or a storage or IP reserve. The plan only makes "
           "them fit, so they may need more nodes than it shows.");
     }
-    if (wanting.insert(std::move(key)).second) services += size;
-    for (; services > kMaxDistinctServices; ++needs.unread_orders) {
-      services -= std::get<0>(wanting.extract(std::prev(wanting.end())).value());
-    }
+    wanting.add(answer.order.services, answer.order.owner);
   };
   journal.orders(since, visit, progress);
   if (checks) journal.declined_checks(since, visit);
-  if (wanting.empty()) {
+  const std::int64_t missed =
+      stories == nullptr ? 0 : add_leased_elsewhere(*stories, since, wanting);
+  if (wanting.orders().empty()) {
     throw InputError(fmt::format("{} has no {} declined for lack of room, and left without a lease",
                                  journal.path(), checks ? "order or check" : "order"));
   }
 
-  for (const auto& [size, wanted, owner] : wanting) {
+  for (const auto& [size, wanted, owner, copy] : wanting.orders()) {
     needs.declined.push_back({journal.path() + ": a declined order", wanted});
   }
   if (needs.unread_orders > 0) {
@@ -67,10 +101,13 @@ void add_declined(const journal::Journal& journal, Time since, bool checks, plan
                     "--since reads fewer.",
                     kMaxDistinctServices));
   }
+  const std::string elsewhere =
+      missed > 0 ? fmt::format(" Orders missed for lack of room, and leased elsewhere: {}.", missed)
+                 : "";
   needs.note(
-      fmt::format("Declines for lack of room: {}. Distinct orders among them: {}, planned as "
+      fmt::format("Declines for lack of room: {}.{} Distinct orders among them: {}, planned as "
                   "if all ran at once. Anyone can post an order.",
-                  declines, wanting.size()));
+                  declines, elsewhere, wanting.orders().size()));
 }
 
 }  // namespace bidgate::reports
