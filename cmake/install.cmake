@@ -8,6 +8,9 @@ install(PROGRAMS scripts/price_script.sh DESTINATION ${data})
 install(DIRECTORY config/ DESTINATION ${data})
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# Protobuf is linked in, and its licence asks that its notice go with the program.
+install(FILES /usr/share/doc/libprotobuf-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
+  RENAME copyright.protobuf OPTIONAL)
 
 # Only the package owns files in /etc: dpkg keeps an admin's edits, and `cmake --install` would not.
 set(package_only COMPONENT service EXCLUDE_FROM_ALL)

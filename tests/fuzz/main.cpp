@@ -15,13 +15,16 @@ Target* chosen = nullptr;
 
 Target* target_named(std::string_view name) {
   const std::map<std::string_view, Target*> targets{{"admission", admission},
+                                                    {"block_results", block_results},
                                                     {"catalog", catalog},
+                                                    {"chain_message", chain_message},
                                                     {"config", config},
                                                     {"fetched", fetched},
                                                     {"helm_values", helm_values},
                                                     {"hook", hook},
                                                     {"kubeconfig", kubeconfig},
                                                     {"manifests", manifests},
+                                                    {"node_answer", node_answer},
                                                     {"order", order},
                                                     {"order_list", order_list},
                                                     {"provider_status", provider_status},

@@ -13,6 +13,7 @@ namespace bidgate::fuzz {
 using Target = void(std::string_view input);
 
 Target order, sdl, provider_status;
+Target block_results, node_answer, chain_message;
 Target quantity, config, helm_values, fetched;
 Target kubeconfig, watch, admission;
 Target catalog, manifests, order_list;

@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxBlockBytes = std::size_t{1} << 30;
 inline constexpr std::size_t kMaxBlockEvents = 500'000;
 // Of any other answer. It has room for an order that fills a block.
 inline constexpr std::size_t kMaxAnswerBytes = std::size_t{32} << 20;
+// Of a bid, a provider or its audits, which take many times as much once they are decoded.
+inline constexpr std::size_t kMaxRecordBytes = std::size_t{1} << 20;
 // An order that takes more on the chain is not decoded, and gets a Group::fault.
 inline constexpr std::size_t kMaxGroupBytes = std::size_t{256} << 10;
 // So that no arithmetic on heights can overflow.

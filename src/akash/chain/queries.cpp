@@ -40,7 +40,8 @@ wire::ProviderQuery provider_query(const std::string& provider) {
 }
 
 template <typename Message>
-Message query_answer(std::string_view path, std::string_view body) {
+Message query_answer(std::string_view path, std::string_view body,
+                     std::size_t max_bytes = kMaxRecordBytes) {
   using enum RpcError::Kind;
   const text::Value answer = parse_answer(body);
   const text::Field response = text::Field(answer)["result"]["response"];
@@ -53,7 +54,9 @@ Message query_answer(std::string_view path, std::string_view body) {
     throw RpcError(Other, fmt::format("{} failed with code {}", path, code));
   }
   const text::Field value = response["value"];
-  return decode<Message>(value ? value.parse(text::base64_decode) : "");
+  const std::string bytes = value ? value.parse(text::base64_decode) : "";
+  if (bytes.size() > max_bytes) value.fail(fmt::format("is over {} MiB", max_bytes >> 20));
+  return decode<Message>(bytes);
 }
 
 // Ours are in the chain's order, which counts from 1.
@@ -81,7 +84,7 @@ std::string order_request(const OrderId& order) {
 }
 
 OrderOnChain parse_order_answer(std::string_view body) {
-  const auto answer = query_answer<wire::OrderAnswer>(kOrderQuery, body);
+  const auto answer = query_answer<wire::OrderAnswer>(kOrderQuery, body, kMaxAnswerBytes);
   return {.state = state_numbered<OrderOnChain::State>(answer.order().state()),
           .created_height = std::clamp(answer.order().created_height(), {}, kMaxHeight),
           .group = read_group(answer.order().group())};

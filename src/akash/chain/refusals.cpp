@@ -151,13 +151,14 @@ class Refusals {
   void check_gpus() {
     const auto offers = attributes_under("capabilities/gpu/", provider_.attributes);
     const AttributeIndex ours(offers);
+    const std::string advertised = listed(gpu_names(offers), ", ");
     const auto offered = [&](const Attribute& wanted) { return ours.has(wanted); };
     for (const Group::Wants& wants : group_.wants) {
       if (wants.gpu.empty() || std::ranges::any_of(wants.gpu, offered)) continue;
       const std::string wanted = listed(gpu_names(wants.gpu), " or ");
       add(causes::kCapability, wanted,
           fmt::format("it needs {}, and under capabilities/gpu we advertise {}", wanted,
-                      listed(gpu_names(offers), ", ")));
+                      advertised));
     }
   }
 
