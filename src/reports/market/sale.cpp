@@ -68,14 +68,6 @@ std::int64_t odds_against(const OrderStory& story, Decimal paid) {
   return took_cheapest ? 1 : std::max<std::int64_t>(story.rival_bids, 1) + 1;
 }
 
-Decimal month_in_usd(Decimal per_block, Decimal coin_usd, std::int64_t blocks_per_month) {
-  constexpr std::int64_t kMillion = policy::kMillion;
-  // Digits far below a cent are dropped, to stay within 128 bits.
-  const Int128 month = std::min(per_block, kDearestMonth).attos() / kMillion * blocks_per_month;
-  const Int128 coin = std::min(coin_usd, Decimal{kMillion}).attos() / kMillion / kMillion;
-  return Decimal::from_attos(month / kMillion * coin);
-}
-
 }  // namespace
 
 Catalogue::Catalogue(const policy::ClusterView& view, const policy::Settings& settings)
@@ -146,7 +138,7 @@ std::optional<Sale> Catalogue::sale_of(const OrderStory& story, const Product& p
     return static_cast<UnitPrice>((attos + kAttosPerUnitPrice / 2) / kAttosPerUnitPrice);
   };
   const auto price_of = [&](const Coins& bid) {
-    return per_unit(month_in_usd(bid.amount, *coin_usd, pricing.blocks_per_month));
+    return per_unit(policy::usd_a_month(bid.amount, *coin_usd, pricing.blocks_per_month));
   };
   Sale sale{.paid = price_of(lease.price), .ours = per_unit(our_price(*order, product))};
   // No bid on the chain is above the tenant's maximum, so neither is a ceiling.
