@@ -78,7 +78,8 @@ void Queries::take_order(const Reply& reply, const Overcommit& overcommit, Time 
   akash::Group group = akash::parse_order_answer(reply.body()).group;
   std::optional<Order> order;
   if (group.valid()) order = akash::as_the_hook_gets(group, overcommit);
-  tracker_.read_order(id, std::move(order));
+  const bool unsuited = order && listing_ && !akash::refusals_before_hook(group, *listing_).empty();
+  tracker_.read_order(id, std::move(order), unsuited);
   const OrderStory* const story = tracker_.find(id);
   if (story != nullptr && !story->call && !story->our_bid) {
     unexplained_.push_back({id, std::move(group), now});

@@ -60,6 +60,12 @@ std::ranges::subrange<Tracker::Entries::iterator> Tracker::orders_of(const std::
   return {entries_.lower_bound({owner}), entries_.lower_bound({owner + '\0'})};
 }
 
+// A tenant who gets no bid often posts the same resources again, with other requirements. An
+// unsuited order can still be the one, since the provider goes by an old copy of its record.
+std::pair<bool, bool> Tracker::doubt_about(const HookCall& call, const Entry& entry) {
+  return {entry.unsuited, call.time > entry.story.created + kClockSlack};
+}
+
 void Tracker::offer(HookCall call) {
   if (Entry* const entry = order_for(call, false)) return tie(*entry, std::move(call));
   // Its hold is then left to inference, and its order cannot be said to have had no call.
@@ -78,8 +84,10 @@ void Tracker::offer(HookCall call) {
 // provider that was slow, or that has restarted and prices the open orders again.
 Tracker::Entry* Tracker::order_for(const HookCall& call, bool widely) {
   Entry* best = nullptr;
-  const auto rank = [](const OrderStory& story) {
-    return std::tuple(story.call.has_value(), ended(story).has_value(), story.created);
+  const auto rank = [&](const Entry& entry) {
+    const OrderStory& story = entry.story;
+    return std::tuple(!story.our_bid, story.call.has_value(), doubt_about(call, entry),
+                      ended(story).has_value(), story.created);
   };
   for (auto& [id, entry] : orders_of(call.order.owner)) {
     const OrderStory& story = entry.story;
@@ -88,7 +96,7 @@ Tracker::Entry* Tracker::order_for(const HookCall& call, bool widely) {
             ? came_after(call, story) && came_in_time(call, story, {}) &&
                   (!story.call || (!story.our_bid && story.call->time < call.time))
             : !story.call && came_with(call, story) && came_in_time(call, story, entry.seen_to_end);
-    if (!in_time || (best != nullptr && rank(best->story) <= rank(story))) continue;
+    if (!in_time || (best != nullptr && rank(*best) <= rank(entry))) continue;
     if (story.our_bid ? made_bid(call, story.our_bid) && (!story.order || has_shape_of(call, story))
                       : has_shape_of(call, story)) {
       best = &entry;
@@ -98,14 +106,22 @@ Tracker::Entry* Tracker::order_for(const HookCall& call, bool widely) {
 }
 
 void Tracker::find_call_by_shape(Entry& entry) {
-  const auto calls = untied_.find(entry.story.id.owner);
-  if (calls == untied_.end()) return;
-  const auto found = std::ranges::find_if(calls->second, [&](const Untied& untied) {
-    return came_with(untied.call, entry.story) &&
-           came_in_time(untied.call, entry.story, entry.seen_to_end) &&
-           has_shape_of(untied.call, entry.story);
-  });
-  if (found != calls->second.end()) tie(entry, take(found));
+  const OrderStory& story = entry.story;
+  const auto may_be = [&](const HookCall& call) {
+    return came_with(call, story) && came_in_time(call, story, entry.seen_to_end) &&
+           has_shape_of(call, story);
+  };
+  if (const auto calls = untied_.find(story.id.owner); calls != untied_.end()) {
+    const auto found = std::ranges::find_if(calls->second, may_be, &Untied::call);
+    if (found != calls->second.end()) return tie(entry, take(found));
+  }
+  for (auto& [id, twin] : orders_of(story.id.owner)) {
+    const std::optional<HookCall>& call = twin.story.call;
+    if (call && !twin.story.our_bid && doubt_about(*call, entry) < doubt_about(*call, twin) &&
+        may_be(*call)) {
+      return tie(entry, untie(twin));
+    }
+  }
 }
 
 void Tracker::find_call_by_bid(Entry& entry) {
@@ -135,18 +151,20 @@ void Tracker::find_call_by_bid(Entry& entry) {
     return call->call.order == untied[0]->call.order;
   });
 
-  std::optional<HookCall> displaced;
-  if (story.call) displaced = untie(entry);
+  std::optional<HookCall> found;
   if (shaped != untied.end()) {
-    tie(entry, take(*shaped));
+    found = take(*shaped);
   } else if (twin != twins.end() && story.order) {
-    tie(entry, untie(twin->second));
+    found = untie(twin->second);
   } else if (all_alike && (twin == twins.end() || !entry.unread)) {
-    tie(entry, take(untied[0]));
-  } else if (untied.empty() && twin == twins.end() && !displaced && was_running(entry) &&
+    found = take(untied[0]);
+  } else if (untied.empty() && twin == twins.end() && was_running(entry) &&
              !std::exchange(entry.bid_unasked, true)) {
     symptoms_.unasked_bids.bad(position_.block_time);
   }
+  // The call that it had gave another answer, and so was about another order.
+  std::optional<HookCall> displaced = story.call ? std::optional(untie(entry)) : std::nullopt;
+  if (found) tie(entry, std::move(*found));
   if (displaced) offer(std::move(*displaced));
 }
 

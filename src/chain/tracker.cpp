@@ -169,11 +169,12 @@ void Tracker::note_lacks(Entry& entry) {
   }
 }
 
-void Tracker::read_order(const OrderId& id, std::optional<Order> order) {
+void Tracker::read_order(const OrderId& id, std::optional<Order> order, bool unsuited) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
   entry.unread = false;
+  entry.unsuited = unsuited;
   entry.story.order = std::move(order);
   if (lacks_cards(entry.story)) lacks_.push_back({Lack::Kind::WinningBid, id});
   if (!entry.story.call) entry.story.our_bid ? find_call_by_bid(entry) : find_call_by_shape(entry);

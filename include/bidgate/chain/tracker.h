@@ -55,8 +55,9 @@ class Tracker {
   // Those before `height` cannot be had.
   void skip_to(std::int64_t height);
 
-  // These ignore a story that is no longer in memory.
-  void read_order(const OrderId& id, std::optional<Order> order);
+  // The next three ignore a story that is no longer in memory.
+  // `unsuited` says that it asks for what the provider's record lacks.
+  void read_order(const OrderId& id, std::optional<Order> order, bool unsuited = false);
   void read_cards(const OrderId& id, std::vector<Card> cards);
   // Why the provider would refuse it. With no cause, it should have reached the hook.
   void explain(const OrderId& id, std::vector<Cause> refusals);
@@ -87,6 +88,7 @@ class Tracker {
     Time seen;                // By our own clock, as is the next.
     std::optional<Time> seen_to_end;
     bool unread = false;
+    bool unsuited = false;
     bool bid_unasked = false;
     cluster::OnChain told = cluster::OnChain::Unknown;  // Of its call's hold.
   };
@@ -113,6 +115,7 @@ class Tracker {
 
   // ties.cpp
   std::ranges::subrange<Entries::iterator> orders_of(const std::string& owner);
+  static std::pair<bool, bool> doubt_about(const HookCall& call, const Entry& entry);
   void offer(HookCall call);
   Entry* order_for(const HookCall& call, bool widely);
   void find_call_by_shape(Entry& entry);
