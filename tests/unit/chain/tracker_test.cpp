@@ -15,18 +15,22 @@ using Happened = akash::MarketEvent::Kind;
 const std::string kUs = "akash1us";
 const std::string kRival = "akash1rival";
 
+OrderId numbered(std::uint64_t dseq) {
+  return {"akash1tenant", {dseq, 1, 1}};
+}
+
+akash::MarketEvent happened(Happened kind, std::uint64_t dseq, std::string provider = "",
+                            std::int64_t price = 0) {
+  return {kind, numbered(dseq), std::move(provider), {"uact", Decimal{price}}};
+}
+
 // One tenant's orders, on a chain with a block each 6 s, and a store that a restart keeps.
 class Market {
  public:
   Market() { restart(); }
 
-  static OrderId id(std::uint64_t dseq) { return {"akash1tenant", {dseq, 1, 1}}; }
   static Order shape(std::int64_t cpus, std::string owner = "") {
     return testing::order_of({testing::cpu_service(cpus)}, std::move(owner));
-  }
-  static akash::MarketEvent event(Happened kind, std::uint64_t dseq, std::string provider = "",
-                                  std::int64_t price = 0) {
-    return {kind, id(dseq), std::move(provider), {"uact", Decimal{price}}};
   }
 
   void restart(Duration down = {}) {
@@ -51,18 +55,18 @@ class Market {
     for (int i = 0; i < count; ++i) block();
   }
   void read(std::uint64_t dseq, std::int64_t cpus, std::vector<Cause> refusals = {}) {
-    tracker_->read_order(id(dseq), shape(cpus), !refusals.empty());
-    tracker_->explain(id(dseq), std::move(refusals));
+    tracker_->read_order(numbered(dseq), shape(cpus), !refusals.empty());
+    tracker_->explain(numbered(dseq), std::move(refusals));
     settle();
   }
   void post(std::uint64_t dseq, std::int64_t cpus, std::vector<Cause> refusals = {}) {
-    block({event(Happened::OrderCreated, dseq)});
+    block({happened(Happened::OrderCreated, dseq)});
     read(dseq, cpus, std::move(refusals));
   }
   // A price of 0 declines. Returns the hold.
   cluster::HoldId call(std::int64_t cpus, std::int64_t price) {
     now += 1ms;
-    HookCall made{now, shape(cpus, id(0).owner)};
+    HookCall made{now, shape(cpus, numbered(0).owner)};
     if (price > 0) made.price = Decimal{price};
     if (price > 0) made.hold = ++last_hold_;
     tracker_->called(made);
@@ -70,7 +74,7 @@ class Market {
     return made.hold;
   }
 
-  const OrderStory& story(std::uint64_t dseq) const { return stored_.at(id(dseq)); }
+  const OrderStory& story(std::uint64_t dseq) const { return stored_.at(numbered(dseq)); }
   std::string_view outcome(std::uint64_t dseq) const { return name_of(outcome_of(story(dseq))); }
   Tracker& tracker() { return *tracker_; }
   const Symptoms& symptoms() const { return tracker_->symptoms(); }
@@ -95,7 +99,6 @@ class Market {
   cluster::HoldId last_hold_ = 0;
 };
 
-const auto happened = Market::event;
 const std::vector<Cause> kUnaudited{{std::string(causes::kAuditor), "akash1auditor", "unsigned"}};
 
 TEST_CASE("a call is tied to its order, whichever comes first") {
@@ -131,7 +134,7 @@ TEST_CASE("outcomes need events alone") {
 
   SECTION("and a lease's end, however late, changes none") {
     market.blocks(1000);
-    REQUIRE(market.tracker().find(Market::id(1)) == nullptr);
+    REQUIRE(market.tracker().find(numbered(1)) == nullptr);
     market.block({happened(Happened::BidClosed, 1, kRival), happened(Happened::OrderClosed, 1),
                   happened(Happened::BidClosed, 2, kUs), happened(Happened::LeaseClosed, 2, kUs)});
     CHECK(market.outcome(1) == "lost");
