@@ -18,8 +18,13 @@ def metric(daemon, name):
 
 
 def wait_for_tip(daemon, chain):
-    wait_until(lambda: metric(daemon, "bidgate_chain_height") == chain.height,
-               lambda: f"block {chain.height}, with {daemon.health()}")
+    def there():
+        # Health names the block only while all is well, but /metrics may be a second old.
+        named = daemon.health().get("chain", {}).get("message", "")
+        return (named.endswith(f" at block {chain.height}")
+                or metric(daemon, "bidgate_chain_height") == chain.height)
+
+    wait_until(there, lambda: f"block {chain.height}, with {daemon.health()}")
 
 
 def wait_for_status(daemon, name, status, words=""):
