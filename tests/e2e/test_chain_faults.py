@@ -5,8 +5,8 @@ import pytest
 from support.builders import node, order
 from support.chain_shapes import event
 from support.daemon import Daemon
-from support.following import (held_cpus, metric, story_of, wait_for_status, wait_for_story,
-                               wait_for_truth)
+from support.following import (JOURNAL, held_cpus, metric, story_of, wait_for_status,
+                               wait_for_story, wait_for_truth)
 from support.journal import journal_of, rows
 from support.mock_chain import RIVAL, US
 from support.waiting import wait_until
@@ -42,11 +42,15 @@ def assert_recovers(chain, daemon):
 
 
 @pytest.fixture
-def trading(start_chain, follow):
+def trading(start_chain, start_daemon):
     """A chain and its follower, with a bid of ours open."""
     chain = start_chain()
-    daemon = follow(chain)
-    wait_for_story(daemon, trade(chain, daemon), outcome="open")
+    # The first poll is kept waiting until there is a trade, since the next is a second away.
+    chain.server.hang()
+    daemon = start_daemon(JOURNAL | {"chain": chain.config}, [node("cpu-1", cpu=64)])
+    placed = trade(chain, daemon)
+    chain.server.resume()
+    wait_for_story(daemon, placed, outcome="open")
     return chain, daemon
 
 
@@ -79,6 +83,13 @@ def test_a_node_that_hangs_from_the_start_delays_no_start_or_stop(start_chain, s
     trade(chain, daemon)
     daemon.stop()
     assert chain.server.connections == 1
+
+
+def test_a_node_that_hangs_up_in_the_middle_of_a_block(trading):
+    chain, daemon = trading
+    chain.server.cut_at = b"finalize_block_events"
+    assert_recovers(chain, daemon)
+    assert chain.server.cut_at is None
 
 
 def test_a_node_that_is_catching_up(trading):

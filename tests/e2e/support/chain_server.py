@@ -16,6 +16,7 @@ class ChainServer:
 
     connections  how many it has accepted.
     waiting      how many requests hang.
+    cut_at       if set, the next answer that has these bytes ends after them, with its connection.
     """
 
     def __init__(self, answer, certificate=None):
@@ -27,6 +28,7 @@ class ChainServer:
         self._port = free_port()
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self._port}"
         self.connections = 0
+        self.cut_at = None
         self._hung = set()
         self._sockets = set()
         self._answering = threading.Event()
@@ -81,18 +83,28 @@ class ChainServer:
                 self._answering.wait()
                 self._hung.remove(client)
                 method, target, *_ = first.decode("latin-1").split(" ") + [""]
-                _send(client, *self.answer(method, target))
+                status, body = self.answer(method, target)
+                if (cut_at := self.cut_at) and cut_at in body:
+                    self.cut_at = None
+                    client.sendall(_head(status, len(body)) + body.partition(cut_at)[0] + cut_at)
+                    break
+                _send(client, status, body)
                 if b"connection: close" in headers:
                     break
         self._sockets.remove(client)
 
 
+def _head(status, length):
+    framing = (b"Content-Length: %d\r\n\r\n" if length <= LONGEST_UNCHUNKED
+               else b"Transfer-Encoding: chunked\r\n\r\n%x\r\n")
+    return (b"HTTP/1.1 %d %s\r\nContent-Type: application/json\r\n" + framing) % (
+        status, b"OK" if status == 200 else b"Internal Server Error", length)
+
+
 def _send(client, status, body):
-    head = b"HTTP/1.1 %d %s\r\nContent-Type: application/json\r\n" % (
-        status, b"OK" if status == 200 else b"Error")
+    head = _head(status, len(body))
     if len(body) <= LONGEST_UNCHUNKED:
-        client.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body) + body)
-        return
-    client.sendall(head + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n" % len(body))
-    client.sendall(body)
-    client.sendall(b"\r\n0\r\n\r\n")
+        client.sendall(head + body)
+    else:
+        for part in (head, body, b"\r\n0\r\n\r\n"):
+            client.sendall(part)
