@@ -106,6 +106,8 @@ void print_use(const std::vector<api::SizeUse>& sizes) {
 }
 
 void print_missed(const api::Missed& missed) {
+  if (missed.network_orders == 0)
+    return print_line("No order of the chain is known in this period.");
   print_line({fmt::format("Missed demand, from {} to {} UTC", short_time(missed.from),
                           short_time(missed.to)),
               Colour::Bold});

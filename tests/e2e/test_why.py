@@ -118,7 +118,7 @@ def test_missed_demand_feeds_demand_replay_and_plan(start_chain, follow, start_d
     assert (replayed["orders"], replayed["bids"], replayed["leases"]) == (4, 4, 3)
     plan = json.loads(output_of("plan", journal, "--catalog", ROOT / "config/catalog.yaml",
                                 "--json"))
-    assert plan["use"]["cpu"]["requested"] == 100_000
+    assert plan["use"]["cpu_millis"]["requested"] == 100_000
 
 
 def test_a_broken_chain_journal_costs_demand_only_that_part(start_daemon):

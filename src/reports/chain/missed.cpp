@@ -37,7 +37,7 @@ std::string remedy_for(const Cause& cause) {
   }
   if (cause.code == causes::kAuditor) return "get an audit by " + subject;
   if (cause.code == causes::kNoRoom) {
-    return cause.subject.empty() ? "add room" : "add room for " + subject;
+    return cause.subject.empty() ? "add room" : "add room for " + cause.subject;
   }
   if (cause.code == causes::kUnexplained) return "see the provider's log";
   return "have the tenant correct it" + (cause.subject.empty() ? "" : " (" + cause.subject + ")");

@@ -72,6 +72,16 @@ std::string margin_words(Decimal ours, Decimal winning) {
   return words + (ours > winning ? " higher." : " lower, so the tenant chose by something else.");
 }
 
+// With a space before it. Empty if it would only repeat the winning bid.
+std::string rivals_words(const OrderStory& story) {
+  if (!story.lowest_rival) return "";
+  const std::string lowest = story.lowest_rival->amount.str();
+  if (story.rival_bids > 1) {
+    return fmt::format(" Others made {} bids, the lowest at {}.", story.rival_bids, lowest);
+  }
+  return story.lease && !story.lease->ours ? "" : " One other provider bid, at " + lowest + ".";
+}
+
 bool has_cause(const OrderStory& story, std::string_view code) {
   return std::ranges::count(story.causes, code, &Cause::code) > 0;
 }
@@ -95,11 +105,7 @@ class Narrator {
   }
 
   void ending() {
-    const std::string rivals =
-        story_.lowest_rival
-            ? fmt::format(" Others made {}, the lowest at {}.", counted(story_.rival_bids, "bid"),
-                          story_.lowest_rival->amount.str())
-            : "";
+    const std::string rivals = rivals_words(story_);
     if (!story_.lease) {
       if (story_.our_bid_closed) say("Our bid was closed before any lease.");
       return say((story_.closed ? "It was closed with no lease." : "It has no lease yet.") +
@@ -110,7 +116,7 @@ class Narrator {
     if (story_.our_bid_closed) say("Our bid was closed before the lease.");
     if (lease.ours) {
       say(fmt::format("We won the lease, at {}.{}", price, rivals));
-    } else if (outcome_of(story_) == OrderOutcome::Lost) {
+    } else if (story_.our_bid && !story_.our_bid_closed) {
       say(fmt::format("We lost to {}, at {}. {}{}", lease.provider, price,
                       margin_words(*told_.our_price, lease.price.amount), rivals));
     } else {
@@ -164,7 +170,7 @@ class Narrator {
       say("The hook has not been called for it, and bidgate has yet to find out why.");
     } else if (has_cause(story_, causes::kNotRunning) || has_cause(story_, causes::kNotChecked) ||
                has_cause(story_, causes::kUnexplained)) {
-      say_reasons("bidgate was not asked, and has it as");
+      say_reasons("bidgate saw no call of the hook for it, and lists it as");
     } else {
       say_reasons("The provider refused it before the hook, for");
     }

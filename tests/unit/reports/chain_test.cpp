@@ -115,6 +115,8 @@ TEST_CASE("why tells each way that an order can go") {
     priced();
     CHECK_THAT(words_for(story, 6s), ContainsSubstring("our bid is not on the chain yet"));
     CHECK_THAT(words_for(story), ContainsSubstring("no bid of ours appeared on the chain"));
+    leased(false, "1");
+    CHECK_THAT(words_for(story), ContainsSubstring("says why. It was leased to akash1rival"));
   }
   SECTION("bid with no call") {
     story.our_bid = uact("2");
