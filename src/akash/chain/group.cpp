@@ -82,6 +82,7 @@ Order order_of(const wire::Group& spec, const std::vector<Group::Wants>& wants) 
     order.max_price += price.amount * entry.count();
     order.services.push_back(service_of(entry, wants[order.services.size()]));
   }
+  validate(order);
   // The hook's own reader has the last word, so that both have one spelling and the same limits.
   return parse_order(order_json(order));
 }
@@ -123,7 +124,12 @@ Group read_group(const std::string& bytes) {
       group.wants.push_back(wants_of(entry.replica()));
     group.order = order_of(spec, group.wants);
   } catch (const InputError& error) {
-    group.fault = text::printable(error.what(), kMaxFaultBytes);
+    std::string_view fault = error.what();
+    // The line is of JSON that nobody sees.
+    if (constexpr std::string_view kLine = "line 1: "; fault.starts_with(kLine)) {
+      fault.remove_prefix(kLine.size());
+    }
+    group.fault = text::printable(fault, kMaxFaultBytes);
   }
   return group;
 }

@@ -174,7 +174,7 @@ TEST_CASE("an order that bidgate cannot hold is the order's fault, and not the n
       {encoded::kOddClass, R"("<b>\x1b" is not the name of a storage class)"},
   }));
   const Group group = parse_order_answer(answer_with(value)).group;
-  CHECK_THAT(group.fault, ContainsSubstring(fault));
+  CHECK_THAT(group.fault, ContainsSubstring(fault) && !ContainsSubstring("line 1"));
   CHECK(group.order.services.empty());
 }
 
