@@ -40,7 +40,8 @@ def history_of(path):
 
 
 @pytest.mark.parametrize("name, totals, gpus",
-                         [("1", [5, 3, 2, 1], 2), *((name, [11, 8, 5, 1], 3) for name in BUSY)])
+                         [("1", [5, 3, 2, 1], 2), ("3a", [4, 3, 1, 0], 4),
+                          *((name, [11, 8, 5, 1], 3) for name in BUSY)])
 def test_reports_read_a_kept_journal_and_leave_it_as_it_is(tmp_path, name, totals, gpus):
     path = kept_journal(name, tmp_path)
     before = path.read_bytes()

@@ -13,8 +13,8 @@ namespace {
 
 // Each replica's amounts were rounded, so the totals agree only to this many parts.
 constexpr std::int64_t kRoundingParts = 50;
-// Five blocks. A bid that the chain has not shown by then is taken to have failed.
-constexpr Duration kOnItsWayToTheChain = std::chrono::seconds(30);
+// Three blocks. A bid that the chain has not shown by then is taken to have failed.
+constexpr Duration kOnItsWayToTheChain = std::chrono::seconds(18);
 
 // A provider that restarts lists its running leases at the manifest's own amounts, and not divided
 // by its overcommit as their pods and all newer reservations are.
@@ -218,27 +218,26 @@ class Ledger {
   bool just_restarted_ = false;
 };
 
+// The chain is about to show whether its bid was placed.
+bool awaits_chain(const Hold& hold, const HoldBook& book, Time requested) {
+  return book.chain_current() && !hold.stands_on_chain() &&
+         requested - hold.made < kOnItsWayToTheChain;
+}
+
 // Which of some holds with equal totals, oldest first, to take for the surplus.
-LostBids choose_lost(std::vector<const Hold*>& holds, std::int64_t surplus, Time overdue,
-                     const HoldBook& book) {
+LostBids choose_lost(std::vector<const Hold*>& holds, std::int64_t listed, const HoldBook& book,
+                     Time requested) {
   std::ranges::stable_partition(holds, [](const Hold* hold) {
     return hold->lease.empty() && hold->on_chain != OnChain::Won;
   });
-  // The chain may be about to report the loss of any that it shows to stand.
-  const std::int64_t certain = surplus - std::ranges::count_if(holds, [&](const Hold* hold) {
-                                 return book.vouched_for(*hold);
-                               });
+  const std::int64_t surplus = std::ssize(holds) - listed;
   LostBids lost;
   for (const Hold* hold : holds) {
-    const bool failed = hold->made < overdue && hold->lease.empty();
-    if (!book.vouched_for(*hold) && std::ssize(lost.holds) < (failed ? surplus : certain)) {
+    const bool spared =
+        book.vouched_for(*hold) || (listed > 0 && awaits_chain(*hold, book, requested));
+    if (!spared && std::ssize(lost.holds) < surplus) {
       lost.holds.push_back(hold->id);
-    }
-  }
-  const std::set<HoldId> ending(lost.holds.begin(), lost.holds.end());
-  for (const Hold* hold : holds) {
-    const bool may_have_lost = !book.vouched_for(*hold) || std::ssize(ending) > certain;
-    if (may_have_lost && !ending.contains(hold->id)) {
+    } else if (listed > 0) {
       lost.youngest_twin = std::max(lost.youngest_twin, hold->made);
     }
   }
@@ -273,17 +272,13 @@ std::vector<LostBids> lost_bids(const StatusFetched& fetched, Time since,
   }
   const Ledger ledger(fetched, inventory, book, overcommit);
   stuck = ledger.stuck_leases(stuck, reserved);
-  const Time overdue = fetched.requested - kOnItsWayToTheChain;
-  const auto awaits_chain = [&](const Hold* hold) {
-    return book.chain_current() && !hold->stands_on_chain() && hold->made >= overdue;
-  };
   std::vector<LostBids> all_lost;
   for (auto& [totals, holds] : by_totals) {
-    const std::int64_t surplus =
-        std::ssize(holds) - ledger.holds_listed(totals, find_in(stuck, totals).pending,
-                                                std::ranges::any_of(holds, awaits_chain));
-    if (surplus <= 0) continue;
-    LostBids lost = choose_lost(holds, surplus, overdue, book);
+    const bool chain_will_tell = std::ranges::any_of(
+        holds, [&](const Hold* hold) { return awaits_chain(*hold, book, fetched.requested); });
+    const std::int64_t listed =
+        ledger.holds_listed(totals, find_in(stuck, totals).pending, chain_will_tell);
+    LostBids lost = choose_lost(holds, listed, book, fetched.requested);
     if (!lost.holds.empty()) all_lost.push_back(std::move(lost));
   }
   return all_lost;

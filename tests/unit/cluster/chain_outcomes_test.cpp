@@ -162,7 +162,7 @@ TEST_CASE("A status ends a bid that never reached the chain") {
   SECTION("and else once it is overdue, until the chain shows that the other was lost") {
     bids.lists_pending(1);
     CHECK(bids.keeping_room() == HoldIds{1, 2});
-    bids.wait(30s);
+    bids.wait(18s);
     bids.lists_pending(1);
     CHECK(bids.keeping_room() == HoldIds{1});
     bids.tell(1, Ended);
