@@ -24,9 +24,11 @@ ChainOutcomes::Leases ChainOutcomes::apply(const ChainRead& read, const policy::
   Losses losses;
   for (const auto& [id, before] : told) {
     Hold& hold = book_.at(id);
-    const bool was_reserved = hold.live();
     const bool had_its_room = hold.standing != Standing::Dropped;
-    if (is_mistaken(hold, before)) {
+    const bool mistaken = is_mistaken(hold, before);
+    // One that had settled by mistake left its bid to be taken for another hold's.
+    const bool was_counted = hold.live() || (mistaken && had_its_room);
+    if (mistaken) {
       if (inventory_.leases().find(hold.lease) != nullptr) leases.mistaken.insert(hold.lease);
       claims_.give_back(hold, settings);
     }
@@ -37,7 +39,7 @@ ChainOutcomes::Leases ChainOutcomes::apply(const ChainRead& read, const policy::
         outcomes_.push_back({Outcome::Kind::Lost, id});
       }
       if (hold.live()) book_.set_standing(hold, Standing::Dropped);
-      if (was_reserved) losses.emplace(hold.reservation, hold.made);
+      if (was_counted) losses.emplace(hold.reservation, hold.made);
     } else if (before.on_chain == OnChain::Ended || hold.on_chain == OnChain::Won ||
                book_.vouched_for(hold)) {
       // From a follower that is behind, Open is older news than the status that dropped it.
