@@ -7,6 +7,7 @@ import pytest
 from support.builders import codes, node, order, pod
 from support.health import wait_for_check
 from support.leases import REFRESH_POD, allow_refresh, create_refresh_pod, forbid_refresh
+from support.mock_chain import RIVAL
 from support.waiting import wait_until
 
 NODE = node("gpu-1", cpu=84, memory="512Gi", gpus=8)
@@ -18,7 +19,7 @@ GPU_ORDER = order(gpus=1, cpu=8)
 def start(control_plane, start_daemon, start_provider, tmp_path):
     """A quiet cluster of one node, whose reserve leaves no room for a miner."""
 
-    def start_all(refresh=True, status=True, poll_interval="1h", pod_node="gpu-1"):
+    def start_all(refresh=True, status=True, poll_interval="1h", pod_node="gpu-1", **more):
         control_plane.api.create(NODE)
         create_refresh_pod(control_plane.api, pod_node)
         provider = start_provider([NODE])
@@ -28,7 +29,7 @@ def start(control_plane, start_daemon, start_provider, tmp_path):
             "reserve": {"per_idle_gpu": {"cpu": 10}},
             "provider": {"status_url": provider.server.url if status else "",
                          "refresh_pod": "default/bidgate-0" if refresh else "",
-                         "poll_interval": poll_interval}})
+                         "poll_interval": poll_interval}} | more)
         if status:
             wait_for_check(daemon, "provider_status", "the provider answers")
         return provider, daemon
@@ -96,6 +97,23 @@ def test_a_lost_bid_is_refreshed_and_an_open_one_is_not(start, control_plane):
     provider.drop(offer)
     wait_until(lambda: not provider.leaks(), "the provider to recover")
     assert provider.offer(daemon, order(gpus=8, cpu=8)).bid
+
+
+@pytest.mark.parametrize("status", [True, False])
+def test_a_bid_that_the_chain_shows_lost_is_refreshed_at_once(start, start_chain, status):
+    chain = start_chain()
+    provider, daemon = start(status=status, chain=chain.config)
+    wanted = order(gpus=8, cpu=8)
+    placed = chain.order(wanted)
+    offer = provider.offer(daemon, wanted)
+    chain.bid(placed, offer.hook.stdout.strip())
+    chain.bid(placed, "1.5", RIVAL)
+    chain.lease(placed, RIVAL)
+    provider.drop(offer)
+    assert provider.leaks()
+    chain.commit()
+    wait_until(lambda: not provider.leaks(), "the provider to recover", timeout=20)
+    assert provider.offer(daemon, wanted).bid
 
 
 def test_a_leak_that_no_order_explains_is_refreshed_too(start):
