@@ -17,7 +17,7 @@ BIDGATE_DESCRIBE(OrderStory, id, created, seen_created, order, causes, call, our
                  our_bid_closed, rival_bids, lowest_rival, lease, closed, usd_per_coin)
 BIDGATE_DESCRIBE(ChainPosition::Span, from, to)
 BIDGATE_DESCRIBE(ChainPosition, network, height, block_time, first_block_time, blocks_missed,
-                 running, calls, unfinished)
+                 running, calls)
 
 }  // namespace bidgate
 // clang-format on

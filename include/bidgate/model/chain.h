@@ -117,8 +117,6 @@ struct ChainPosition {
   };
   std::vector<Span> running;
   std::vector<HookCall> calls;  // Those that have no order yet.
-  // The stories that are still being worked on: not yet read, or with a bid of ours open.
-  std::vector<OrderId> unfinished;
 
   bool operator==(const ChainPosition&) const = default;
 };

@@ -49,7 +49,10 @@ Message query_answer(std::string_view path, std::string_view body,
   if (const std::int64_t code = response["code"] ? response["code"].integer() : 0; code != 0) {
     if (code == kKeyNotFound) throw RpcError(NotFound, fmt::format("{} found nothing", path));
     if (code == kUnknownRequest) {
-      throw RpcError(UnknownVersion, fmt::format("the RPC node does not serve {}", path));
+      throw RpcError(
+          UnknownVersion,
+          fmt::format("it does not serve {}, so if the network was upgraded, upgrade bidgate",
+                      path));
     }
     throw RpcError(Other, fmt::format("{} failed with code {}", path, code));
   }

@@ -64,8 +64,7 @@ struct Kept {
       .lease = ChainLease{"akash1b", true, {"uact", money(10)}, at(11), at(12), {samples::card()}},
       .closed = at(13),
       .usd_per_coin = money(14)};
-  ChainPosition position{"akashnet-2",       15,     at(16),    at(17), 18,
-                         {{at(19), at(20)}}, {call}, {story.id}};
+  ChainPosition position{"akashnet-2", 15, at(16), at(17), 18, {{at(19), at(20)}}, {call}};
 };
 
 TEST_CASE("stories and their position read back, from memory and from a file") {
