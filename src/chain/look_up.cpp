@@ -47,6 +47,7 @@ void LookUp::take_order(const akash::OrderOnChain& order) {
   OrderStory& story = stories.emplace_back(OrderStory{next_});
   if (order.group.valid()) story.order = akash::as_the_hook_gets(order.group, overcommit_);
   if (order.state == akash::OrderOnChain::State::Closed) story.closed = Time{};
+  if (order.state == akash::OrderOnChain::State::Leased) story.lease.emplace();
   if (listing_) story.causes = akash::refusals_before_hook(order.group, *listing_);
   for (Cause& cause : story.causes) cause.message += " (by the provider's record of today)";
   story.causes.push_back({std::string(causes::kNotRunning), "",

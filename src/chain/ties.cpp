@@ -12,6 +12,8 @@ using cluster::OnChain;
 
 // Between our clock and the chain's.
 constexpr Duration kClockSlack = std::chrono::seconds(30);
+// Allows for a node that rounds its blocks' times.
+constexpr Duration kWholeSeconds = std::chrono::seconds(1);
 // Of the chain's time. A call that has no order by then never will.
 constexpr Duration kCallsWait = std::chrono::minutes(10);
 constexpr std::size_t kMaxUntiedCalls = 10'000;
@@ -24,6 +26,14 @@ bool made_bid(const HookCall& call, const std::optional<Coins>& bid) {
 
 bool has_shape_of(const HookCall& call, const OrderStory& story) {
   return story.order && akash::is_call_for(call.order, *story.order);
+}
+
+Order without_sizes(Order order) {
+  for (Service& service : order.services) {
+    service.cpu_millis = service.memory_bytes = 0;
+    for (Volume& volume : service.volumes) volume.bytes = 0;
+  }
+  return order;
 }
 
 bool came_after(const HookCall& call, const OrderStory& story) {
@@ -97,12 +107,27 @@ Tracker::Entry* Tracker::order_for(const HookCall& call, bool widely) {
                   (!story.call || (!story.our_bid && story.call->time < call.time))
             : !story.call && came_with(call, story) && came_in_time(call, story, entry.seen_to_end);
     if (!in_time || (best != nullptr && rank(*best) <= rank(entry))) continue;
-    if (story.our_bid ? made_bid(call, story.our_bid) && (!story.order || has_shape_of(call, story))
-                      : has_shape_of(call, story)) {
+    if (story.our_bid && !made_bid(call, story.our_bid)) continue;
+    // A price alone says little of a call that came after the bid.
+    if (story.order ? has_shape_of(call, story) : story.our_bid && call.time <= entry.bid_time) {
       best = &entry;
     }
   }
   return best;
+}
+
+// The last resort, for when the config's overcommit is not the provider's.
+Tracker::Entry* Tracker::order_of_any_size_for(const HookCall& call) {
+  const Order asked = without_sizes(call.order);
+  for (auto& [id, entry] : orders_of(call.order.owner)) {
+    const OrderStory& story = entry.story;
+    if (story.order && !story.call && !story.our_bid && !entry.unsuited && came_with(call, story) &&
+        came_in_time(call, story, entry.seen_to_end) &&
+        akash::is_call_for(asked, without_sizes(*story.order))) {
+      return &entry;
+    }
+  }
+  return nullptr;
 }
 
 void Tracker::find_call_by_shape(Entry& entry) {
@@ -124,13 +149,34 @@ void Tracker::find_call_by_shape(Entry& entry) {
   }
 }
 
+// Whether a call that no other bid has used is sure to have been in time to make this one.
+bool Tracker::has_call_before_bid(const Entry& entry) {
+  const OrderStory& story = entry.story;
+  const auto suits = [&](const HookCall& call) {
+    return call.time <= entry.bid_time && came_after(call, story) &&
+           made_bid(call, story.our_bid) && has_shape_of(call, story);
+  };
+  const auto calls = untied_.find(story.id.owner);
+  return (calls != untied_.end() && std::ranges::any_of(calls->second, suits, &Untied::call)) ||
+         std::ranges::any_of(orders_of(story.id.owner), [&](const auto& item) {
+           const OrderStory& other = item.second.story;
+           return other.call && !other.our_bid && suits(*other.call);
+         });
+}
+
 void Tracker::find_call_by_bid(Entry& entry) {
   const OrderStory& story = entry.story;
+  // A later call may be about a twin whose block is still to be read.
+  const bool has_early_call = story.call && story.call->time <= entry.bid_time;
+  const Time latest = !has_early_call && has_call_before_bid(entry)
+                          ? entry.bid_time
+                          : position_.block_time + kCallsCome;
   const auto may_be = [&](const HookCall& call) {
     return made_bid(call, story.our_bid) && came_after(call, story) &&
-           came_in_time(call, story, {}) && call.time <= position_.block_time + kCallsCome;
+           came_in_time(call, story, {}) && call.time <= latest;
   };
-  if (story.call && made_bid(*story.call, story.our_bid)) return tie(entry, *story.call);
+  if (story.call && made_bid(*story.call, story.our_bid) && story.call->time <= latest)
+    return tie(entry, *story.call);
 
   std::vector<Calls::iterator> untied;
   if (const auto calls = untied_.find(story.id.owner); calls != untied_.end()) {
@@ -162,7 +208,7 @@ void Tracker::find_call_by_bid(Entry& entry) {
              !std::exchange(entry.bid_unasked, true)) {
     symptoms_.unasked_bids.bad(position_.block_time);
   }
-  // The call that it had gave another answer, and so was about another order.
+  // The call that it had gave another answer or came too late, and so was about another order.
   std::optional<HookCall> displaced = story.call ? std::optional(untie(entry)) : std::nullopt;
   if (found) tie(entry, std::move(*found));
   if (displaced) offer(std::move(*displaced));
@@ -180,7 +226,9 @@ void Tracker::search_widely() {
         take(untied);
       } else if (waited >= kClockSlack && !reading &&
                  !std::exchange(untied->searched_widely, true)) {
-        if (Entry* const entry = order_for(untied->call, true)) tie(*entry, take(untied));
+        Entry* entry = order_for(untied->call, true);
+        if (entry == nullptr) entry = order_of_any_size_for(untied->call);
+        if (entry != nullptr) tie(*entry, take(untied));
       }
     }
     owner = calls.empty() ? untied_.erase(owner) : std::next(owner);
@@ -238,10 +286,12 @@ void Tracker::tell_holds() {
           position_.height - awaited->second.height <= kBlocksToBid) {
         awaiting_bid_.erase(awaited);
       }
-      // The call may have been about a twin, whose bid is on its way.
+      // The call may have been about a twin, whose block is still to be read, or whose bid is on
+      // its way.
+      if (position_.block_time + kWholeSeconds < call->time) return false;
       const bool in_doubt = std::ranges::any_of(orders_of(id.owner), [&](const auto& item) {
         const OrderStory& other = item.second.story;
-        return !other.call && !ended(other) && came_with(*call, other) &&
+        return !(other.call && other.our_bid) && !ended(other) && came_with(*call, other) &&
                (item.second.unread || has_shape_of(*call, other));
       });
       if (in_doubt && position_.block_time - call->time < kCallsCome) return false;

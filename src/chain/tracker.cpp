@@ -27,6 +27,10 @@ bool lacks_cards(const OrderStory& story) {
   return story.order && story.lease && story.lease->cards.empty() && leaves_card_open(*story.order);
 }
 
+bool is_explained(const OrderStory& story) {
+  return story.call || story.our_bid || !story.causes.empty();
+}
+
 const std::string* denom_of(const OrderStory& story) {
   if (story.lease) return &story.lease->price.denom;
   if (story.order) return &story.order->denom;
@@ -127,6 +131,7 @@ void Tracker::apply(const akash::MarketEvent& event, Entry& entry, Time now) {
       if (ours) {
         story.our_bid = event.price;
         story.our_bid_closed = false;
+        entry.bid_time = time;
         story.causes.assign(was_running(entry) ? 0 : 1, not_running());
         find_call_by_bid(entry);
       } else {
@@ -160,8 +165,7 @@ void Tracker::note_lacks(Entry& entry) {
     return std::ranges::count(story.causes, code, &Cause::code) > 0;
   };
   // A restart can come between reading an order and explaining it.
-  const bool explained = story.call || story.our_bid || !story.causes.empty();
-  entry.unread = (!story.order && !has(causes::kInvalid)) || !explained;
+  entry.unread = (!story.order && !has(causes::kInvalid)) || !is_explained(story);
   if (entry.unread) {
     lacks_.push_back({Lack::Kind::Order, story.id});
   } else if (lacks_cards(story)) {
@@ -226,7 +230,9 @@ void Tracker::settle(Time now, bool at_tip) {
 bool Tracker::worth_keeping(const Entry& entry) const {
   const OrderStory& story = entry.story;
   const std::optional<Time> end = ended(story);
-  if (end && !entry.unread) return position_.block_time - *end < kCallsCome;
+  // In a backlog, minutes of blocks go by while one query is answered.
+  const bool whole = !entry.unread && is_explained(story) && !lacks_cards(story);
+  if (end && whole) return position_.block_time - *end < kCallsCome;
   return position_.block_time - story.created < kMemory;
 }
 

@@ -4,7 +4,7 @@ import pytest
 
 from support.builders import codes, node, order, service
 from support.following import (JOURNAL, held_cpus, metric, story_of, wait_for_status,
-                               wait_for_story, wait_for_truth)
+                               wait_for_story, wait_for_tip, wait_for_truth)
 from support.mock_chain import AUDITOR, RIVAL, US
 from support.waiting import wait_until
 
@@ -163,6 +163,24 @@ def test_outcomes_and_holds_go_on_while_queries_fail(start_chain, follow):
 
     chain.query_code = 0
     wait_for_story(daemon, declined, outcome="declined")
+
+
+def test_the_winners_card_is_asked_for_though_blocks_run_ahead_of_queries(start_chain, follow):
+    chain = start_chain(ago=600)
+    placed = chain.order(order(gpus=1), models=["h100", "h200"])
+    chain.bid(placed, "900", RIVAL, "h200")
+    chain.commit(ago=600)
+    daemon = follow(chain)
+    wait_for_story(daemon, placed, codes=["capability"])
+
+    chain.query_code = 18
+    chain.lease(placed, RIVAL)
+    chain.commit(ago=590)
+    wait_for_story(daemon, placed, winning_price="900")
+    chain.commit()
+    wait_for_tip(daemon, chain)
+    chain.query_code, chain.requests = 0, []
+    wait_until(lambda: chain.asked("Bid") == [{"id": placed.bid_id(RIVAL)}], "the winning bid")
 
 
 def test_a_reload_moves_to_another_node_and_can_stop_following(start_chain, follow):

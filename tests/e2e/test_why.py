@@ -74,6 +74,8 @@ def test_why_tells_an_order_by_any_of_its_names(start_chain, follow):
 def test_an_order_from_before_the_first_block_is_looked_up(start_chain, follow):
     chain = start_chain()
     old = chain.order(order(cpu=3), required={"region": "moon"})
+    chain.bid(old, "4", RIVAL)
+    chain.lease(old, RIVAL)
     lost = chain.order(order())
     chain.bid(lost, "5")
     chain.bid(lost, "4", RIVAL)
@@ -83,6 +85,7 @@ def test_an_order_from_before_the_first_block_is_looked_up(start_chain, follow):
     why(daemon, old.dseq, code=1)
     told = why(daemon, old.dseq, "--owner", OWNER)
     assert "3 CPU" in told and "region=moon" in told and "bidgate has no record of it" in told
+    assert "It is leased to another provider" in told
     [story] = described(daemon, f"/v1/orders?dseq={lost.dseq}&owner={OWNER}")["orders"]
     assert (story["outcome"], story["our_price"], story["winning_price"]) == ("lost", "5", None)
     assert story["story"][-1] == "We bid 5 uact a block, and lost."

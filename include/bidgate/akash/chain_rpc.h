@@ -27,7 +27,7 @@ inline constexpr std::size_t kMaxGroupBytes = std::size_t{256} << 10;
 // So that no arithmetic on heights can overflow.
 inline constexpr std::int64_t kMaxHeight = std::int64_t{1} << 53;
 
-// Its text is ours, and quotes nothing from the node, since health shows it to anyone.
+// Health shows its text to anyone, so it never quotes the node's errors, which can echo the URL.
 class RpcError : public std::runtime_error {
  public:
   enum class Kind : std::uint8_t {

@@ -87,6 +87,7 @@ class Tracker {
     std::int64_t height = 0;  // Of its block, if that was read since the start.
     Time seen;                // By our own clock, as is the next.
     std::optional<Time> seen_to_end;
+    Time bid_time = Time::max();  // Of the block with our bid, if that was read since the start.
     bool unread = false;
     bool unsuited = false;
     bool bid_unasked = false;
@@ -118,7 +119,9 @@ class Tracker {
   static std::pair<bool, bool> doubt_about(const HookCall& call, const Entry& entry);
   void offer(HookCall call);
   Entry* order_for(const HookCall& call, bool widely);
+  Entry* order_of_any_size_for(const HookCall& call);
   void find_call_by_shape(Entry& entry);
+  bool has_call_before_bid(const Entry& entry);
   void find_call_by_bid(Entry& entry);
   void search_widely();
   void tie(Entry& entry, HookCall call);

@@ -132,6 +132,7 @@ class Narrator {
     }
     if (!story_.our_bid) {
       say("The chain has no bid of ours for it.");
+      if (story_.lease) say("It is leased to another provider.");
     } else if (story_.lease) {
       say(fmt::format("We bid {}, and {}.", our_price(), story_.lease->ours ? "won" : "lost"));
     } else {

@@ -216,6 +216,17 @@ TEST_CASE("a provider that restarts prices an old order again") {
   CHECK(market.holds[hold] == OnChain::Ended);
 }
 
+TEST_CASE("a call finds its order though the provider's overcommit is not the config's") {
+  Market market;
+  market.post(1, 8, kUnaudited);
+  market.post(2, 8);
+  market.call(4, 0);
+  CHECK(market.outcome(2) == "not_asked");
+  market.blocks(10);
+  CHECK(market.outcome(1) == "not_asked");
+  CHECK(market.outcome(2) == "declined");
+}
+
 TEST_CASE("an order from the backlog takes no new call") {
   Market market;
   market.block();
