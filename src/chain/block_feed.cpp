@@ -125,7 +125,7 @@ void BlockFeed::failed_at(std::int64_t height, const Fault& fault, Time now) {
   ++failures_;
   const bool at_the_tip = !node_ || node_->latest_height - height <= kNearTheTip;
   const bool lacks_it =
-      fault.kind == Fault::Kind::Pruned || (fault.kind == Fault::Kind::NotYet && !at_the_tip);
+      fault.kind == Fault::Kind::Pruned || (fault.kind == Fault::Kind::NotRun && !at_the_tip);
   if (node_ && lacks_it && (skipping_ || failures_ >= kTriesBeforeGap)) {
     const std::int64_t lowest = std::max(fault.lowest_height, node_->earliest_height);
     const std::int64_t next = std::max(std::min(lowest, node_->latest_height), height + 1);
@@ -133,7 +133,7 @@ void BlockFeed::failed_at(std::int64_t height, const Fault& fault, Time now) {
     ahead_.erase(ahead_.begin(), ahead_.lower_bound(next));
     last_gap_ = next_try_ = now;
     skipping_ = true;
-  } else if (fault.kind != Fault::Kind::NotYet && !lacks_it) {
+  } else if (fault.kind != Fault::Kind::NotYet && fault.kind != Fault::Kind::NotRun && !lacks_it) {
     block_fault_ = fmt::format("the RPC node does not give block {}: {}", height, fault.what());
   }
 }

@@ -27,6 +27,7 @@ std::optional<Cause> lack_of_room(const Order& order, const policy::ClusterView&
     if (reason.code == NoCapacity || reason.code == ProviderRefuses) {
       return Cause{std::string(causes::kNoRoom), kind_of_room(order), reason.message};
     }
+    if (reason.code == SearchLimit) return not_checked(reason.message);
   }
   return std::nullopt;
 }
@@ -45,7 +46,7 @@ std::vector<Cause> refusals_of(const akash::Group& group,
   std::vector<Cause> found;
   if (listing) found = akash::refusals_before_hook(group, *listing);
   // What is not advertised is mostly not installed, and lack of room would only say that again.
-  if (std::ranges::count(found, causes::kCapability, &Cause::code) > 0) return found;
+  if (has_cause(found, causes::kCapability)) return found;
 
   const bool sure = view.doubt.empty();
   const Order order = akash::as_the_hook_gets(group, settings.overcommit);

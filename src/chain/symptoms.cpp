@@ -14,14 +14,14 @@ constexpr std::int64_t kBlocksForBid = 10;
 
 }  // namespace
 
-void Tracker::note_overdue(Time now, bool at_tip) {
+void Tracker::note_overdue(Time now) {
   const auto overdue = [&](const Begun& begun, std::int64_t blocks) {
-    return position_.height - begun.height >= blocks ||
-           (at_tip && now - begun.time >= blocks * kBlockPeriod);
+    return (begun.height && position_.height - *begun.height >= blocks) ||
+           (at_tip_ && now - begun.time >= blocks * kBlockPeriod);
   };
 
   // Behind the tip, a call's height says nothing about how far its bid is.
-  while (at_tip && !awaiting_bid_.empty() &&
+  while (at_tip_ && !awaiting_bid_.empty() &&
          overdue(awaiting_bid_.begin()->second, kBlocksForBid)) {
     symptoms_.missing_bids.bad(awaiting_bid_.begin()->second.time);
     awaiting_bid_.erase(awaiting_bid_.begin());

@@ -18,7 +18,7 @@ constexpr Duration kWholeSeconds = std::chrono::seconds(1);
 constexpr Duration kCallsWait = std::chrono::minutes(10);
 constexpr std::size_t kMaxUntiedCalls = 10'000;
 // A bid needs about two blocks, so an order that ends sooner is no sign of a fault.
-constexpr std::int64_t kBlocksToBid = 3;
+constexpr Duration kTimeToBid = 3 * kBlockPeriod;
 
 bool made_bid(const HookCall& call, const std::optional<Coins>& bid) {
   return bid && call.price == bid->amount && call.order.denom == bid->denom;
@@ -61,7 +61,8 @@ void Tracker::called(HookCall call) {
   symptoms_.unexplained.good(call.time);
   symptoms_.unaudited.good(call.time);
   if (call.hold != 0 && awaiting_bid_.size() < kMaxUntiedCalls) {
-    awaiting_bid_[call.hold] = {call.time, std::max(tip_, position_.height)};
+    awaiting_bid_[call.hold] = {
+        call.time, at_tip_ ? std::optional(std::max(tip_, position_.height)) : std::nullopt};
   }
   offer(std::move(call));
 }
@@ -80,9 +81,7 @@ void Tracker::offer(HookCall call) {
   if (Entry* const entry = order_for(call, false)) return tie(*entry, std::move(call));
   // Its hold is then left to inference, and its order cannot be said to have had no call.
   if (untied_count_ >= kMaxUntiedCalls) {
-    position_.running.back().from = call.time;
-    first_live_height_ = INT64_MAX;
-    return;
+    return note_silence(call.time);
   }
   Calls& calls = untied_[call.order.owner];
   calls.push_back({std::move(call)});
@@ -107,9 +106,7 @@ Tracker::Entry* Tracker::order_for(const HookCall& call, bool widely) {
                   (!story.call || (!story.our_bid && story.call->time < call.time))
             : !story.call && came_with(call, story) && came_in_time(call, story, entry.seen_to_end);
     if (!in_time || (best != nullptr && rank(*best) <= rank(entry))) continue;
-    if (story.our_bid && !made_bid(call, story.our_bid)) continue;
-    // A price alone says little of a call that came after the bid.
-    if (story.order ? has_shape_of(call, story) : story.our_bid && call.time <= entry.bid_time) {
+    if (has_shape_of(call, story) && (!story.our_bid || can_have_made_bid(call, entry))) {
       best = &entry;
     }
   }
@@ -149,66 +146,60 @@ void Tracker::find_call_by_shape(Entry& entry) {
   }
 }
 
-// Whether a call that no other bid has used is sure to have been in time to make this one.
-bool Tracker::has_call_before_bid(const Entry& entry) {
+// How far the call is from the time between the order and our bid. A block's time is that of the
+// votes for the one before, so a bid can be a block younger than its block says.
+Duration Tracker::out_of_time(const HookCall& call, const Entry& entry) const {
+  const Time first = entry.story.seen_created ? entry.story.created : Time{};
+  const Time last = std::min(entry.bid_time, position_.block_time) + kBlockPeriod;
+  return std::max({first - call.time, call.time - last, Duration{}});
+}
+
+bool Tracker::can_have_made_bid(const HookCall& call, const Entry& entry) const {
+  return made_bid(call, entry.story.our_bid) && out_of_time(call, entry) <= kClockSlack;
+}
+
+// Those that can have made the entry's bid, and that no other bid has used.
+std::vector<Tracker::Candidate> Tracker::candidates_for_bid(Entry& entry) {
   const OrderStory& story = entry.story;
-  const auto suits = [&](const HookCall& call) {
-    return call.time <= entry.bid_time && came_after(call, story) &&
-           made_bid(call, story.our_bid) && has_shape_of(call, story);
-  };
-  const auto calls = untied_.find(story.id.owner);
-  return (calls != untied_.end() && std::ranges::any_of(calls->second, suits, &Untied::call)) ||
-         std::ranges::any_of(orders_of(story.id.owner), [&](const auto& item) {
-           const OrderStory& other = item.second.story;
-           return other.call && !other.our_bid && suits(*other.call);
-         });
+  std::vector<Candidate> found;
+  if (const auto calls = untied_.find(story.id.owner); calls != untied_.end()) {
+    for (auto untied = calls->second.begin(); untied != calls->second.end(); ++untied) {
+      if (can_have_made_bid(untied->call, entry)) found.push_back({&untied->call, nullptr, untied});
+    }
+  }
+  for (auto& [id, other] : orders_of(story.id.owner)) {
+    const std::optional<HookCall>& call = other.story.call;
+    if (!call || !can_have_made_bid(*call, entry)) continue;
+    if (&other == &entry ||
+        (!other.story.our_bid && (!story.order || has_shape_of(*call, story)))) {
+      found.push_back({&*call, &other});
+    }
+  }
+  const auto shaped = [&](const Candidate& one) { return has_shape_of(*one.call, story); };
+  if (std::ranges::any_of(found, shaped)) std::erase_if(found, std::not_fn(shaped));
+  return found;
 }
 
 void Tracker::find_call_by_bid(Entry& entry) {
   const OrderStory& story = entry.story;
-  // A later call may be about a twin whose block is still to be read.
-  const bool has_early_call = story.call && story.call->time <= entry.bid_time;
-  const Time latest = !has_early_call && has_call_before_bid(entry)
-                          ? entry.bid_time
-                          : position_.block_time + kCallsCome;
-  const auto may_be = [&](const HookCall& call) {
-    return made_bid(call, story.our_bid) && came_after(call, story) &&
-           came_in_time(call, story, {}) && call.time <= latest;
-  };
-  if (story.call && made_bid(*story.call, story.our_bid) && story.call->time <= latest)
-    return tie(entry, *story.call);
-
-  std::vector<Calls::iterator> untied;
-  if (const auto calls = untied_.find(story.id.owner); calls != untied_.end()) {
-    for (auto call = calls->second.begin(); call != calls->second.end(); ++call) {
-      if (may_be(call->call)) untied.push_back(call);
-    }
-  }
-  const auto shaped =
-      std::ranges::find_if(untied, [&](auto call) { return has_shape_of(call->call, story); });
-  const auto twins = orders_of(story.id.owner);
-  const auto twin =
-      shaped != untied.end() ? twins.end() : std::ranges::find_if(twins, [&](auto& item) {
-        const OrderStory& other = item.second.story;
-        return other.call && !other.our_bid && may_be(*other.call) &&
-               (!story.order || has_shape_of(*other.call, story));
-      });
-  const bool all_alike = !untied.empty() && std::ranges::all_of(untied, [&](auto call) {
-    return call->call.order == untied[0]->call.order;
+  const std::vector<Candidate> candidates = candidates_for_bid(entry);
+  // Otherwise only the order can tell them apart.
+  const bool all_alike = std::ranges::all_of(candidates, [&](const Candidate& one) {
+    return has_shape_of(*one.call, story) || one.call->order == candidates[0].call->order;
   });
-
   std::optional<HookCall> found;
-  if (shaped != untied.end()) {
-    found = take(*shaped);
-  } else if (twin != twins.end() && story.order) {
-    found = untie(twin->second);
-  } else if (all_alike && (twin == twins.end() || !entry.unread)) {
-    found = take(untied[0]);
-  } else if (untied.empty() && twin == twins.end() && was_running(entry) &&
-             !std::exchange(entry.bid_unasked, true)) {
-    symptoms_.unasked_bids.bad(position_.block_time);
+  if (candidates.empty()) {
+    if (was_running(entry) && !std::exchange(entry.bid_unasked, true)) {
+      symptoms_.unasked_bids.bad(position_.block_time);
+    }
+  } else if (all_alike) {
+    const Candidate best = std::ranges::min(candidates, {}, [&](const Candidate& one) {
+      return std::pair(out_of_time(*one.call, entry), one.call->time);
+    });
+    if (best.tied_to == &entry) return tie(entry, *best.call);
+    found = best.tied_to != nullptr ? untie(*best.tied_to) : take(best.untied);
   }
-  // The call that it had gave another answer or came too late, and so was about another order.
+  // The call that it had was about another order.
   std::optional<HookCall> displaced = story.call ? std::optional(untie(entry)) : std::nullopt;
   if (found) tie(entry, std::move(*found));
   if (displaced) offer(std::move(*displaced));
@@ -281,11 +272,7 @@ void Tracker::tell_holds() {
     if (!call || call->hold == 0) return true;
     const OnChain state = state_of(entry.story);
     if (state == OnChain::Ended && entry.told != state && !entry.story.our_bid) {
-      const auto awaited = awaiting_bid_.find(call->hold);
-      if (awaited != awaiting_bid_.end() &&
-          position_.height - awaited->second.height <= kBlocksToBid) {
-        awaiting_bid_.erase(awaited);
-      }
+      if (ended(entry.story) <= call->time + kTimeToBid) awaiting_bid_.erase(call->hold);
       // The call may have been about a twin, whose block is still to be read, or whose bid is on
       // its way.
       if (position_.block_time + kWholeSeconds < call->time) return false;

@@ -39,7 +39,7 @@ const std::string* denom_of(const OrderStory& story) {
 
 Cause not_running() {
   return {std::string(causes::kNotRunning), "",
-          "bidgate was not running then, so it cannot tell whether the provider asked"};
+          "bidgate was not answering then, so it cannot tell whether the provider asked"};
 }
 
 Cause unexplained() {
@@ -59,7 +59,6 @@ Tracker::Tracker(std::string provider, ChainPosition position, Recall recall, Ti
 
 void Tracker::resume(OrderStory story) {
   Entry resumed{.story = std::move(story)};
-  resumed.seen = resumed.story.created;
   if (ended(resumed.story)) resumed.seen_to_end = *ended(resumed.story) + kBlockToHook;
   note_lacks(resumed);
   if (!worth_keeping(resumed) && !lacks_cards(resumed.story)) return;
@@ -68,7 +67,23 @@ void Tracker::resume(OrderStory story) {
   to_tell_.insert(id);
 }
 
+void Tracker::note_silence(Time now) {
+  std::vector<ChainPosition::Span>& spans = position_.running;
+  // One this short covers no order.
+  if (spans.back().to - spans.back().from < kBlockToHook) spans.pop_back();
+  if (spans.size() >= kMaxSpans) spans.erase(spans.begin());
+  spans.push_back({now, now});
+  first_live_height_.reset();
+}
+
+// A process that was frozen finds that time has jumped.
+void Tracker::note_running(Time now) {
+  if (now - position_.running.back().to > kBlockToHook) note_silence(now);
+  position_.running.back().to = now;
+}
+
 void Tracker::note_tip(std::int64_t height, Time now) {
+  note_running(now);
   tip_ = height;
   if (!first_live_height_ && now - position_.running.back().from < kBlockToHook) {
     first_live_height_ = height + 1;
@@ -95,7 +110,7 @@ void Tracker::read_block(const akash::BlockResults& block, Time block_time, Time
   position_.height = block.height;
   position_.block_time = std::min(block_time, now);
   if (position_.first_block_time == Time{}) position_.first_block_time = position_.block_time;
-  position_.running.back().to = now;
+  note_running(now);
   for (const akash::MarketEvent& event : block.events) {
     if (Entry* const entry = entry_for(event, now)) apply(event, *entry, now);
   }
@@ -106,14 +121,13 @@ Tracker::Entry* Tracker::entry_for(const akash::MarketEvent& event, Time now) {
   if (const auto known = entries_.find(event.order); known != entries_.end()) return &known->second;
   const bool is_new = event.kind == EventKind::OrderCreated;
   if (std::optional<OrderStory> stored = is_new ? std::nullopt : recall_(event.order)) {
-    const Time seen = stored->created;
-    return &entries_.emplace(event.order, Entry{std::move(*stored), 0, seen}).first->second;
+    return &entries_.emplace(event.order, Entry{std::move(*stored)}).first->second;
   }
   // The end of a lease from before the first block tells nothing.
   if (!is_new && event.kind != EventKind::BidCreated && event.kind != EventKind::LeaseCreated) {
     return nullptr;
   }
-  Entry made{{event.order, position_.block_time, is_new}, position_.height, now};
+  Entry made{{event.order, position_.block_time, is_new}, position_.height};
   Entry& entry = entries_.emplace(event.order, std::move(made)).first->second;
   note_lacks(entry);
   if (is_new) awaiting_call_.push_back({event.order, {now, position_.height}});
@@ -161,11 +175,9 @@ void Tracker::apply(const akash::MarketEvent& event, Entry& entry, Time now) {
 
 void Tracker::note_lacks(Entry& entry) {
   const OrderStory& story = entry.story;
-  const auto has = [&](std::string_view code) {
-    return std::ranges::count(story.causes, code, &Cause::code) > 0;
-  };
   // A restart can come between reading an order and explaining it.
-  entry.unread = (!story.order && !has(causes::kInvalid)) || !is_explained(story);
+  entry.unread =
+      (!story.order && !has_cause(story.causes, causes::kInvalid)) || !is_explained(story);
   if (entry.unread) {
     lacks_.push_back({Lack::Kind::Order, story.id});
   } else if (lacks_cards(story)) {
@@ -208,7 +220,11 @@ void Tracker::explain(const OrderId& id, std::vector<Cause> refusals) {
 bool Tracker::was_running(const Entry& entry) const {
   const OrderStory& story = entry.story;
   if (!story.seen_created) return false;
-  if (first_live_height_ && entry.height >= *first_live_height_) return true;
+  // A node that was behind gives old blocks as new ones.
+  if (first_live_height_ && entry.height >= *first_live_height_ &&
+      story.created + kBlockToHook >= position_.running.back().from) {
+    return true;
+  }
   return std::ranges::any_of(position_.running, [&](const ChainPosition::Span& span) {
     return span.from <= story.created &&
            (&span == &position_.running.back() || story.created + kBlockToHook <= span.to);
@@ -216,9 +232,10 @@ bool Tracker::was_running(const Entry& entry) const {
 }
 
 void Tracker::settle(Time now, bool at_tip) {
-  position_.running.back().to = now;
+  note_running(now);
+  at_tip_ = at_tip;
   tell_holds();
-  note_overdue(now, at_tip);
+  note_overdue(now);
   if (position_.block_time - swept_ < kSweepPeriod && entries_.size() <= sweep_above_) return;
   swept_ = position_.block_time;
   search_widely();

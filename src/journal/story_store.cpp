@@ -135,13 +135,11 @@ std::shared_ptr<StoryStore> StoryStore::for_writing(const std::string& path, Jou
   auto state = std::make_unique<State>();
   state->path = path;
   state->limits = limits;
-  naming_stories([&] {
-    if (path.empty()) {
+  if (path.empty()) {
+    naming_stories([&] {
       state->unguarded.emplace(":memory:", Database::Access::Write).create(stories_kind());
-    } else {
-      state->open_file();
-    }
-  });
+    });
+  }
   return std::shared_ptr<StoryStore>(new StoryStore(std::move(state)));
 }
 
@@ -182,6 +180,11 @@ void StoryStore::set_limits(JournalLimits limits) {
   const std::lock_guard lock(state_->mutex);
   state_->limits = limits;
   state_->cap_bytes.reset();
+}
+
+bool StoryStore::refused() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->refusal.has_value();
 }
 
 ChainPosition StoryStore::position() const {

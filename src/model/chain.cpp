@@ -1,8 +1,18 @@
 #include "bidgate/model/chain.h"
 
+#include <algorithm>
 #include <array>
 
 namespace bidgate {
+
+bool has_cause(const std::vector<Cause>& causes, std::string_view code) {
+  return std::ranges::count(causes, code, &Cause::code) > 0;
+}
+
+const Order* order_in(const OrderStory& story) {
+  if (story.order) return &*story.order;
+  return story.call ? &story.call->order : nullptr;
+}
 
 OrderOutcome outcome_of(const OrderStory& story) {
   if (story.lease && story.lease->ours) return OrderOutcome::Won;

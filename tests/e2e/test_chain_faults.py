@@ -115,6 +115,16 @@ def test_a_node_that_counts_a_block_before_it_has_run(trading):
     assert_recovers(chain, daemon)
 
 
+def test_an_address_whose_nodes_are_at_different_heights(trading):
+    chain, daemon = trading
+    first, chain.unseen = chain.height + 1, 5
+    trade(chain, daemon)
+    chain.commit(4)
+    wait_until(lambda: chain.asked("block_results").count(first) > 3, "four tries of the block")
+    chain.unseen = 0
+    assert_recovers(chain, daemon)
+
+
 def test_a_pruned_node(trading):
     chain, daemon = trading
     chain.server.stop()
@@ -246,3 +256,18 @@ def test_kills_in_the_middle_of_a_backlog(trading):
         daemon.kill()
     chain.unrun = 0
     wait_for_truth(daemon.start(), chain)
+
+
+def test_a_chain_journal_that_is_overwritten_in_use(trading):
+    chain, daemon = trading
+    file = daemon.folder / "journal.db.chain"
+    file.write_text("notes")
+    trade(chain, daemon)
+    wait_for_status(daemon, "chain", "warn", "kept only in memory")
+    wait_for_truth(daemon, chain, [trade(chain, daemon)])
+    assert file.read_text() == "notes"
+
+    file.unlink()
+    wait_for_status(daemon, "chain", "ok")
+    wait_for_truth(daemon, chain)
+    assert file.exists()

@@ -65,6 +65,16 @@ def test_suitable_orders_that_keep_not_reaching_the_hook(start_chain, follow):
     wait_for_status(daemon, "orders_reach_hook", "ok")
 
 
+def test_a_pause_does_not_hide_a_lack_of_room(start_chain, follow):
+    chain = start_chain()
+    daemon = follow(chain, {})
+    daemon.write_config({"chain": chain.config, "mode": "paused"})
+    wait_for_status(daemon, "mode", "fail")
+    placed = chain.order(order(cpu=65))
+    chain.commit()
+    wait_for_story(daemon, placed, codes=["no_room"])
+
+
 def test_a_provider_that_lost_its_audit(start_chain, follow):
     chain = start_chain()
     daemon = follow(chain)

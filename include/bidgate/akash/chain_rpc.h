@@ -31,7 +31,8 @@ inline constexpr std::int64_t kMaxHeight = std::int64_t{1} << 53;
 class RpcError : public std::runtime_error {
  public:
   enum class Kind : std::uint8_t {
-    NotYet,          // The block has not come, or has not run.
+    NotYet,          // The block has not come.
+    NotRun,          // It has come, and its results are still to come or are gone.
     Pruned,          // The node no longer has it.
     NoResults,       // The node keeps no block results at all.
     NotFound,        // A query's object is not there, or not yet.
@@ -108,7 +109,6 @@ struct OrderOnChain {
   enum class State : std::uint8_t { Open, Leased, Closed };
 
   State state = State::Open;
-  std::int64_t created_height = 0;
   Group group;
 };
 

@@ -46,6 +46,8 @@ class Tracker {
   void resume(OrderStory story);
 
   void called(HookCall call);
+  // The hook may have got no answer just now, or another copy's.
+  void note_silence(Time now);
   // The node's latest block, each time that it says.
   void note_tip(std::int64_t height, Time now);
   // Blocks must come in order, and once.
@@ -84,9 +86,8 @@ class Tracker {
  private:
   struct Entry {
     OrderStory story;
-    std::int64_t height = 0;  // Of its block, if that was read since the start.
-    Time seen;                // By our own clock, as is the next.
-    std::optional<Time> seen_to_end;
+    std::int64_t height = 0;          // Of its block, if that was read since the start.
+    std::optional<Time> seen_to_end;  // By our own clock.
     Time bid_time = Time::max();  // Of the block with our bid, if that was read since the start.
     bool unread = false;
     bool unsuited = false;
@@ -100,15 +101,21 @@ class Tracker {
   // When something began that should have an end soon.
   struct Begun {
     Time time;
-    std::int64_t height = 0;
+    std::optional<std::int64_t> height;  // Of the chain's tip, if that was known.
   };
   using Entries = std::map<OrderId, Entry>;
   using Calls = std::list<Untied>;  // Oldest first.
+  struct Candidate {
+    const HookCall* call = nullptr;
+    Entry* tied_to = nullptr;
+    Calls::iterator untied;  // If it is tied to none.
+  };
 
   // tracker.cpp
   Entry* entry_for(const akash::MarketEvent& event, Time now);
   void apply(const akash::MarketEvent& event, Entry& entry, Time now);
   void note_lacks(Entry& entry);
+  void note_running(Time now);
   bool was_running(const Entry& entry) const;
   bool worth_keeping(const Entry& entry) const;
   void forget_the_old();
@@ -121,7 +128,9 @@ class Tracker {
   Entry* order_for(const HookCall& call, bool widely);
   Entry* order_of_any_size_for(const HookCall& call);
   void find_call_by_shape(Entry& entry);
-  bool has_call_before_bid(const Entry& entry);
+  Duration out_of_time(const HookCall& call, const Entry& entry) const;
+  bool can_have_made_bid(const HookCall& call, const Entry& entry) const;
+  std::vector<Candidate> candidates_for_bid(Entry& entry);
   void find_call_by_bid(Entry& entry);
   void search_widely();
   void tie(Entry& entry, HookCall call);
@@ -131,7 +140,7 @@ class Tracker {
   void tell_holds();
 
   // symptoms.cpp
-  void note_overdue(Time now, bool at_tip);
+  void note_overdue(Time now);
 
   std::string provider_;
   ChainPosition position_;
@@ -145,6 +154,7 @@ class Tracker {
   std::size_t sweep_above_ = 0;  // Stories in memory.
 
   std::int64_t tip_ = 0;
+  bool at_tip_ = false;
   std::optional<std::int64_t> first_live_height_;
   std::set<OrderId> to_tell_;
   std::vector<cluster::BidNews> news_;

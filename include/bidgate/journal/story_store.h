@@ -21,7 +21,7 @@ std::string stories_path(const std::string& journal_path);
 // that says what is wrong, and names no path.
 class StoryStore {
  public:
-  // For the daemon. It makes the file if there is none, and an empty path keeps all in memory.
+  // For the daemon. Its first use opens the file, or makes it. An empty path keeps all in memory.
   // `limits` are the journal's, of which this takes a share.
   static std::shared_ptr<StoryStore> for_writing(const std::string& path, JournalLimits limits);
   // Null if there is no such file.
@@ -31,6 +31,8 @@ class StoryStore {
   // All or nothing. Each story replaces the one with its id. The oldest go, to keep the limits.
   void write(const ChainPosition& position, const std::vector<OrderStory>& stories, Time now);
   void set_limits(JournalLimits limits);
+  // Whether the file was found to be unusable, so that every use fails until it changes.
+  bool refused() const;
 
   ChainPosition position() const;
   std::optional<OrderStory> find(const OrderId& id) const;

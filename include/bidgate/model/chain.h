@@ -42,11 +42,13 @@ inline constexpr std::string_view kInvalid = "invalid_order";
 inline constexpr std::string_view kNoRoom = "no_room";
 // It passes every check that the provider is known to make.
 inline constexpr std::string_view kUnexplained = "unexplained";
-// bidgate was not running, so the provider may have asked.
+// bidgate was not running or not answering, so the provider may have asked.
 inline constexpr std::string_view kNotRunning = "not_running";
 // The RPC node did not give the order, or the provider's record, or the cluster was not known.
 inline constexpr std::string_view kNotChecked = "not_checked";
 }  // namespace causes
+
+bool has_cause(const std::vector<Cause>& causes, std::string_view code);
 
 // One run of the hook.
 struct HookCall {
@@ -93,6 +95,9 @@ struct OrderStory {
 
   bool operator==(const OrderStory&) const = default;
 };
+
+// From the chain, or else from its hook call. Null if it has neither.
+const Order* order_in(const OrderStory& story);
 
 enum class OrderOutcome : std::uint8_t { NotAsked, Declined, Open, Won, Lost, Closed };
 

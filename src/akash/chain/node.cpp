@@ -22,8 +22,11 @@ std::int64_t height_in(const text::Field& field) {
 RpcError error_from_words(std::string_view words) {
   using enum RpcError::Kind;
   const auto says = [&](std::string_view part) { return words.find(part) != words.npos; };
-  if (says("must be less than or equal to") || says("could not find results for height")) {
+  if (says("must be less than or equal to")) {
     return {NotYet, "the RPC node does not have the block yet"};
+  }
+  if (says("could not find results for height")) {
+    return {NotRun, "the RPC node has no results for the block"};
   }
   if (constexpr std::string_view kLowest = "lowest height is "; says(kLowest)) {
     std::int64_t lowest = 0;

@@ -89,7 +89,6 @@ std::string order_request(const OrderId& order) {
 OrderOnChain parse_order_answer(std::string_view body) {
   const auto answer = query_answer<wire::OrderAnswer>(kOrderQuery, body, kMaxAnswerBytes);
   return {.state = state_numbered<OrderOnChain::State>(answer.order().state()),
-          .created_height = std::clamp(answer.order().created_height(), {}, kMaxHeight),
           .group = read_group(answer.order().group())};
 }
 

@@ -38,7 +38,8 @@ class ChainSource final : public Feature, private Observer {
   void follow_config() {
     if (!thread_ && on()) {
       thread_.emplace(
-          context_.clock(), [this, mailbox = context_.loop().mailbox()](ChainReport report) {
+          context_.clock(), context_.copy().standby,
+          [this, mailbox = context_.loop().mailbox()](ChainReport report) {
             mailbox.post([this, report = std::move(report)]() mutable { take(std::move(report)); });
           });
       thread_->set_sources(context_.live_cluster().sources());
@@ -63,8 +64,9 @@ class ChainSource final : public Feature, private Observer {
     if (!thread_ || !on()) return;
     tell_cluster(report.progress.current, std::move(report.news));
     // Before the first lists a view explains less, so they are worth a short wait.
-    const bool early = context_.live_cluster().awaited().contains(kClusterSource) &&
-                       context_.now() - started_ < kFirstListsTake;
+    const bool unlisted = context_.live_cluster().awaited().contains(kClusterSource);
+    const bool early = unlisted && context_.now() - started_ < kFirstListsTake;
+    if (unlisted || !context_.why_silent().empty()) thread_->note_silence(context_.now());
     if (report.wants_view && !early) {
       thread_->explain_with(context_.live_cluster().copy(kViewLasts));
     }

@@ -1,7 +1,6 @@
 #include "chain_thread.h"
 
 #include "bidgate/chain/look_up.h"
-#include "bidgate/model/input_error.h"
 #include "bidgate/policy/price.h"
 #include "rpc_node.h"
 
@@ -24,13 +23,13 @@ journal::JournalLimits story_limits(const config::Config& config) {
 }  // namespace
 
 struct ChainThread::Following {
-  Following(config::Chain wanted, const journal::StoryStore& store, net::Loop& loop, Time now)
-      : chain(std::move(wanted)),
-        tracker(chain.provider, store.position(), recall_from(store), now),
+  Following(ChainThread& owner, Time now)
+      : chain(owner.config_->chain.value_or(config::Chain{})),
+        tracker(chain.provider, owner.position_to_resume(), recall_from(owner), now),
         follower(tracker, chain.provider, chain.network, now),
-        node(loop, chain.rpc_url) {
-    store.stories(tracker.position().block_time - chain::Tracker::kMemory,
-                  [this](const OrderStory& story) { tracker.resume(story); });
+        node(owner.thread_.loop(), chain.rpc_url) {
+    owner.store_->stories(tracker.position().block_time - chain::Tracker::kMemory,
+                          [this](const OrderStory& story) { tracker.resume(story); });
   }
   Following(const Following&) = delete;
   Following& operator=(const Following&) = delete;
@@ -38,10 +37,10 @@ struct ChainThread::Following {
     for (const auto& done : look_ups) (*done)({}, "the follower has stopped: try again");
   }
 
-  static chain::Tracker::Recall recall_from(const journal::StoryStore& store) {
-    return [&store](const OrderId& id) -> std::optional<OrderStory> {
+  static chain::Tracker::Recall recall_from(const ChainThread& owner) {
+    return [&owner](const OrderId& id) -> std::optional<OrderStory> {
       try {
-        return store.find(id);
+        return owner.store_->find(id);
       } catch (const InputError&) {
         return std::nullopt;  // The next write fails too, and reports it.
       }
@@ -55,8 +54,9 @@ struct ChainThread::Following {
   std::set<std::shared_ptr<ChainView::LookedUp>> look_ups;
 };
 
-ChainThread::ChainThread(const Clock& clock, std::function<void(ChainReport)> report)
+ChainThread::ChainThread(const Clock& clock, bool standby, std::function<void(ChainReport)> report)
     : clock_(clock),
+      standby_(standby),
       report_(std::move(report)),
       in_memory_(journal::StoryStore::for_writing("", story_limits({}))) {
   timer_.every(kStepPeriod, [this] { tick(); });
@@ -71,7 +71,8 @@ ChainThread::~ChainThread() {
 void ChainThread::configure(std::shared_ptr<const config::Config> config) {
   thread_.loop().post([this, config = std::move(config)] {
     config_ = config;
-    store_->set_limits(story_limits(*config_));
+    in_memory_->set_limits(story_limits(*config_));
+    if (file_) file_->set_limits(story_limits(*config_));
     if (!following_ || following_->chain != config_->chain) restart();
   });
 }
@@ -85,6 +86,12 @@ void ChainThread::called(HookCall call) {
   if (calls_.size() < kMaxQueuedCalls) calls_.push_back(std::move(call));
 }
 
+void ChainThread::note_silence(Time now) {
+  thread_.loop().post([this, now] {
+    if (following_) following_->tracker.note_silence(now);
+  });
+}
+
 void ChainThread::explain_with(std::shared_ptr<const ViewCopy> view) {
   thread_.loop().post([this, view = std::move(view)] {
     if (!following_) return;
@@ -93,20 +100,35 @@ void ChainThread::explain_with(std::shared_ptr<const ViewCopy> view) {
   });
 }
 
+// A standby's last turn may be months ago, and the main copy has the blocks since.
+ChainPosition ChainThread::position_to_resume() const {
+  ChainPosition position = store_->position();
+  if (standby_ && clock_.now() - position.block_time > chain::Tracker::kMemory) {
+    position.network.clear();
+  }
+  return position;
+}
+
 // A file that cannot be used is left alone, and the stories stay in memory until it can.
-bool ChainThread::open_file() {
-  opened_ = clock_.now();
-  if (!config_->journal || store_ != in_memory_) return false;
+void ChainThread::keep_in_memory(const InputError& why) {
+  store_ = in_memory_;
+  store_problem_ = std::string(why.what()) + ". Orders are kept only in memory";
+}
+
+// If the file cannot be read, whatever was following goes on.
+void ChainThread::follow_into_file() {
+  tried_file_ = clock_.now();
+  if (!config_->journal) return;
+  if (!file_) {
+    file_ = journal::StoryStore::for_writing(journal::stories_path(config_->journal->path),
+                                             story_limits(*config_));
+  }
   try {
-    auto file = journal::StoryStore::for_writing(journal::stories_path(config_->journal->path),
-                                                 story_limits(*config_));
-    following_.reset();
-    store_ = std::move(file);
+    store_ = file_;
+    following_ = std::make_unique<Following>(*this, clock_.now());
     store_problem_.clear();
-    return true;
   } catch (const InputError& error) {
-    store_problem_ = std::string(error.what()) + ". Orders are kept only in memory";
-    return false;
+    keep_in_memory(error);
   }
 }
 
@@ -114,22 +136,14 @@ void ChainThread::restart() {
   if (following_) save();
   following_.reset();
   if (!config_->chain) return;
-  open_file();
-  try {
-    following_ =
-        std::make_unique<Following>(*config_->chain, *store_, thread_.loop(), clock_.now());
-  } catch (const InputError& error) {
-    store_ = in_memory_;
-    store_problem_ = std::string(error.what()) + ". Orders are kept only in memory";
-    following_ =
-        std::make_unique<Following>(*config_->chain, *store_, thread_.loop(), clock_.now());
-  }
+  follow_into_file();
+  if (!following_) following_ = std::make_unique<Following>(*this, clock_.now());
   step();
 }
 
 void ChainThread::tick() {
   if (!following_) return;
-  if (clock_.now() - opened_ >= kOpenAgainAfter && open_file()) restart();
+  if (store_ == in_memory_ && clock_.now() - tried_file_ >= kOpenAgainAfter) follow_into_file();
   step();
   if (following_->tracker.unsaved() > 0 || clock_.now() - saved_ >= kSaveAtLeast) save();
   report();
@@ -172,6 +186,7 @@ void ChainThread::save() {
     if (store_ != in_memory_) store_problem_.clear();
   } catch (const InputError& error) {
     store_problem_ = error.what();
+    if (store_->refused()) keep_in_memory(error);
   }
 }
 

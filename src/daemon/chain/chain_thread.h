@@ -13,6 +13,7 @@
 #include "bidgate/daemon/chain_view.h"
 #include "bidgate/daemon/live_cluster.h"
 #include "bidgate/journal/story_store.h"
+#include "bidgate/model/input_error.h"
 #include "bidgate/net/threads.h"
 
 namespace bidgate::chain {
@@ -36,7 +37,7 @@ struct ChainReport {
 class ChainThread {
  public:
   // `report` runs on the chain's thread.
-  ChainThread(const Clock& clock, std::function<void(ChainReport)> report);
+  ChainThread(const Clock& clock, bool standby, std::function<void(ChainReport)> report);
   // Saves what is left.
   ~ChainThread();
 
@@ -44,6 +45,7 @@ class ChainThread {
   void configure(std::shared_ptr<const config::Config> config);
   void set_sources(const policy::Sources& sources);
   void called(HookCall call);
+  void note_silence(Time now);
   void explain_with(std::shared_ptr<const ViewCopy> view);
   void look_up(const std::string& owner, std::uint64_t dseq, ChainView::LookedUp done);
 
@@ -53,7 +55,9 @@ class ChainThread {
  private:
   struct Following;
 
-  bool open_file();
+  ChainPosition position_to_resume() const;
+  void keep_in_memory(const InputError& why);
+  void follow_into_file();
   void restart();
   void tick();
   void step();
@@ -64,6 +68,7 @@ class ChainThread {
                         const std::shared_ptr<ChainView::LookedUp>& done);
 
   Clock clock_;
+  bool standby_;
   std::function<void(ChainReport)> report_;
   const std::shared_ptr<journal::StoryStore> in_memory_;
 
@@ -76,9 +81,10 @@ class ChainThread {
   net::Timer timer_{thread_.loop()};
   std::shared_ptr<const config::Config> config_;
   policy::Sources sources_;
-  std::shared_ptr<journal::StoryStore> store_ = in_memory_;
+  std::shared_ptr<journal::StoryStore> file_;
+  std::shared_ptr<journal::StoryStore> store_ = in_memory_;  // Or the file.
   std::string store_problem_;
-  Time opened_;
+  Time tried_file_;
   Time saved_;
   std::map<chain::Request::Kind, std::int64_t> requests_;
   std::unique_ptr<Following> following_;

@@ -126,12 +126,11 @@ class MissedTally {
     const auto largest = std::ranges::max_element(
         owners_, {}, [](const auto& owner) { return owner.second.income; });
     if (largest == owners_.end() || largest->second.income <= kOrdinaryOwner) return;
-    Micros next = 0;
+    Micros next = kOrdinaryOwner;
     for (const auto& [name, owner] : owners_) {
       if (name != largest->first) next = std::max(next, owner.income);
     }
     if (next == largest->second.income) return;
-    if (next == 0) next = kOrdinaryOwner;
     const auto level = [&](MissedGroup& group) {
       const auto share = group.shares.find(largest->first);
       if (share == group.shares.end()) return;
@@ -170,7 +169,7 @@ bool went_unasked(const OrderStory& story) {
 }
 
 bool came_while_down(const OrderStory& story) {
-  return std::ranges::count(story.causes, causes::kNotRunning, &Cause::code) > 0;
+  return has_cause(story.causes, causes::kNotRunning);
 }
 
 }  // namespace

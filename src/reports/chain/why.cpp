@@ -82,10 +82,6 @@ std::string rivals_words(const OrderStory& story) {
   return story.lease && !story.lease->ours ? "" : " One other provider bid, at " + lowest + ".";
 }
 
-bool has_cause(const OrderStory& story, std::string_view code) {
-  return std::ranges::count(story.causes, code, &Cause::code) > 0;
-}
-
 // The words for one story, from the figures that have been worked out for it.
 class Narrator {
  public:
@@ -160,8 +156,8 @@ class Narrator {
     say("We bid " + our_price() + ".");
     if (story_.call && story_.call->price) return say_observed();
     if (story_.call) return say_reasons("The provider bid although bidgate declined it, for");
-    say(has_cause(story_, causes::kNotRunning)
-            ? "bidgate was not running then, so it cannot tell where that price came from."
+    say(has_cause(story_.causes, causes::kNotRunning)
+            ? "bidgate was not answering then, so it cannot tell where that price came from."
             : "The provider bid without asking bidgate: the hook is not installed, or it fell "
               "back to another script.");
   }
@@ -169,8 +165,9 @@ class Narrator {
   void no_call() {
     if (story_.causes.empty()) {
       say("The hook has not been called for it, and bidgate has yet to find out why.");
-    } else if (has_cause(story_, causes::kNotRunning) || has_cause(story_, causes::kNotChecked) ||
-               has_cause(story_, causes::kUnexplained)) {
+    } else if (has_cause(story_.causes, causes::kNotRunning) ||
+               has_cause(story_.causes, causes::kNotChecked) ||
+               has_cause(story_.causes, causes::kUnexplained)) {
       say_reasons("bidgate saw no call of the hook for it, and lists it as");
     } else {
       say_reasons("The provider refused it before the hook, for");
@@ -197,9 +194,7 @@ api::ChainOrder figures_of(const OrderStory& story, const policy::Settings& sett
       told.reasons.push_back({cause.code, cause.message});
     }
   }
-  const Order* const order = story.order  ? &*story.order
-                             : story.call ? &story.call->order
-                                          : nullptr;
+  const Order* const order = order_in(story);
   if (order != nullptr && !order->services.empty()) {
     told.denom = order->denom;
     told.request = api::totals_of(*order, settings.overcommit);

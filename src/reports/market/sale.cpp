@@ -31,11 +31,6 @@ std::string model_sold(const OrderStory& story, const Order& order, std::size_t 
   return one_model_of((as_we_bid ? story.call->order : order).services[service].cards);
 }
 
-const Order* order_in(const OrderStory& story) {
-  if (story.order) return &*story.order;
-  return story.call ? &story.call->order : nullptr;
-}
-
 const Card* card_for(const Service& service, const Product& product) {
   const auto found = std::ranges::find_if(product.cards, [&](const InstalledCards& cards) {
     return policy::accepts(service, cards.card);

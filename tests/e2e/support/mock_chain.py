@@ -88,6 +88,7 @@ class MockChain:
     earliest       the lowest height that is not pruned.
     keeps_results  False for discard_abci_responses.
     unrun          how many of the last blocks /status counts, though they have no results yet.
+    unseen         how many of the last blocks only /status knows of, as behind a load balancer.
     event_version  of the market's events from now on.
     query_code     if not 0, every query fails with it: 6 after an upgrade, 22 for not found.
     """
@@ -97,7 +98,7 @@ class MockChain:
         self.attributes, self.audits = dict(ADVERTISED), {}
         self.requests, self.forbidden, self.orders = [], [], []
         self.catching_up, self.earliest, self.keeps_results, self.unrun = False, 1, True, 0
-        self.event_version, self.query_code = "v1", 0
+        self.event_version, self.query_code, self.unseen = "v1", 0, 0
         self._codec = codec
         self._start = (height, time.time() - ago)
         self._times, self._results = {}, {}
@@ -250,9 +251,9 @@ class MockChain:
         self.requests.append(Request(kind, height))
         if height <= 0:
             raise ValueError("heights start at 1")
-        if height > self.height:
+        if height > self.height - self.unseen:
             return shapes.error(f"height {height} must be less than or equal to the current "
-                                f"blockchain height {self.height}")
+                                f"blockchain height {self.height - self.unseen}")
         if height < self.earliest:
             return shapes.error(f"height {height} is not available, lowest height is "
                                 f"{self.earliest}")

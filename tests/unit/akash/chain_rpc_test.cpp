@@ -79,7 +79,7 @@ TEST_CASE("a block's time is read from its header") {
 TEST_CASE("a node that is behind, pruned or keeps no results is told apart by its words") {
   const auto [words, why, lowest] = GENERATE(table<std::string, Why, std::int64_t>({
       {"height 9 must be less than or equal to the current blockchain height 8", Why::NotYet, 0},
-      {"could not find results for height #9", Why::NotYet, 0},
+      {"could not find results for height #9", Why::NotRun, 0},
       {"height 9 is not available, lowest height is 700", Why::Pruned, 700},
       {"height 9 is not available, lowest height is 9223372036854775807", Why::Pruned, 0},
       {"node is not persisting finalize block responses", Why::NoResults, 0},
@@ -137,9 +137,8 @@ TEST_CASE("a node that sends a huge record is refused before it is decoded") {
 }
 
 TEST_CASE("an order on the chain is read in the hook's terms") {
-  const auto [state, height, group] = parse_order_answer(answer_with(encoded::kFullOrder));
+  const auto [state, group] = parse_order_answer(answer_with(encoded::kFullOrder));
   CHECK(state == OrderOnChain::State::Leased);
-  CHECK(height == 4200);
   REQUIRE(group.fault.empty());
   const Service first{.cpu_millis = 1500,
                       .memory_bytes = std::int64_t{4} << 30,

@@ -49,7 +49,8 @@ class ModelChain {
     if (!faults.down) {
       tracker_.note_tip(tip, now);
       for (std::int64_t height = tracker_.position().height + 1; height <= tip; ++height) {
-        tracker_.read_block({height, events_[height]}, start_ + height * kBlockTime, now);
+        tracker_.read_block({height, events_[height]}, start_ + height * kBlockTime - stamp_lag,
+                            now);
       }
       if (!faults.queries_fail) answer_queries();
     }
@@ -60,6 +61,8 @@ class ModelChain {
   }
 
   Faults faults;
+  // How much older than its block a block's time is. On the real chain that is one block.
+  Duration stamp_lag = kBlockTime;
 
  private:
   static constexpr Duration kTimeToNotice = 5 * kBlockTime;

@@ -72,7 +72,10 @@ Error error_of(const std::vector<cluster::SavedHold>& holds, const ModelMarket& 
 class SeededMarket : public ModelMarket {
  public:
   explicit SeededMarket(std::uint64_t seed)
-      : ModelMarket(market_nodes(), seed % 4 != 0), random_(seed) {}
+      : ModelMarket(market_nodes(), seed % 4 != 0), random_(seed) {
+    // Our clock is mostly right, and may be some seconds out either way.
+    if (seed % 3 == 0) chain.stamp_lag = std::chrono::seconds(below(13));
+  }
 
   std::int64_t below(std::int64_t bound) { return static_cast<std::int64_t>(random_() % bound); }
 

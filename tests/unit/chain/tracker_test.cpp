@@ -80,11 +80,12 @@ class Market {
   const Symptoms& symptoms() const { return tracker_->symptoms(); }
 
   Time now{std::chrono::days(20'000)};
+  bool at_tip = true;
   std::map<cluster::HoldId, OnChain> holds;
 
  private:
   void settle() {
-    tracker_->settle(now, true);
+    tracker_->settle(now, at_tip);
     for (const cluster::BidNews& news : tracker_->take_news()) holds[news.hold] = news.state;
     tracker_->save([](const std::string&) { return Decimal{1}; },
                    [this](const ChainPosition& position, const std::vector<OrderStory>& stories) {
@@ -187,6 +188,20 @@ TEST_CASE("a bid moves a call from the twin that it was taken for") {
   CHECK(market.holds[hold] == OnChain::Open);
   CHECK(market.outcome(1) == "not_asked");
   CHECK(market.outcome(2) == "open");
+}
+
+TEST_CASE("a bid takes the call of its own time, though an older and a later one have its price") {
+  Market market;
+  const auto failed = market.call(2, 5);
+  market.blocks(2);
+  market.block({happened(Happened::OrderCreated, 1)});
+  const auto own = market.call(2, 5);
+  market.now += 14s;
+  const auto later = market.call(2, 5);
+  market.block({happened(Happened::BidCreated, 1, kUs, 5)}, 14s);
+  CHECK(market.holds[failed] == OnChain::Unknown);
+  CHECK(market.holds[own] == OnChain::Open);
+  CHECK(market.holds[later] == OnChain::Unknown);
 }
 
 TEST_CASE("a hold ends if its order does before our bid comes") {
@@ -297,6 +312,52 @@ TEST_CASE("a bid that bidgate did not price is a symptom, and counts once") {
   market.block({happened(Happened::BidCreated, 1, kUs, 5)});
   market.read(1, 2);
   CHECK(market.symptoms().unasked_bids.total == 1);
+}
+
+TEST_CASE("a price from an outage of the node is given its full time to become a bid") {
+  Market market;
+  market.at_tip = false;
+  market.block();
+  market.now += 2min;
+  market.call(2, 5);
+  for (int age = 120; age > 0; age -= 6) {
+    market.now -= 6s;
+    market.block({}, std::chrono::seconds(age));
+  }
+  market.at_tip = true;
+  market.block();
+  CHECK(market.symptoms().missing_bids.total == 0);
+  market.blocks(10);
+  CHECK(market.symptoms().missing_bids.total == 1);
+}
+
+TEST_CASE("what the provider does while bidgate cannot answer is no symptom") {
+  Market market;
+  market.blocks(5);
+  Duration age = 1min;
+  SECTION("it has lost its turn") {
+    for (int i = 0; i < 20; ++i) {
+      market.tracker().note_silence(market.now);
+      market.block();
+    }
+  }
+  SECTION("it was frozen") {
+    market.now += 2min;
+  }
+  SECTION("it has just started, and the node is behind") {
+    market.restart(10min);
+    market.tracker().note_tip(market.tracker().position().height, market.now);
+    age = 5min;
+  }
+  market.block({happened(Happened::OrderCreated, 1), happened(Happened::OrderCreated, 2),
+                happened(Happened::BidCreated, 2, kUs, 5)},
+               age);
+  market.read(1, 2);
+  CHECK(market.story(1).causes.at(0).code == causes::kNotRunning);
+  CHECK(market.symptoms().unasked_bids.total == 0);
+
+  market.post(3, 2);
+  CHECK(market.story(3).causes.at(0).code == causes::kUnexplained);
 }
 
 TEST_CASE("orders that miss the hook are counted by cause, until one reaches it") {

@@ -80,7 +80,7 @@ TEST_CASE("stories and their position read back, from memory and from a file") {
     using std::filesystem::perms;
     CHECK(std::filesystem::status(path).permissions() == (perms::owner_read | perms::owner_write));
     CHECK(StoryStore::for_reading(path)->find(kept.story.id) == kept.story);
-    CHECK_THROWS_WITH(StoryStore::for_writing(path, kRoomy),
+    CHECK_THROWS_WITH(StoryStore::for_writing(path, kRoomy)->position(),
                       "the chain journal is locked by another bidgate");
     store.reset();
     store = StoryStore::for_writing(path, kRoomy);
@@ -179,11 +179,13 @@ TEST_CASE("a file that is not a chain journal of a known format is refused, and 
        {"", "is corrupt, or is no bidgate journal"}}));
   const testing::Folder folder;
   const std::string path = folder.journal();
-  StoryStore::for_writing(path, kRoomy);
+  StoryStore::for_writing(path, kRoomy)->position();
   Database(path, Database::Access::Write).execute(change);
   if (change.empty()) std::ofstream(path) << std::string(5000, 'x');
   const std::string before = file_text(path);
-  CHECK_THROWS_WITH(StoryStore::for_writing(path, kRoomy), "the chain journal " + cause);
+  const auto store = StoryStore::for_writing(path, kRoomy);
+  CHECK_THROWS_WITH(store->position(), "the chain journal " + cause);
+  CHECK(store->refused());
   CHECK_THROWS_WITH(StoryStore::for_reading(path), "the chain journal " + cause);
   CHECK(file_text(path) == before);
 }

@@ -122,7 +122,7 @@ TEST_CASE("why tells each way that an order can go") {
     story.our_bid = uact("2");
     CHECK_THAT(words_for(story), ContainsSubstring("The provider bid without asking"));
     story.causes = {{"not_running", "", "down"}};
-    CHECK_THAT(words_for(story), ContainsSubstring("bidgate was not running then"));
+    CHECK_THAT(words_for(story), ContainsSubstring("bidgate was not answering then"));
     CHECK(reports::tell_story(story, kFirstBlock, {}).reasons.empty());
   }
 }
@@ -173,14 +173,21 @@ TEST_CASE("a lease that has ended counts as what it paid, over a month at least"
 
 TEST_CASE("an owner that leases from itself counts as no more than the next") {
   Network network;
-  network.post("akash1a", {kNeedsBeta3}, "30");
-  network.post("akash1b", {kNeedsBeta3}, "20");
+  network.post("akash1a", {kNeedsBeta3}, "30000");
+  network.post("akash1b", {kNeedsBeta3}, "20000");
   for (int each = 0; each < 3; ++each)
     network.post("akash1self", {kNeedsAudit}, "99999999999999999999");
   const api::Missed missed = network.missed();
-  CHECK(rows_of(missed) ==
-        Lines{"advertise `beta3`: 2 2 2 50.00", "get an audit by `akash1audit`: 3 3 1 30.00"});
+  CHECK(rows_of(missed) == Lines{"advertise `beta3`: 2 2 2 50000.00",
+                                 "get an audit by `akash1audit`: 3 3 1 30000.00"});
   CHECK_THAT(missed.notes.back(), ContainsSubstring("akash1self pays the most"));
+}
+
+TEST_CASE("a large lease counts as no less than an ordinary one, however small the next") {
+  Network network;
+  network.post("akash1large", {kNeedsBeta3}, "12000");
+  network.post("akash1small", {kNeedsAudit}, "3");
+  CHECK(rows_of(network.missed()).at(0) == "advertise `beta3`: 1 1 1 5000.00");
 }
 
 TEST_CASE("endless attributes, of one owner or of many, hide no leased order") {
