@@ -7,6 +7,7 @@ import pytest
 from support.builders import codes, node, order, pod
 from support.control_plane import RBAC, READER
 from support.daemon import run_bidgate
+from support.following import wait_for_story, wait_for_tip
 from support.waiting import wait_until
 
 LEASE = "/apis/coordination.k8s.io/v1/namespaces/default/leases/turn"
@@ -30,11 +31,13 @@ def start_copy(control_plane, start_daemon, tmp_path):
          "roleRef": {"apiGroup": RBAC, "kind": "Role", "name": "turn"}})
     kubeconfig = control_plane.kubeconfig(tmp_path / "kubeconfig")
 
-    def start(standby=False, takeover_after="4s", journal=True, **options):
+    def start(standby=False, takeover_after="4s", journal=True, chain=None, **options):
         config = {"cluster": {"kubeconfig": str(kubeconfig)},
                   "failover": {"lease": "default/turn", "takeover_after": takeover_after}}
         if journal:
             config["journal"] = {"path": "journal.db"}
+        if chain:
+            config["chain"] = chain.config
         return start_daemon(config, prefix=AS_STANDBY if standby else (),
                             **{"wait": "/livez" if standby else "/health"} | options)
 
@@ -135,6 +138,25 @@ def test_a_copy_that_cannot_renew_gives_no_answer_until_it_can(control_plane, st
     control_plane.api.create(binding | {"metadata": {"name": "turn", "namespace": "default"}})
     wait_for_turn(main)
     assert codes(main.bid(MOST_OF_THE_NODE)) == ["no_capacity"]
+
+
+def test_bids_made_while_a_copy_has_no_turn_raise_no_alarm(control_plane, start_chain, start_copy):
+    chain = start_chain()
+    main = start_copy(chain=chain)
+    wait_for_tip(main, chain)
+    binding = control_plane.api.get(ROLE_BINDING)
+    control_plane.api.delete(ROLE_BINDING)
+    wait_until(lambda: status_of_bid(main) == 503, main.log)
+    unanswered, by_another = chain.order(order()), chain.order(order(cpu=2))
+    chain.bid(by_another, "42")
+    # The follower hears of the silence at its next report, and so by its second poll.
+    chain.requests.clear()
+    wait_until(lambda: len(chain.asked("status")) > 1, "two polls")
+    chain.commit(ago=6)  # A real block is that old when it comes.
+    wait_for_story(main, unanswered, codes=["not_running"])
+    wait_for_story(main, by_another, outcome="open")
+    assert main.health()["bids_asked"]["status"] == "ok"
+    control_plane.api.create(binding | {"metadata": {"name": "turn", "namespace": "default"}})
 
 
 def test_an_outage_of_the_api_server_leaves_the_turn_where_it_was(control_plane, start_copy):
