@@ -52,4 +52,21 @@ bool passes_without_holds(const Order& order, const Trial& trial, const Settings
   return passes(order, trial.without_holds(), settings, request);
 }
 
+std::vector<Refusal> lack_of_room(const Order& order, const Trial& trial,
+                                  const Settings& settings) try {
+  const Case asked{order, trial, settings, {.purpose = Purpose::Check}};
+  const Problem problem(order, trial, settings, Effort::Full);
+  Findings findings;
+  if (const Solution any = solve(problem, 0, Preference::MostCpu); !any.placed()) {
+    findings.refuse(any.status == Solution::Status::GaveUp
+                        ? says::kSearchGaveUp()
+                        : explain_no_fit(problem, /*find_nearest=*/true));
+  }
+  check_provider_has_room(asked, findings);
+  check_storage_and_ips_are_free(asked, findings);
+  return std::move(findings.refusals);
+} catch (const SearchTooLong&) {
+  return {says::kSearchGaveUp()};
+}
+
 }  // namespace bidgate::policy

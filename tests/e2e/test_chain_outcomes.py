@@ -19,6 +19,7 @@ def test_an_order_that_never_reached_the_hook_has_its_cause(start_chain, follow)
         ("capability", "beta3", chain.order(order(volumes=[("beta3", 1)]))),
         ("capability", "h100", chain.order(order(gpus=1, model="h100"))),
         ("no_room", "", chain.order(order(cpu=65))),
+        ("not_checked", "no IP operator", chain.order(order(endpoints=2, ips=1))),
         ("unexplained", "", chain.order(order(), required={"region": "us-west"},
                                         any_of=[RIVAL, AUDITOR]))]
     leased = cases[0][2]

@@ -25,8 +25,8 @@ struct Coins {
 // Why an order got no bid: one of the codes below, or a reason's code if bidgate declined it.
 struct Cause {
   std::string code;
-  // What orders with the same remedy share: "region=us-west", "beta3", an auditor's address. It can
-  // be a tenant's text, as can the message.
+  // What orders with the same remedy share: "region=us-west", "beta3", an auditor's address, the
+  // room to add. It can be a tenant's text, as can the message.
   std::string subject;
   std::string message;
 
@@ -44,8 +44,16 @@ inline constexpr std::string_view kNoRoom = "no_room";
 inline constexpr std::string_view kUnexplained = "unexplained";
 // bidgate was not running or not answering, so the provider may have asked.
 inline constexpr std::string_view kNotRunning = "not_running";
-// The RPC node did not give the order, or the provider's record, or the cluster was not known.
+// The RPC node did not give the order, or the provider's record, or the room was not known. It has
+// a subject only if a setting would show that room: one of the two below.
 inline constexpr std::string_view kNotChecked = "not_checked";
+inline constexpr std::string_view kIpSetting = "provider.ip_operator_url";
+inline constexpr std::string_view kStorageSetting = "provider.status_url";
+
+// In the subject of a capability or an auditor: between choices, and between an auditor that knows
+// us and an attribute that it has not signed.
+inline constexpr std::string_view kOr = " or ";
+inline constexpr std::string_view kToSign = " to sign ";
 }  // namespace causes
 
 bool has_cause(const std::vector<Cause>& causes, std::string_view code);

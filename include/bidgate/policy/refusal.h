@@ -76,6 +76,8 @@ inline std::optional<Resource> resource_of(Lack lack) {
 struct Lacks {
   std::array<std::int64_t, static_cast<std::size_t>(Lack::Slot) + 1> nodes{};
   Resources most_available;  // On any one suitable node, for each resource.
+  // What the node that comes nearest to taking one more replica lacks. Only lack_of_room() sets it.
+  Lack nearest = Lack::Closed;
 
   bool some(Lack lack) const { return nodes.at(static_cast<std::size_t>(lack)) > 0; }
 };
@@ -101,6 +103,15 @@ struct Refusal {
   std::vector<Figure> figures;              // For their blanks, in order.
 
   Refusal& operator+=(Refusal more);
+
+  // The first figure of that type, or null.
+  template <typename Kind>
+  const Kind* find() const {
+    for (const Figure& figure : figures) {
+      if (const Kind* found = std::get_if<Kind>(&figure)) return found;
+    }
+    return nullptr;
+  }
 };
 
 Reason in_words(const Refusal& refusal);

@@ -37,4 +37,8 @@ using Test = void(const Case& asked, Findings& findings);
 // These two need no view, so advice can ask them alone.
 Test check_ratios, check_replica_limits;
 
+// Why the provider, which knows none of our rules, would find no room for the order, or why that is
+// not known. The view must not be in doubt.
+std::vector<Refusal> lack_of_room(const Order& order, const Trial& trial, const Settings& settings);
+
 }  // namespace bidgate::policy

@@ -39,8 +39,9 @@ std::optional<Lack> lack_of_gpus(std::int64_t gpus, const GpuPool& pool) {
   return std::nullopt;
 }
 
-// Counts why the node takes no replica, with how much it has of that.
-void count_lack(const Piece& piece, const NodeView& node, const Match& match, Lacks& lacks) {
+// Counts why the node does not take `request`, with how much it has of that.
+void count_lack(const Piece& piece, const Resources& request, const NodeView& node,
+                const Match& match, Lacks& lacks) {
   const auto count = [&](Lack lack, std::int64_t available = 0) {
     ++lacks.nodes.at(static_cast<std::size_t>(lack));
     if (const std::optional<Resource> resource = resource_of(lack)) {
@@ -49,7 +50,7 @@ void count_lack(const Piece& piece, const NodeView& node, const Match& match, La
   };
   if (!node.eligible()) return count(Lack::Closed);
   if (match.lack) return count(*match.lack);
-  if (const std::int64_t gpus = piece.request.gpus; gpus > 0) {
+  if (const std::int64_t gpus = request.gpus; gpus > 0) {
     const GpuPool pool = gpu_pool(match.cards, node);
     if (const std::optional<Lack> lack = lack_of_gpus(gpus, pool)) {
       return count(*lack, std::min(pool.available, pool.most_per_replica));
@@ -58,14 +59,16 @@ void count_lack(const Piece& piece, const NodeView& node, const Match& match, La
   }
   const Resources room = (node.allocatable - node.used - node.pending).at_least_zero();
   for (const Resource resource : kAllResources) {
-    if (piece.request[resource] <= room[resource]) continue;
+    if (request[resource] <= room[resource]) continue;
     return count(static_cast<Lack>(static_cast<int>(Lack::Cpu) + static_cast<int>(resource)),
                  std::max<std::int64_t>(room[resource] - node.held[resource], 0));
   }
   count(Lack::Held);
 }
 
-Census take_census(const Piece& piece, const Service& service, const Problem& problem) {
+// With `one_more`, a node that takes some replicas is counted too, by what stops the next.
+Census take_census(const Piece& piece, const Service& service, const Problem& problem,
+                   bool one_more = false) {
   const ClusterView& view = problem.view();
   std::vector<Match> matches;
   matches.reserve(view.hardware.size());
@@ -82,11 +85,25 @@ Census take_census(const Piece& piece, const Service& service, const Problem& pr
       ++opening;
       const std::int64_t replicas = problem.room_for(piece, node, {}, piece.count);
       census.replicas += replicas;
+      if (replicas > 0 && one_more && piece.group == 0) {
+        count_lack(piece, piece.request * (replicas + 1), node, matches[node.hardware],
+                   census.lacks);
+      }
       if (replicas > 0) continue;
     }
-    count_lack(piece, node, matches[node.hardware], census.lacks);
+    count_lack(piece, piece.request, node, matches[node.hardware], census.lacks);
   }
   return census;
+}
+
+// The later count_lack() tests for a lack, the more of the replica its node has.
+Lack nearest_of(const Lacks& lacks) {
+  using enum Lack;
+  for (const Lack lack : {Held, Slot, Disk, Memory, Cpu, Rdma, ChoiceOfCard, WholeCards, Gpus,
+                          StorageClass, Card, Architecture}) {
+    if (lacks.some(lack)) return lack;
+  }
+  return Closed;
 }
 
 Replica replica_of(const Piece& piece, const Service& service, const Lacks& lacks) {
@@ -102,13 +119,17 @@ Replica replica_of(const Piece& piece, const Service& service, const Lacks& lack
 
 }  // namespace
 
-Refusal explain_no_fit(const Problem& problem) {
+Refusal explain_no_fit(const Problem& problem, bool find_nearest) {
   const Order& order = problem.order();
   for (std::size_t index = 0; index < problem.piece_count(0); ++index) {
     const Piece& piece = problem.pieces()[index];
     const Service& service = order.services[piece.services.front()];
-    const Census census = take_census(piece, service, problem);
+    Census census = take_census(piece, service, problem);
     if (census.replicas >= piece.count) continue;
+    if (find_nearest) {
+      census.lacks.nearest =
+          nearest_of(take_census(piece, service, problem, /*one_more=*/true).lacks);
+    }
 
     const Replica replica = replica_of(piece, service, census.lacks);
     const Counted nodes{census.nodes, "node"};
