@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -35,27 +36,51 @@ std::string spelled(const Attribute& attribute) {
          text::printable(attribute.value, kMaxItemBytes);
 }
 
-std::string spelled(const std::vector<Attribute>& attributes) {
+Names spellings(const std::vector<Attribute>& attributes) {
   Names names;
   for (const auto& [key, value] : attributes) names.insert(fmt::format("{}={}", key, value));
-  return listed(names, " ");
+  return names;
 }
 
-// "nvidia a100 80Gi". A key that names no card, or a value that no SDL writes, is shown as it is.
-Names gpu_names(const std::vector<Attribute>& attributes) {
-  Names cards;
-  Names others;
-  for (const auto& [key, value] : attributes) {
-    const std::optional<Card> card = card_in_key(key);
-    if (!card || value != "true") {
-      others.insert(fmt::format("{}={}", key, value));
-    } else if (card->model.empty()) {
-      cards.insert(fmt::format("any {} GPU", describe(*card)));
-    } else {
-      cards.insert(card->vendor + " " + describe(*card));
+std::string spelled(const std::vector<Attribute>& attributes) {
+  return listed(spellings(attributes), " ");
+}
+
+// A short name stands only for what an SDL writes, so that it tells what to type. All else is shown
+// as it is: "nvidia a100 80Gi", but "vendor/nvidia/model/A100=true".
+std::string gpu_name(const Attribute& wanted) {
+  const Card card = card_in_key(wanted.key).value_or(Card{});
+  std::string key = "vendor/" + card.vendor + "/model/" + (card.model.empty() ? "*" : card.model);
+  if (!card.ram.empty()) key += "/ram/" + card.ram;
+  if (!card.interface.empty()) key += "/interface/" + card.interface;
+  if (wanted != Attribute{key, "true"}) return wanted.key + "=" + wanted.value;
+  if (card.model.empty()) return fmt::format("any {} GPU", describe(card));
+  return card.vendor + " " + describe(card);
+}
+
+// Likewise "beta3", but "class=beta3 persistent=false".
+std::string storage_name(const std::vector<Attribute>& volume) {
+  const std::string name(value_of(volume, "class"));
+  const Names usual{"class=" + name, name == kRamClass ? "persistent=false" : "persistent=true"};
+  return !name.empty() && spellings(volume) == usual ? text::printable(name, kMaxItemBytes)
+                                                     : spelled(volume);
+}
+
+Attribute in_lower_case(const Attribute& attribute) {
+  return {text::lower(attribute.key), text::lower(attribute.value)};
+}
+
+// A long list is cut short, so an offer that differs only in case is shown by itself.
+std::string gpus_in_place_of(std::vector<Attribute> wanted, const std::vector<Attribute>& offers) {
+  std::ranges::transform(wanted, wanted.begin(), in_lower_case);
+  for (const Attribute& offer : offers) {
+    const std::array lower{in_lower_case(offer)};
+    const AttributeIndex index(lower);
+    if (std::ranges::any_of(wanted, [&](const Attribute& one) { return index.has(one); })) {
+      return spelled(offer) + ", which differs in case";
     }
   }
-  return cards.empty() ? others : cards;
+  return listed(spellings(offers), ", ");
 }
 
 // Those under `folder`, without it.
@@ -139,9 +164,7 @@ class Refusals {
           return !offer.first_missing(volume);
         };
         if (volume.empty() || std::ranges::any_of(indexes, suits)) continue;
-        const std::string_view name = value_of(volume, "class");
-        add(causes::kCapability,
-            name.empty() ? spelled(volume) : text::printable(name, kMaxItemBytes),
+        add(causes::kCapability, storage_name(volume),
             fmt::format("it needs storage with {}, and we advertise {}", spelled(volume),
                         listed(ours, ", ")));
       }
@@ -151,14 +174,19 @@ class Refusals {
   void check_gpus() {
     const auto offers = attributes_under("capabilities/gpu/", provider_.attributes);
     const AttributeIndex ours(offers);
-    const std::string advertised = listed(gpu_names(offers), ", ");
     const auto offered = [&](const Attribute& wanted) { return ours.has(wanted); };
     for (const Group::Wants& wants : group_.wants) {
       if (wants.gpu.empty() || std::ranges::any_of(wants.gpu, offered)) continue;
-      const std::string wanted = listed(gpu_names(wants.gpu), " or ");
-      add(causes::kCapability, wanted,
-          fmt::format("it needs {}, and under capabilities/gpu we advertise {}", wanted,
-                      advertised));
+      // Keys such as interconnect/group are no choice of card.
+      std::vector<Attribute> wanted = wants.gpu;
+      std::erase_if(wanted, [](const Attribute& one) { return !card_in_key(one.key); });
+      if (wanted.empty()) wanted = wants.gpu;
+      Names names;
+      for (const Attribute& one : wanted) names.insert(gpu_name(one));
+      if (!has_room_for(causes::kCapability)) return;
+      add(causes::kCapability, listed(names, causes::kOr),
+          fmt::format("it needs {}, and under capabilities/gpu we advertise {}",
+                      listed(spellings(wanted), causes::kOr), gpus_in_place_of(wanted, offers)));
     }
   }
 
@@ -183,24 +211,36 @@ class Refusals {
   // An attribute that we lack is a cause already, so only those that we advertise are looked for.
   void check_one_has_signed(const Names& auditors) {
     if (!has_room_for(causes::kAuditor)) return;
-    std::string lack;
+    // Of those that know us, the one with the least left to sign.
+    const Audit* nearest = nullptr;
+    std::vector<Attribute> to_sign;
     for (const std::string& auditor : auditors) {
       const auto audit = audits_.find(auditor);
       if (audit == audits_.end()) continue;
-      const auto* missing = AttributeIndex(audit->second->attributes).first_missing(advertised_);
-      if (missing == nullptr) return;
-      lack = fmt::format("{} has not signed our {}",
-                         auditors.size() == 1 ? "that auditor" : listed({auditor}, ""),
-                         spelled(*missing));
+      const AttributeIndex has_signed(audit->second->attributes);
+      std::vector<Attribute> missing = advertised_;
+      std::erase_if(missing, [&](const Attribute& one) { return has_signed.has(one); });
+      if (nearest != nullptr && missing.size() >= to_sign.size()) continue;
+      nearest = audit->second;
+      to_sign = std::move(missing);
     }
-    if (lack.empty()) {
+    const std::string wanted = listed(auditors, causes::kOr);
+    const auto refuse = [&](std::string subject, const std::string& lack) {
+      add(causes::kAuditor, std::move(subject),
+          fmt::format("it requires an audit by {}, and {}", wanted, lack));
+    };
+    if (nearest == nullptr) {
       Names ours;
       for (const Audit& audit : provider_.audits) ours.insert(audit.auditor);
-      lack =
-          ours.empty() ? "nobody has audited us" : "we are audited only by " + listed(ours, ", ");
+      return refuse(wanted, ours.empty() ? "nobody has audited us"
+                                         : "we are audited only by " + listed(ours, ", "));
     }
-    const std::string wanted = listed(auditors, " or ");
-    add(causes::kAuditor, wanted, fmt::format("it requires an audit by {}, and {}", wanted, lack));
+    const std::string name = text::printable(nearest->auditor, kMaxItemBytes);
+    for (const Attribute& attribute : to_sign) {
+      refuse(fmt::format("{}{}{}", name, causes::kToSign, spelled(attribute)),
+             fmt::format("{} has not signed our {}", auditors.size() == 1 ? "that auditor" : name,
+                         spelled(attribute)));
+    }
   }
 
   const Group& group_;

@@ -80,7 +80,9 @@ TEST_CASE("a missing attribute is shown beside ours") {
 TEST_CASE("a volume's attributes must all be in one storage capability") {
   CHECK(subjects_for(wanting_volume("beta2", "true")).empty());
   CHECK(subjects_for(wanting_volume("ram", "false")).empty());
-  CHECK(subjects_for(wanting_volume("beta2", "false")) == Lines{"capability: beta2"});
+  CHECK(subjects_for(wanting_volume("beta2", "false")) ==
+        Lines{"capability: class=beta2 persistent=false"});
+  CHECK(refusals_before_hook(wanting_volume("ram", "false"), {}).at(0).subject == "ram");
   CHECK(message_for(wanting_volume("beta3", "true")) ==
         "it needs storage with class=beta3 persistent=true, and we advertise class=beta2 "
         "persistent=true, class=ram persistent=false");
@@ -94,8 +96,35 @@ TEST_CASE("any one of an order's GPUs must be advertised, as exactly as it is as
   group.wants[0].gpu.push_back({"interconnect/group", "pair0"});
   CHECK(subjects_for(group) == Lines{"capability: nvidia a100 or nvidia h100"});
   CHECK(message_for(group) ==
-        "it needs nvidia a100 or nvidia h100, and under capabilities/gpu we advertise nvidia t4");
+        "it needs vendor/nvidia/model/a100=true or vendor/nvidia/model/h100=true, and under "
+        "capabilities/gpu we advertise vendor/nvidia/model/t4=true");
   CHECK(refusals_before_hook(wanting_gpus({"*"}), {}).at(0).subject == "any nvidia GPU");
+}
+
+TEST_CASE("a GPU is shown as the chain spells it, and a slip of case is not lost in a long list") {
+  const auto [model, value] =
+      GENERATE(table<std::string, std::string>({{"V100", "true"}, {"v100", "True"}}));
+  ProviderListing ours;
+  for (const char* other : {"A1", "A2", "A3", "A4", "A5", "A6"})
+    ours.attributes.push_back({std::string("capabilities/gpu/vendor/amd/model/") + other, "true"});
+  ours.attributes.push_back({"capabilities/gpu/vendor/nvidia/model/" + model, value});
+  CHECK(refusals_before_hook(wanting_gpus({"v100"}), ours) ==
+        std::vector<Cause>{{"capability", "nvidia v100",
+                            "it needs vendor/nvidia/model/v100=true, and under capabilities/gpu we "
+                            "advertise vendor/nvidia/model/" +
+                                model + "=" + value + ", which differs in case"}});
+  CHECK(subjects_for(wanting_gpus({"T4"})) == Lines{"capability: vendor/nvidia/model/T4=true"});
+}
+
+TEST_CASE("an auditor that knows us is asked for each attribute that it has not signed") {
+  Group group{.required = {{"region", "eu"}, {"tier", "community"}, {"zone/a/rack", "1"}},
+              .all_of = {"akash1part"}};
+  CHECK(subjects_for(group) == Lines{"auditor: akash1part to sign tier=community",
+                                     "auditor: akash1part to sign zone/a/rack=1"});
+  group.any_of = {"akash1part", "akash1full"};
+  group.all_of.clear();
+  CHECK(subjects_for(group) == Lines{"auditor: akash1full to sign zone/a/rack=1"});
+  CHECK(subjects_for({.any_of = {"akash1b", "akash1a"}}) == Lines{"auditor: akash1a or akash1b"});
 }
 
 TEST_CASE("an auditor must have signed every required attribute by itself") {
@@ -103,9 +132,10 @@ TEST_CASE("an auditor must have signed every required attribute by itself") {
   group.any_of = {"akash1part", "akash1none", "akash1full"};
   CHECK(subjects_for(group).empty());
   group.any_of.pop_back();
-  CHECK(subjects_for(group) == Lines{"auditor: akash1none or akash1part"});
+  CHECK(subjects_for(group) == Lines{"auditor: akash1part to sign tier=community"});
   group.all_of = std::exchange(group.any_of, {"akash1full"});
-  CHECK(subjects_for(group) == Lines{"auditor: akash1none", "auditor: akash1part"});
+  CHECK(subjects_for(group) ==
+        Lines{"auditor: akash1none", "auditor: akash1part to sign tier=community"});
   group.all_of = {"akash1part"};
   CHECK(message_for(group) ==
         "it requires an audit by akash1part, and that auditor has not signed our tier=community");
