@@ -114,7 +114,7 @@ void print_missed(const api::Missed& missed) {
   print_line(fmt::format("Orders on the network: {}. Never reached the hook: {}.",
                          missed.network_orders, missed.orders));
   if (missed.not_running + missed.not_checked > 0) {
-    print_line(fmt::format("Also posted while bidgate was not running: {}. Not checked: {}.",
+    print_line(fmt::format("Also posted while bidgate was not answering: {}. Not checked: {}.",
                            missed.not_running, missed.not_checked));
   }
   if (missed.groups.empty()) return;
@@ -206,6 +206,9 @@ void print_missed_orders(const DemandOptions& options, const std::string& path, 
     }
     for (const api::Json& line : page.lines) fmt::print("{}\n", line.text);
   } while (page.next);
+  if (page.lines.empty()) {
+    throw InputError("no block of the chain has been read yet: see `chain` in /health");
+  }
 }
 
 int run_demand(const DemandOptions& options) {

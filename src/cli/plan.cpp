@@ -185,7 +185,7 @@ void print_plan_report(const api::PlanReport& report, std::size_t best_of) {
   print_notes(report.notes);
 }
 
-// With no demand, the plan is for the daemon's own declined orders, on top of its cluster.
+// With no demand, the plan is for the daemon's declined and missed orders, on top of its cluster.
 PlanOptions with_own_journal(PlanOptions options) {
   if (!options.demand.empty()) return options;
   const std::string journal = find_journal({});
@@ -237,8 +237,9 @@ void add_plan(Commands& commands) {
   auto [command, options] = commands.add("plan", "The cheapest nodes that hold a demand", run_plan);
   command.add_option("--catalog,--catalogue", options.catalog, "The node types for sale")
       ->required();
-  command.add_option("demand,--journal", options.demand,
-                     "SDL files, Kubernetes manifests, or a journal for its declined orders");
+  command.add_option(
+      "demand,--journal", options.demand,
+      "SDL files, Kubernetes manifests, or a journal for its declined and missed orders");
   command.add_option("--cluster", options.cluster, "Use the free room of this snapshot or journal");
   command.add_option("--url", options.daemon.urls, "Use the free room of this daemon")
       ->allow_extra_args(false);

@@ -133,7 +133,7 @@ void Planner::add_declined(const Needs& needs) {
 
   orders_left_out_ += needs.unread_orders;
   if (orders_left_out_ > 0) {
-    notes_.push_back(fmt::format("Declined orders left out: {}.", orders_left_out_));
+    notes_.push_back(fmt::format("Orders left out: {}.", orders_left_out_));
   }
 }
 

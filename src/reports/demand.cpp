@@ -220,9 +220,11 @@ api::Demand report_demand(const journal::Journal& journal, Time since,
   report.to = std::max(report.from, journal.end());
   add_orders(journal, since, progress, report);
   add_use(journal, report);
-  report.notes = {
-      kBlindWithoutChain,
-      "Asked counts every order, price probes and spam too. Only what was leased is paid for."};
+  report.notes = {kBlindWithoutChain};
+  if (report.orders + report.declined_checks > 0) {
+    report.notes.emplace_back(
+        "Asked counts every order, price probes and spam too. Only what was leased is paid for.");
+  }
   if (report.orders_not_recorded > 0) {
     report.notes.push_back(fmt::format(
         "{} more orders came while the journal could not be written.", report.orders_not_recorded));

@@ -257,7 +257,7 @@ def test_outliers_are_left_out_whole_and_counted(tmp_path, start_daemon):
                                      [order(cpu=6), dear(cpu=2, count=9999)],
                                      [order(cpu=10, count=3), *outliers])
     assert (answer["use"]["cpu_millis"]["requested"], answer["left_out"]) == (36_000, 6)
-    for words in ("Declined orders left out: 6.", "500 CPU", "40 pods would dominate the plan",
+    for words in ("Orders left out: 6.", "500 CPU", "40 pods would dominate the plan",
                   "9999 pods would need more than 100 nodes"):
         assert words in text and words in " ".join(answer["notes"])
 

@@ -100,6 +100,14 @@ def test_without_the_chain_each_says_what_to_set(start_daemon):
         assert result.returncode == 2 and "set chain.rpc_url and chain.provider" in result.stderr
 
 
+def test_no_missed_orders_are_listed_before_the_first_block(start_chain, start_daemon):
+    chain = start_chain()
+    daemon = start_daemon({"chain": chain.config | {"network": "another"}}, [node("a")])
+    result = run_bidgate("demand", "--orders", "--url", daemon.url)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "no block of the chain has been read yet" in result.stderr
+
+
 def test_missed_demand_feeds_demand_replay_and_plan(start_chain, follow, start_daemon):
     chain = start_chain()
     daemon = follow(chain)
@@ -154,6 +162,7 @@ def test_a_tenants_text_stays_text_with_no_journal(start_chain, follow, chain_co
             assert not {"\x1b", "\u202e", "\x9b"} & set(shown) and '\n"' not in shown
     browser.open(daemon.url, width=360)
     wait_until(lambda: markup in browser.text("#missed"), "the missed demand")
-    assert "$4.30" in browser.text("#missed")
+    assert "$4.30" in browser.text("#missed") and "`" not in browser.text("#missed")
+    assert browser.text("#missed code").startswith(markup)
     assert browser.run("return document.querySelectorAll('#demand img').length") == 0
     assert not browser.scrolls_sideways()

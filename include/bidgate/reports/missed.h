@@ -9,7 +9,8 @@
 
 namespace bidgate::reports {
 
-// What the provider is known to have refused the order for, sorted. Empty if it did not.
+// The causes that give the order a row, sorted. Empty if it is not known to have missed the hook,
+// or nothing can be done about it.
 std::vector<Cause> missed_for(const OrderStory& story);
 
 // Of the orders that were posted from then on. docs/history.md has the method.
@@ -17,7 +18,8 @@ api::Missed report_missed(const journal::StoryStore& store, Time since,
                           std::int64_t blocks_per_month, const journal::Progress& progress = {});
 
 // About a mebibyte of those orders, as order_file.h has them. The last page ends with the time of
-// the last block. Any other has a `next`, which start_of_page() turns into the next `since`.
+// the last block, if one has been read. Any other has a `next`, which start_of_page() turns into
+// the next `since`.
 api::MissedPage list_missed(const journal::StoryStore& store, Time since);
 Time start_of_page(const std::string& next);
 

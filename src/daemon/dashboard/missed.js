@@ -22,9 +22,15 @@ import {count, dollars, number} from "./format.js";
  * @property {string[]} notes
  */
 
+/** @param {string} remedy Its backticks are in pairs: a tenant's own come escaped. */
+function withCode(remedy) {
+  return element("span", "", ...remedy.split("`").map(
+    (part, at) => at % 2 ? element("code", "", part) : part));
+}
+
 /** @param {MissedGroup} group */
 function row({remedy, orders, leased, owners, usd_per_month: usd}) {
-  return [remedy, number(orders), number(leased), number(owners), dollars(usd)];
+  return [withCode(remedy), number(orders), number(leased), number(owners), dollars(usd)];
 }
 
 /** @param {Missed} missed */
@@ -32,7 +38,7 @@ export function missedDemand(missed) {
   const counts = [
     `${number(missed.orders)} of the network's ${count(missed.network_orders, "order")} never ` +
       "reached the hook",
-    missed.not_running > 0 && `${number(missed.not_running)} came while bidgate was not running`,
+    missed.not_running > 0 && `${number(missed.not_running)} came while bidgate was not answering`,
     missed.not_checked > 0 && `${number(missed.not_checked)} not checked`,
   ];
   const any = missed.groups.length > 0;

@@ -30,14 +30,45 @@ api::Money in_dollars(Micros micros) {
   return {Decimal::from_attos(micros * kAttosPerMicro)};
 }
 
-std::string remedy_for(const Cause& cause) {
-  const std::string subject = "`" + cause.subject + "`";
-  if (cause.code == causes::kAttribute || cause.code == causes::kCapability) {
-    return "advertise " + subject;
+// A backtick in a tenant's text must not pass for one of ours.
+std::string without_backticks(std::string_view words) {
+  std::string plain;
+  for (const char c : words) plain += c == '`' ? std::string("\\x60") : std::string(1, c);
+  return plain;
+}
+
+std::string as_code(std::string_view words) {
+  return "`" + without_backticks(words) + "`";
+}
+
+// "`a` or `b` or 3 more".
+std::string choices_as_code(std::string_view choices) {
+  std::string words;
+  for (std::size_t end = 0; (end = choices.find(causes::kOr)) != std::string_view::npos;) {
+    words.append(as_code(choices.substr(0, end))).append(causes::kOr);
+    choices.remove_prefix(end + causes::kOr.size());
   }
-  if (cause.code == causes::kAuditor) return "get an audit by " + subject;
+  const std::size_t digits = std::min(choices.find_first_not_of("0123456789"), choices.size());
+  return words + (choices.substr(digits) == " more" ? std::string(choices) : as_code(choices));
+}
+
+std::string remedy_for(const Cause& cause) {
+  const std::string_view subject = cause.subject;
+  if (cause.code == causes::kAttribute) return "advertise " + as_code(subject);
+  if (cause.code == causes::kCapability) return "advertise " + choices_as_code(subject);
+  if (cause.code == causes::kAuditor) {
+    const std::size_t end = subject.find(causes::kToSign);
+    if (end == std::string_view::npos) return "get an audit by " + choices_as_code(subject);
+    return fmt::format("have {} sign {}", as_code(subject.substr(0, end)),
+                       as_code(subject.substr(end + causes::kToSign.size())));
+  }
   if (cause.code == causes::kNoRoom) {
-    return cause.subject.empty() ? "add room" : "add room for " + cause.subject;
+    return "add " + (subject.empty() ? "room" : without_backticks(subject));
+  }
+  if (cause.code == causes::kNotChecked) {
+    return subject == causes::kIpSetting
+               ? "offer leased IPs (if you do, set " + as_code(subject) + ")"
+               : "see if persistent storage is free (set " + as_code(subject) + ")";
   }
   if (cause.code == causes::kUnexplained) return "see the provider's log";
   return "have the tenant correct it" + (cause.subject.empty() ? "" : " (" + cause.subject + ")");
@@ -177,7 +208,9 @@ bool came_while_down(const OrderStory& story) {
 std::vector<Cause> missed_for(const OrderStory& story) {
   if (!went_unasked(story) || came_while_down(story)) return {};
   std::vector<Cause> known = story.causes;
-  std::erase_if(known, [](const Cause& cause) { return cause.code == causes::kNotChecked; });
+  std::erase_if(known, [](const Cause& cause) {
+    return cause.code == causes::kNotChecked && cause.subject.empty();
+  });
   const auto remedy = [](const Cause& cause) { return std::tie(cause.code, cause.subject); };
   std::ranges::sort(known, {}, remedy);
   known.erase(std::ranges::unique(known, {}, remedy).begin(), known.end());

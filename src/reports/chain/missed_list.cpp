@@ -60,8 +60,8 @@ api::MissedPage list_missed(const journal::StoryStore& store, Time since) {
     }
     return true;
   });
-  if (!page.next) {
-    const Time end = std::max(last, store.position().block_time);
+  if (const Time read_to = store.position().block_time; !page.next && read_to != Time{}) {
+    const Time end = std::max(last, read_to);
     page.lines.push_back({fmt::format(R"({{"at":{}}})", whole_seconds(end.time_since_epoch()))});
   }
   return page;

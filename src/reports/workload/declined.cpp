@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "bidgate/model/input_error.h"
@@ -34,11 +34,12 @@ class Wanting {
  public:
   explicit Wanting(planner::Needs& needs) : needs_(needs) {}
 
-  void add(const std::vector<Service>& services, const std::string& owner, std::int64_t copy = 0) {
-    if (orders_.emplace(services.size(), services, owner, copy).second)
+  void add(const std::vector<Service>& services, const std::string& owner, std::string_view kind,
+           std::int64_t copy = 0) {
+    if (orders_.try_emplace({services.size(), services, owner, copy}, kind).second)
       services_ += services.size();
     for (; services_ > kMaxDistinctServices; ++needs_.unread_orders) {
-      services_ -= std::get<0>(orders_.extract(std::prev(orders_.end())).value());
+      services_ -= std::get<0>(orders_.extract(std::prev(orders_.end())).key());
     }
   }
   void drop(const std::vector<Service>& services, const std::string& owner) {
@@ -48,8 +49,10 @@ class Wanting {
 
  private:
   planner::Needs& needs_;
-  // Those of the most services last.
-  std::set<std::tuple<std::size_t, std::vector<Service>, std::string, std::int64_t>> orders_;
+  // Those of the most services last. Each is "declined" or "missed".
+  std::map<std::tuple<std::size_t, std::vector<Service>, std::string, std::int64_t>,
+           std::string_view>
+      orders_;
   std::size_t services_ = 0;
 };
 
@@ -61,7 +64,7 @@ std::int64_t add_leased_elsewhere(const journal::StoryStore& stories, Time since
     if (!leased_for_lack_of_room(story)) return;
     ++count;
     wanting.drop(story.order->services, story.id.owner);
-    wanting.add(story.order->services, story.id.owner, story.lease->ended ? 0 : count);
+    wanting.add(story.order->services, story.id.owner, "missed", story.lease->ended ? 0 : count);
   });
   return count;
 }
@@ -81,19 +84,22 @@ void add_declined(const journal::Journal& journal, const journal::StoryStore* st
           "Some orders failed max_leased, or a storage or IP reserve. The plan only makes "
           "them fit, so they may need more nodes than it shows.");
     }
-    wanting.add(answer.order.services, answer.order.owner);
+    wanting.add(answer.order.services, answer.order.owner, "declined");
   };
   journal.orders(since, visit, progress);
   if (checks) journal.declined_checks(since, visit);
   const std::int64_t missed =
       stories == nullptr ? 0 : add_leased_elsewhere(*stories, since, wanting);
   if (wanting.orders().empty()) {
-    throw InputError(fmt::format("{} has no {} declined for lack of room, and left without a lease",
-                                 journal.path(), checks ? "order or check" : "order"));
+    throw InputError(fmt::format(
+        "{} has no {} declined for lack of room, and left without a lease{}", journal.path(),
+        checks ? "order or check" : "order",
+        stories == nullptr ? "" : ", and none missed for lack of room, and leased elsewhere"));
   }
 
-  for (const auto& [size, wanted, owner, copy] : wanting.orders()) {
-    needs.declined.push_back({journal.path() + ": a declined order", wanted});
+  for (const auto& [order, kind] : wanting.orders()) {
+    needs.declined.push_back(
+        {fmt::format("{}: a {} order", journal.path(), kind), std::get<1>(order)});
   }
   if (needs.unread_orders > 0) {
     needs.note(

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "bidgate/reports/demand.h"
 #include "bidgate/reports/missed.h"
 #include "bidgate/reports/order_file.h"
 #include "bidgate/reports/why.h"
@@ -163,6 +164,34 @@ TEST_CASE("missed demand is ranked by income, and each order is in one group") {
         std::array<std::int64_t, 4>{18, 14, 1, 2});
 }
 
+TEST_CASE("a remedy says what to do, and a tenant's text stays inside its backticks") {
+  const auto [cause, remedy] = GENERATE(table<Cause, std::string>({
+      {{"attribute", "a=b or `c"}, "advertise `a=b or \\x60c`"},
+      {{"capability", "amd mi100 or nvidia t4 or 12 more"},
+       "advertise `amd mi100` or `nvidia t4` or 12 more"},
+      {{"auditor", "akash1a or pay more"}, "get an audit by `akash1a` or `pay more`"},
+      {{"auditor", "akash1a to sign tier=a or b"}, "have `akash1a` sign `tier=a or b`"},
+      {{"no_room", "memory on ` nodes"}, "add memory on \\x60 nodes"},
+      {{"not_checked", "provider.ip_operator_url"},
+       "offer leased IPs (if you do, set `provider.ip_operator_url`)"},
+      {{"not_checked", "provider.status_url"},
+       "see if persistent storage is free (set `provider.status_url`)"},
+  }));
+  Network network;
+  network.post("akash1a", {cause});
+  CHECK(network.missed().groups.at(0).remedy == remedy);
+}
+
+TEST_CASE("with no orders, demand has no note on them, and with no block there is no list") {
+  const Folder folder;
+  Recording(folder.journal(), "mode: enforce").sync({cpu_node("c1", 1)});
+  api::Demand demand = reports::report_demand(journal::Journal(folder.journal()), Time::min());
+  const Network network;
+  reports::add_missed(demand, *network.store, Time::min(), 1);
+  CHECK(demand.notes.empty());
+  CHECK(reports::list_missed(*network.store, Time::min()).lines.empty());
+}
+
 TEST_CASE("a lease that has ended counts as what it paid, over a month at least") {
   const auto [ran, period, usd] = GENERATE(table<Duration, Duration, std::string>(
       {{5min, 10min, "0.25"}, {73h, kOneMonth, "219.00"}, {kOneMonth, 3 * kOneMonth, "730.00"}}));
@@ -249,6 +278,7 @@ TEST_CASE("a plan takes the leased orders that were missed only for lack of room
   reports::add_declined(journal::Journal(folder.journal()), &network.after(), Time::min(), false,
                         needs);
   CHECK(needs.declined.size() == 3);
+  CHECK(needs.declined.at(0).name == folder.journal() + ": a missed order");
   CHECK_THAT(needs.notes.back(), ContainsSubstring("leased elsewhere: 5."));
 }
 
