@@ -509,8 +509,8 @@ components:
         to: {$ref: "#/components/schemas/Time"}
         network_orders: {$ref: "#/components/schemas/Amount"}
         orders: {$ref: "#/components/schemas/Amount", description: Those in the groups}
-        not_running: {$ref: "#/components/schemas/Amount"}
-        not_checked: {$ref: "#/components/schemas/Amount"}
+        not_running: {$ref: "#/components/schemas/Amount", description: Those in no group}
+        not_checked: {$ref: "#/components/schemas/Amount", description: Those in no group}
         groups:
           description: The most income first. A last one with no causes is all the rest.
           type: array
@@ -519,7 +519,7 @@ components:
             required: [remedy, causes, orders, leased, owners, usd_per_month]
             additionalProperties: false
             properties:
-              remedy: {type: string}
+              remedy: {type: string, description: Names are between backticks}
               causes:
                 type: array
                 items:

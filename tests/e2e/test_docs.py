@@ -54,6 +54,13 @@ def test_every_page_that_the_product_names_exists():
             if not resolves(ROOT / page, anchor)] == []
 
 
+def test_every_cause_code_is_explained():
+    [listed] = re.findall(r"CauseCode:\s+enum: \[(.*?)\]", (ROOT / "docs/openapi.yaml").read_text(),
+                          re.DOTALL)
+    page = (ROOT / "docs/no-bid.md").read_text()
+    assert [code for code in re.findall(r"\w+", listed) if f"| `{code}` |" not in page] == []
+
+
 def test_every_reason_code_is_explained_and_in_the_api(start_daemon):
     metrics = start_daemon(objects=[], wait="/livez").get("/metrics").text
     codes = re.findall(r'^bidgate_decline_reasons_total\{\w+="(\w+)"', metrics, re.MULTILINE)
