@@ -130,12 +130,6 @@ void Queries::take_listing(const Reply& reply, Time now) {
 }
 
 void Queries::explain(const policy::ClusterView& view, const policy::Settings& settings, Time now) {
-  if (settings.mode == policy::Mode::Paused) {
-    // A pause would hide whether there is room.
-    policy::Settings unpaused = settings;
-    unpaused.mode = policy::Mode::Enforce;
-    return explain(view, unpaused, now);
-  }
   for (; can_explain(); unexplained_.pop_front()) {
     const Unexplained& order = unexplained_.front();
     const OrderStory* const story = tracker_.find(order.id);
