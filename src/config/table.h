@@ -4,6 +4,7 @@
 // kind of value (*kinds.h) and its traits (rows.h). The member's own initialiser is the default.
 // A member without a row does not compile. What ties several keys together is in checks.cpp.
 
+#include "bidgate/config/address.h"
 #include "bidgate/config/fetched.h"
 #include "daemon_kinds.h"
 #include "policy_kinds.h"
@@ -117,7 +118,7 @@ constexpr void rows(Whole& whole, auto row) {
 
 constexpr void rows(Chain& chain, auto row) {
   row("rpc_url", chain.rpc_url, parsed(parse_rpc_url, redacted_rpc_url));
-  row("provider", chain.provider, kOwner);
+  row("provider", chain.provider, parsed(parse_account, std::identity{}));
   row("network", chain.network, Scalar{read_text, std::identity{}}, kOffAtZero);
 }
 

@@ -40,7 +40,23 @@ std::string parse_url(std::string_view text) {
 std::string parse_rpc_url(std::string_view text) {
   std::string url(text::trim(text));
   if (url.starts_with("tcp://")) url.replace(0, 3, "http");
-  return parse_url(url);
+  if (!url.starts_with("http://") && !url.starts_with("https://")) {
+    throw InputError(std::string(url.find("://") == url.npos ? "has no scheme, and " : "") +
+                     "must be a URL that starts with http://, https:// or tcp://");
+  }
+  url = parse_url(url);
+  if (boost::urls::parse_uri(url)->encoded_host().find('$') != url.npos) {
+    throw InputError("has a shell variable for its host, which nothing will fill in");
+  }
+  return url;
+}
+
+bool names_own_machine(std::string_view url) {
+  const auto parsed = boost::urls::parse_uri(url);
+  if (!parsed) return false;
+  const std::string host = text::lower(parsed->host());
+  return host == "localhost" || host == "0.0.0.0" || host == "[::]" ||
+         parsed->host_ipv4_address().is_loopback() || parsed->host_ipv6_address().is_loopback();
 }
 
 UrlAndLogin split_login(std::string_view url) {

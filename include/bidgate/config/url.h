@@ -11,6 +11,9 @@ std::string parse_url(std::string_view text);
 // Also takes tcp://, which Cosmos's tools write for http://.
 std::string parse_rpc_url(std::string_view text);
 
+// Whether its host is whichever machine, or pod, uses it.
+bool names_own_machine(std::string_view url);
+
 struct UrlAndLogin {
   std::string url;
   std::string login;  // "user:password", decoded, or empty.

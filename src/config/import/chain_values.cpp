@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "bidgate/config/address.h"
 #include "bidgate/config/url.h"
 #include "bidgate/text/strings.h"
+
+// YAML joins an indented line to the value above, and that line may be the wallet's. So a value is
+// copied only if it has the right form, and no warning quotes one.
 
 namespace bidgate::config {
 namespace {
@@ -11,24 +15,28 @@ namespace {
 constexpr std::string_view kChartsNode = "https://akash-rpc.polkachu.com:443";
 
 // A value that cannot be used is no reason to import no prices.
-std::string scalar_in(const Field& field) {
-  return field.value().is_scalar() ? field.string_or("") : "";
+struct Attempt {
+  std::string value;
+  std::string fault;
+};
+
+Attempt try_reading(const Field& field, std::string (*parse)(std::string_view)) try {
+  if (!field) return {.fault = "is not set"};
+  if (!field.value().is_scalar()) return {.fault = "is a list or a map"};
+  if (field.string().size() > kMaxTextBytes) return {.fault = "is too long"};
+  return {parse(field.string())};
+} catch (const InputError& error) {
+  return {.fault = error.what()};
 }
 
-// YAML joins an indented line to the value above, and that line may be the wallet's. So a value is
-// copied only if it looks like a name, and no warning quotes one.
-std::string plain_name(const Field& field) {
-  constexpr std::size_t kLongest = 90;
-  const std::string name = text::normal_address(text::trim(scalar_in(field)));
-  const bool plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == name.npos;
-  return plain && name.size() <= kLongest ? name : "";
-}
-
-std::string rpc_url_in(const Field& node) try {
-  const std::string url = parse_rpc_url(scalar_in(node));
-  return url.size() <= kMaxTextBytes ? url : "";
-} catch (const InputError&) {
-  return {};
+std::string parse_network_name(std::string_view text) {
+  constexpr std::size_t kLongest = 50;  // CometBFT's limit.
+  const std::string_view name = text::trim(text);
+  if (name.size() <= kLongest &&
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == name.npos) {
+    return std::string(name);
+  }
+  throw InputError("is not a network's name, such as akashnet-2");
 }
 
 }  // namespace
@@ -36,22 +44,40 @@ std::string rpc_url_in(const Field& node) try {
 void import_chain(Outline& chain, HelmValues& values) {
   const Field node = values["node"];
   const bool by_default = node.key().empty();
-  const std::string url = by_default ? std::string(kChartsNode) : rpc_url_in(node);
+  const Attempt url =
+      by_default ? Attempt{std::string(kChartsNode)} : try_reading(node, parse_rpc_url);
   // To the chart, `from` only names the wallet's key. Most admins use its address as that name.
-  const std::string from = plain_name(values["from"]);
-  const bool is_address = from.starts_with("akash1") && from.find_first_of("-_") == from.npos;
+  const Attempt from = try_reading(values["from"], parse_account);
 
-  if (url.empty() || !is_address) {
-    return values.warn(
-        url.empty() ? node : values["from"],
-        fmt::format("is not {}, so the chain is not followed. To follow it, add `chain: {{rpc_url: "
-                    "{}, provider: {}}}` to this config.",
-                    url.empty() ? "the URL of an RPC node" : "the provider's address",
-                    url.empty() ? "URL" : redacted_rpc_url(url), is_address ? from : "ADDRESS"));
+  const auto refuse = [&](const Field& field, std::string_view what, const Attempt& read) {
+    if (read.fault.empty()) return;
+    values.warn(
+        field,
+        fmt::format("is not {}, so the chain is not followed. It {}. To follow the "
+                    "chain, add `chain: {{rpc_url: {}, provider: {}}}` to this config.",
+                    what, read.fault, url.value.empty() ? "URL" : redacted_rpc_url(url.value),
+                    from.value.empty() ? "ADDRESS" : from.value));
+  };
+  refuse(node, "the URL of an RPC node", url);
+  refuse(values["from"], "the provider's address", from);
+  if (names_own_machine(url.value)) {
+    values.warn(
+        node,
+        "is the provider's own pod or machine. In bidgate's pod it would be bidgate itself, "
+        "so give chain.rpc_url the node's Service, such as http://akash-node-1:26657.");
   }
-  chain["rpc_url"].set(url);
-  chain["provider"].set(from);
-  chain["network"].set_if_any(plain_name(values["chainid"]));
+  if (url.value.empty() || from.value.empty()) return;
+
+  const Field chainid = values["chainid"];
+  const Attempt network = try_reading(chainid, parse_network_name);
+  chain["rpc_url"].set(url.value);
+  chain["provider"].set(from.value);
+  chain["network"].set_if_any(network.value);
+  if (chainid && !network.fault.empty()) {
+    values.warn(chainid, network.fault +
+                             ", so chain.network is left out. bidgate will follow the "
+                             "first network that it sees.");
+  }
   if (by_default) {
     values.warn(node, fmt::format("is not set, so the provider uses its chart's public node, {}. "
                                   "bidgate will follow the chain there too.",

@@ -162,9 +162,32 @@ TEST_CASE("the chain is followed at the provider's own node") {
   CHECK(own.config.chain == Chain{"http://me:SECRET@node.invalid:26657", "akash1bbb", "sandbox-2"});
   CHECK_THAT(own.warnings, !ContainsSubstring("node") && !ContainsSubstring("SECRET"));
 
+  CHECK_THAT(Import("from: akash1bbb\nchainid:").warnings, !ContainsSubstring("chainid"));
+
   const Import usual("from: AKASH1BBB\nchainid:\n  c2VjcmV0");
   CHECK(usual.config.chain == Chain{"https://akash-rpc.polkachu.com:443", "akash1bbb", ""});
   CHECK_THAT(usual.warnings, ContainsSubstring("node: is not set, so the provider uses"));
+}
+
+TEST_CASE("the provider's address is spelt as in the chain's events, however it was typed") {
+  const std::string typed = GENERATE("AKASH1BBB", "Akash1bbb", "akash1BBB", "' akash1bbb '");
+  CHECK(Import("from: " + typed).config.chain.value().provider == "akash1bbb");
+  CHECK(parse_config("chain: {rpc_url: 'tcp://a.invalid', provider: " + typed + "}", "/").chain ==
+        Chain{"http://a.invalid", "akash1bbb"});
+}
+
+TEST_CASE("a chain's value that is dropped, or is wrong in bidgate's pod, is named") {
+  const auto [values, warning] = GENERATE(table<std::string, std::string>({
+      {"chainid: $CHAIN_ID", "line 2: chainid: is not a network's name"},
+      {"chainid: akashnet-2\n  SECRET", "chain.network is left out"},
+      {"node: http://localhost:26657", "line 2: node: is the provider's own pod"},
+      {"node: tcp://me:SECRET@127.0.0.1:26657", "own pod"},
+      {"node: tcp://0.0.0.0:26657", "own pod"},
+      {"node: http://[::1]:26657", "own pod"},
+  }));
+  const Import import("from: akash1bbb\n" + values);
+  CHECK(import.config.chain.value().network.empty());
+  CHECK_THAT(import.warnings, ContainsSubstring(warning) && !ContainsSubstring("SECRET"));
 }
 
 TEST_CASE("values that do not give the chain's settings are told what to add") {
@@ -175,7 +198,10 @@ TEST_CASE("values that do not give the chain's settings are told what to add") {
       {"from: akash1bbb\n  SECRET", "line 1: from: is not the provider's address"},
       {"from: [akash1bbb]", "line 1: from: is not the provider's address"},
       {"domain: example.com", "from: is not the provider's address"},
+      {"from: default", "It does not start with akash1"},
       {"from: akash1bbb\nnode:", "node: is not the URL"},
+      {"from: akash1bbb\nnode: akash-node-1:26657", "It has no scheme"},
+      {"from: default\nnode: akash-node-1:26657", "from: is not the provider's address"},
       {"from: akash1bbb\nnode: http://n.invalid\n  SECRET", "rpc_url: URL, provider: akash1bbb"},
   }));
   const Import import(values);
