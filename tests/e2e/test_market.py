@@ -43,6 +43,8 @@ def test_the_market_is_that_of_many_owners_and_changes_no_price(start_daemon, st
     assert "a100 47 8 790.00 805.00 1000.00 1000.00 25%" in printed
     assert f"a rate of {a100['best']['rate']} in pricing.usd_per_month.gpu" in printed
     assert "CPU work: No advice" in printed
+    assert described(daemon, "/v1/market?since=0s")["orders"] == 0
+    assert described(daemon, "/v1/demand?since=0s")["missed"]["network_orders"] == 0
     assert daemon.bid(wanted)["usd_per_month"] == "1000.00"
 
 

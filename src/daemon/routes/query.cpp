@@ -21,7 +21,7 @@ Duration period_in(const text::Value& parameters, Duration usual) {
 }
 
 Time start_of(Duration period, Time now) {
-  return period == Duration{} ? Time::min() : now - period;
+  return period == Duration::max() ? Time::min() : now - period;
 }
 
 net::Response no_chain(const Context& context) {

@@ -13,8 +13,8 @@ namespace bidgate::daemon {
 // A map of strings. Throws InputError for a name that is not `known`.
 text::Value parameters_in(std::string_view query, std::initializer_list<std::string_view> known);
 
-// The period of "since=7d". Zero is all time.
-Duration period_in(const text::Value& parameters, Duration usual = {});
+// The period of "since=7d". The longest is all time.
+Duration period_in(const text::Value& parameters, Duration usual = Duration::max());
 Time start_of(Duration period, Time now);
 
 // The answer while there are no stories to read.
