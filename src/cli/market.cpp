@@ -43,8 +43,9 @@ void print_market(const api::Market& report) {
   }
   print_line({fmt::format("From {} to {} UTC", short_time(report.from), short_time(report.to)),
               Colour::Bold});
-  print_line(fmt::format("Orders on the network: {}. Each owner counts once.", report.orders));
+  print_line(fmt::format("Orders on the network: {}.", report.orders));
   print_line("Prices are a whole order's, in USD a month for each GPU, or else for each CPU.");
+  print_line("Counts are totals. In a quartile or a percentage, each owner has one vote.");
   for (const Table* table : {&paid, &bids}) {
     print_line();
     table->print();

@@ -49,7 +49,7 @@ class MarketRoute final : public Feature {
     api::Market market = reports::report_market(
         each_story, read.height == 0 ? copy.taken : read.block_time, copy.view, *copy.settings);
     if (!chain.lag.empty())
-      market.notes.push_back("The newest orders may be missing: " + chain.lag);
+      market.notes.push_back("The latest blocks may be missing: " + chain.lag);
     return net::json_response(api::to_json(market) + '\n');
   } catch (const std::exception& error) {
     return net::problem(503, error.what());

@@ -69,7 +69,9 @@ std::string confidence_in(const PriceAdvice& advice, std::size_t owners) {
 std::string what_to_do(const api::ProductMarket& market, const api::BestPrice& best,
                        bool in_range) {
   if (in_range) {
-    return "Your price is in that range, so there is no clear gain in changing it.";
+    return fmt::format(
+        "{}, so there is no clear gain in changing it.",
+        best.low.amount == best.high.amount ? "That is your price" : "Your price is in that range");
   }
   if (market.gpu_model) {
     return fmt::format("That is a rate of {} in pricing.usd_per_month.gpu, where you have {}.",
@@ -77,6 +79,16 @@ std::string what_to_do(const api::ProductMarket& market, const api::BestPrice& b
   }
   return fmt::format("That is {}% of each rate and of the minimum: cpu at {}, where you have {}.",
                      best.percent_of_ours, best.rate.str(), market.rate.str());
+}
+
+// Of the owners with a lease, only those count whom some price would have won.
+std::string too_few(std::int64_t owners, std::int64_t winnable) {
+  if (owners == 0) return "there is no lease to go by";
+  if (winnable == owners) {
+    return fmt::format("only {} owner{} had a lease", owners, owners == 1 ? "" : "s");
+  }
+  return (winnable == 0 ? "no owner" : fmt::format("only {} of {} owners", winnable, owners)) +
+         " had an order that you could have won at some price";
 }
 
 bool often_unopposed(const Buyers& buyers, std::int64_t owners) {
@@ -101,15 +113,9 @@ void advise(api::ProductMarket& market, const Product& product, const Buyers& bu
   const std::int64_t seconds = std::max<std::int64_t>(period / std::chrono::seconds(1), 1);
   const auto found = best_price(owners, buyers.share_of(Usage{product.supply_millis} * seconds));
   if (!found) {
-    market.advice = fmt::format(
-        "No advice: it takes leases of {} owners, so that none can sway it, and there are {}.",
-        kOwnersForAdvice, market.owners);
-    if (std::cmp_greater_equal(market.owners, kOwnersForAdvice)) {
-      market.advice += fmt::format(
-          " Only {} of them count: no price would have won the others' orders, which you cannot "
-          "take, or which went to a bid above yours.",
-          owners.size());
-    }
+    market.advice =
+        fmt::format("No advice: {}, and advice needs {} owners, so that none can sway it.",
+                    too_few(market.owners, std::ssize(owners)), kOwnersForAdvice);
     return;
   }
 
@@ -122,10 +128,13 @@ void advise(api::ProductMarket& market, const Product& product, const Buyers& bu
                             .owners = std::ssize(owners),
                             .sells_out = found->sells_out};
   market.best = best;
-  market.advice = fmt::format(
-      "{} would have earned most, with {} confidence: likely {} to {}, going by {} owners. {}",
-      best.price.str(), best.confidence, best.low.str(), best.high.str(), best.owners,
-      what_to_do(market, best, found->low <= typical && typical <= found->high));
+  const std::string range = best.low.amount == best.high.amount
+                                ? ""
+                                : fmt::format(": likely {} to {}", best.low.str(), best.high.str());
+  market.advice =
+      fmt::format("{} would have earned most, with {} confidence{}, going by {} owners. {}",
+                  best.price.str(), best.confidence, range, best.owners,
+                  what_to_do(market, best, found->low <= typical && typical <= found->high));
   if (best.sells_out) market.advice += " There is demand for all that you have.";
   if (often_unopposed(buyers, best.owners)) {
     market.advice += " You often won with no rival, so tenants may pay more than this can show.";

@@ -144,7 +144,21 @@ TEST_CASE_METHOD(Trading, "too few owners get no figures, however many their lea
   lease(2, 900);
   lease(3, 900);
   CHECK((a100().median && !a100().upper_quartile && !a100().best));
-  CHECK_THAT(a100().advice, ContainsSubstring("leases of 5 owners") && ContainsSubstring("are 4"));
+  CHECK(
+      a100().advice ==
+      "No advice: only 4 owners had a lease, and advice needs 5 owners, so that none can sway it.");
+}
+
+TEST_CASE_METHOD(Trading, "with no advice, the cause comes first") {
+  CHECK_THAT(a100().advice, ContainsSubstring("No advice: there is no lease to go by,"));
+  lease(0, 900);
+  CHECK_THAT(a100().advice, ContainsSubstring("No advice: only 1 owner had a lease,"));
+  for (int owner = 1; owner < 5; ++owner) lease(owner, 900).our_bid = monthly(400);
+  CHECK_THAT(
+      a100().advice,
+      ContainsSubstring("No advice: only 1 of 5 owners had an order that you could have won"));
+  stories.front().our_bid = monthly(400);
+  CHECK_THAT(a100().advice, ContainsSubstring("No advice: no owner had an order that you could"));
 }
 
 TEST_CASE_METHOD(Trading, "long leases count for more than short ones") {
@@ -164,6 +178,8 @@ TEST_CASE("with more demand than GPUs, the best price is higher") {
 TEST_CASE_METHOD(Trading, "our own wins show only what rivals leave room for") {
   for (int owner = 0; owner < 10; ++owner) win(owner, 1010, {});
   CHECK(best() == 1010);
+  CHECK_THAT(a100().advice,
+             ContainsSubstring("low confidence, going by 10 owners. That is your price"));
   CHECK_THAT(a100().advice, ContainsSubstring("no clear gain") && ContainsSubstring("no rival"));
   for (OrderStory& story : stories) story.lowest_rival = monthly(1500);
   CHECK(best() == 1499);
