@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <array>
-
+#include "bidgate/reports/why.h"
 #include "bidgate/text/field.h"
-#include "bidgate/text/strings.h"
 #include "flags.h"
 #include "report/output.h"
 
@@ -17,21 +15,10 @@ struct WhyOptions {
   bool json = false;
 };
 
-// A bid's or a lease's id goes on after the oseq, and names the same order.
-std::string query_for(const WhyOptions& options) {
-  constexpr std::array kNames{"owner", "dseq", "gseq", "oseq"};
-  std::vector<std::string_view> parts = text::split(text::trim(options.order), '/');
-  if (parts.empty() || parts.front().find_first_not_of("0123456789") == std::string_view::npos ||
-      parts.size() == 1) {
-    parts.insert(parts.begin(), options.owner);
-  } else if (!options.owner.empty() && options.owner != parts.front()) {
-    throw InputError("the order and --owner name different owners");
-  }
-  std::string query;
-  for (std::size_t at = 0; at < std::min(parts.size(), kNames.size()); ++at) {
-    query +=
-        fmt::format("{}{}={}", at == 0 ? '?' : '&', kNames.at(at), net::percent_encode(parts[at]));
-  }
+std::string query_for(const reports::OrderQuestion& question) {
+  std::string query = fmt::format("?dseq={}&owner={}", question.dseq, question.owner);
+  if (question.gseq) query += fmt::format("&gseq={}", *question.gseq);
+  if (question.oseq) query += fmt::format("&oseq={}", *question.oseq);
   return query;
 }
 
@@ -53,8 +40,9 @@ void print_story(const text::Field& order) {
 
 // 1 if there is no such order.
 int run_why(const WhyOptions& options) {
-  const std::string query = query_for(options);
-  const text::Value answer = ask_daemon(options.daemon, {"/v1/orders" + query, "orders"});
+  const reports::OrderQuestion question = reports::question_named(options.order, options.owner);
+  const text::Value answer =
+      ask_daemon(options.daemon, {"/v1/orders" + query_for(question), "orders"});
   const text::Field report(answer);
   const std::vector<text::Field> orders = report["orders"].items();
   if (options.json) {
@@ -67,7 +55,7 @@ int run_why(const WhyOptions& options) {
   }
   if (orders.empty()) {
     print_line("No order is known for " + options.order + ".");
-    if (query.starts_with("?owner=&")) {
+    if (question.owner.empty()) {
       notes.emplace_back("With --owner ADDRESS, an older order is looked up on the RPC node.");
     }
   }

@@ -66,7 +66,7 @@ def test_why_tells_an_order_by_any_of_its_names(start_chain, follow):
 
     assert described(daemon, "/v1/orders?dseq=5")["orders"] == []
     assert "With --owner ADDRESS" in why(daemon, 5, code=1)
-    assert "dseq: must be a whole number" in why(daemon, 2**64, code=2)
+    assert why(daemon, 2**64, code=2).startswith("bidgate: dseq: must be a whole number")
     for query in ("", "dseq=", "dseq=-1", "dseq=1.5", "dseq=1&oseq=x", "dseq=1&onwer=a"):
         described(daemon, "/v1/orders?" + query, status=400)
 
@@ -91,6 +91,13 @@ def test_an_order_from_before_the_first_block_is_looked_up(start_chain, follow):
     assert story["story"][-1] == "We bid 5 uact a block, and lost."
     assert "gave no such order" in why(daemon, f"{OWNER}/5", code=1)
 
+    chain.server.stop()
+    assert "cannot tell whether there is such an order" in why(daemon, f"{OWNER}/5", code=2)
+    wait_until(lambda: daemon.get("/v1/orders?dseq=5").status == 503, "the node to be missed")
+    for name in (5, f"{OWNER}/5"):
+        told = why(daemon, name, code=2)
+        assert told.count("the RPC node") == 1 and "--owner" not in told
+
 
 def test_without_the_chain_each_says_what_to_set(start_daemon):
     daemon = start_daemon({"journal": {"path": "journal.db"}}, [node("a")])
@@ -106,6 +113,7 @@ def test_no_missed_orders_are_listed_before_the_first_block(start_chain, start_d
     result = run_bidgate("demand", "--orders", "--url", daemon.url)
     assert (result.returncode, result.stdout) == (2, "")
     assert "no block of the chain has been read yet" in result.stderr
+    why(daemon, 5, code=2)
 
 
 def test_missed_demand_feeds_demand_replay_and_plan(start_chain, follow, start_daemon):

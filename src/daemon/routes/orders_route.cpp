@@ -1,39 +1,14 @@
 // GET /v1/orders. It has a thread of its own, so that no slow report holds it up.
 
-#include <charconv>
-
-#include "bidgate/akash/order_json.h"
 #include "bidgate/config/config.h"
 #include "bidgate/net/threads.h"
 #include "bidgate/reports/why.h"
-#include "bidgate/text/strings.h"
 #include "query.h"
 
 namespace bidgate::daemon {
 namespace {
 
 constexpr std::size_t kMaxWaitingQuestions = 64;
-
-template <typename Number>
-Number parse_sequence(std::string_view digits) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error == std::errc() && end == digits.data() + digits.size()) return number;
-  throw InputError(fmt::format("must be a whole number up to {}, not {}",
-                               std::numeric_limits<Number>::max(), text::in_quotes(digits)));
-}
-
-reports::OrderQuestion parse_question(std::string_view query) {
-  const text::Value parameters = parameters_in(query, {"dseq", "owner", "gseq", "oseq"});
-  const text::Field root(parameters);
-  reports::OrderQuestion question{root["dseq"].parse(parse_sequence<std::uint64_t>),
-                                  text::normal_address(root["owner"].string_or(""))};
-  if (question.owner.size() > akash::kMaxNameBytes)
-    root["owner"].fail("is too long for an address");
-  if (const auto gseq = root["gseq"]) question.gseq = gseq.parse(parse_sequence<std::uint32_t>);
-  if (const auto oseq = root["oseq"]) question.oseq = oseq.parse(parse_sequence<std::uint32_t>);
-  return question;
-}
 
 // One request, as it passes from thread to thread.
 struct OrderInquiry {
@@ -42,8 +17,14 @@ struct OrderInquiry {
   std::string lag;
   net::Responder respond;
 
-  void answer(api::ChainOrders report) const {
+  // `problem` is that of a look-up. Finding nothing means "no" only if nothing was out of sight.
+  void answer(api::ChainOrders report, const std::string& problem = "") const {
     if (!lag.empty()) report.lag = lag;
+    const std::string doubt = problem.empty() ? report.lag.value_or("") : problem;
+    if (report.orders.empty() && !doubt.empty()) {
+      return respond(net::retry_later(503, "cannot tell whether there is such an order: " + doubt));
+    }
+    if (!problem.empty()) report.notes.push_back("More orders may be missing: " + problem);
     respond(net::json_response(api::to_json(report) + '\n'));
   }
 };
@@ -55,8 +36,9 @@ class OrdersRoute final : public Feature {
                                               const net::Responder& respond) {
       const ChainView chain = context_.chain();
       if (!chain.stories) return respond(no_chain(context_));
-      const OrderInquiry inquiry{parse_question(request.query), context_.config().settings,
-                                 chain.lag, respond};
+      const text::Value asked = parameters_in(request.query, {"dseq", "owner", "gseq", "oseq"});
+      const OrderInquiry inquiry{reports::question_in(asked), context_.config().settings, chain.lag,
+                                 respond};
       if (!worker_.submit([this, inquiry, store = chain.stories] { search(*store, inquiry); })) {
         respond(net::retry_later(503, "too many reports are waiting"));
       }
@@ -65,7 +47,8 @@ class OrdersRoute final : public Feature {
 
  private:
   void search(const journal::StoryStore& store, const OrderInquiry& inquiry) try {
-    api::ChainOrders report = reports::report_orders(store, inquiry.question, *inquiry.settings);
+    api::ChainOrders report =
+        reports::report_orders(store, inquiry.question, context_.clock().now(), *inquiry.settings);
     if (!report.orders.empty() || inquiry.question.owner.empty()) {
       return inquiry.answer(std::move(report));
     }
@@ -83,10 +66,9 @@ class OrdersRoute final : public Feature {
           reports::report_looked_up(found, inquiry.question, *inquiry.settings);
       if (report.orders.empty()) {
         report = none;
-        if (problem.empty()) report.notes.emplace_back("The RPC node gave no such order either.");
+        report.notes.emplace_back("The RPC node gave no such order either.");
       }
-      if (!problem.empty()) report.notes.push_back("Asking the RPC node failed: " + problem);
-      inquiry.answer(std::move(report));
+      inquiry.answer(std::move(report), problem);
     };
     chain.look_up(inquiry.question.owner, inquiry.question.dseq, done);
   }

@@ -12,7 +12,7 @@
 namespace bidgate::reports {
 namespace {
 
-// A provider sends its bid within seconds of the hook's answer.
+// A provider sends its bid within seconds of the hook's answer. Health waits as long.
 constexpr Duration kBidIsDue = std::chrono::seconds(60);
 constexpr std::ptrdiff_t kMostNamesTold = 4;
 constexpr std::ptrdiff_t kMostReasonsTold = 32;
@@ -37,13 +37,16 @@ std::string what_was_asked(const Order& order, const api::OrderTotals& total) {
   std::set<std::string> cards;
   std::set<std::string> classes;
   for (const Service& service : order.services) {
-    for (const Card& card : service.cards) cards.insert(describe(card));
+    for (const Card& card : service.cards) {
+      cards.insert((card.model.empty() ? "any " : "") + describe(card));
+    }
     for (const Volume& volume : service.volumes) {
       if (volume.persistent()) classes.insert(volume.storage_class);
     }
   }
   std::string words =
-      fmt::format("It asked for {}, with {} CPU, {} of memory", counted(total.replicas, "replica"),
+      fmt::format("It asked for {}, with {}{} CPU, {} of memory",
+                  counted(total.replicas, "replica"), total.replicas > 1 ? "a total of " : "",
                   format_cpus(total.size.cpu_millis), format_bytes(total.size.memory_bytes));
   if (total.gpus > 0) words += ", " + counted(total.gpus, "GPU");
   if (!cards.empty()) words += " (" + first_few(cards, " or ") + ")";
@@ -87,16 +90,11 @@ class Narrator {
  public:
   Narrator(const OrderStory& story, api::ChainOrder& told) : story_(story), told_(told) {}
 
-  void our_part(Time read_to) {
+  void our_part(Time read_to, Time now) {
     if (story_.our_bid) return our_bid();
     if (!story_.call) return no_call();
     if (!story_.call->price) return say_reasons("bidgate declined it, for");
-    const bool may_come =
-        !story_.lease && !story_.closed && read_to < story_.call->time + kBidIsDue;
-    say(fmt::format("bidgate priced it at {}, but {}", our_price(),
-                    may_come
-                        ? "our bid is not on the chain yet."
-                        : "no bid of ours appeared on the chain. The provider's log says why."));
+    say(fmt::format("bidgate priced it at {}, but {}", our_price(), no_bid(read_to, now)));
     say_observed();
   }
 
@@ -150,6 +148,16 @@ class Narrator {
   void say_observed() { say_reasons("In enforce mode it would have been declined, for"); }
   std::string our_price() const {
     return price_words(*told_.our_price, told_.our_usd_per_month, told_);
+  }
+
+  std::string no_bid(Time read_to, Time now) const {
+    const Time due = story_.call->time + kBidIsDue;
+    if (story_.lease || story_.closed || read_to >= due) {
+      return "no bid of ours appeared on the chain. The provider's log says why.";
+    }
+    if (now < due) return "our bid is not on the chain yet.";
+    return "no bid of ours appeared on the chain up to the last block read, at " + in_utc(read_to) +
+           ".";
   }
 
   void our_bid() {
@@ -226,7 +234,6 @@ api::ChainOrder figures_of(const OrderStory& story, const policy::Settings& sett
 }
 
 std::string what_was_read(const ChainPosition& position) {
-  if (position.first_block_time == Time{}) return "bidgate has read no block yet.";
   return fmt::format(
       "bidgate has read {} from {} to block {}, at {}{}. It drops the oldest orders to keep its "
       "limits.",
@@ -237,7 +244,7 @@ std::string what_was_read(const ChainPosition& position) {
 
 }  // namespace
 
-api::ChainOrder tell_story(const OrderStory& story, Time read_to,
+api::ChainOrder tell_story(const OrderStory& story, Time read_to, Time now,
                            const policy::Settings& settings) {
   api::ChainOrder told = figures_of(story, settings);
   told.rival_bids = story.rival_bids;
@@ -250,14 +257,15 @@ api::ChainOrder tell_story(const OrderStory& story, Time read_to,
                         : "It was posted in a block that bidgate has not read, before " +
                               in_utc(story.created) + ", so some bids may be missing.");
   Narrator narrator(story, told);
-  narrator.our_part(read_to);
+  narrator.our_part(read_to, now);
   narrator.ending();
   return told;
 }
 
 api::ChainOrders report_orders(const journal::StoryStore& store, const OrderQuestion& question,
-                               const policy::Settings& settings) {
+                               Time now, const policy::Settings& settings) {
   const ChainPosition position = store.position();
+  if (position.first_block_time == Time{}) return {.lag = "bidgate has read no block yet"};
   std::vector<OrderStory> stories;
   if (question.owner.empty() || !question.gseq || !question.oseq) {
     stories = store.of_deployment(question.dseq, question.owner);
@@ -268,7 +276,7 @@ api::ChainOrders report_orders(const journal::StoryStore& store, const OrderQues
   api::ChainOrders report;
   for (const OrderStory& story : stories) {
     if (!question.matches(story.id)) continue;
-    report.orders.push_back(tell_story(story, position.block_time, settings));
+    report.orders.push_back(tell_story(story, position.block_time, now, settings));
   }
   if (std::ssize(stories) == journal::StoryStore::kMostOfDeployment) {
     report.notes.push_back(fmt::format(

@@ -60,10 +60,11 @@ Lines rows_of(const api::Missed& missed) {
   return rows;
 }
 
-std::string words_for(const OrderStory& story, Duration read_for = 1h) {
+std::string words_for(const OrderStory& story, Duration read_for = 1h, Duration unread = {}) {
   policy::Settings settings;
   settings.pricing.blocks_per_month = 1'000'000;
-  const api::ChainOrder told = reports::tell_story(story, kFirstBlock + read_for, settings);
+  const api::ChainOrder told =
+      reports::tell_story(story, kFirstBlock + read_for, kFirstBlock + read_for + unread, settings);
   return fmt::format("{}: {}", told.outcome,
                      fmt::join(told.story.begin() + 2, told.story.end(), " "));
 }
@@ -115,7 +116,11 @@ TEST_CASE("why tells each way that an order can go") {
   SECTION("priced, with no bid") {
     priced();
     CHECK_THAT(words_for(story, 6s), ContainsSubstring("our bid is not on the chain yet"));
-    CHECK_THAT(words_for(story), ContainsSubstring("no bid of ours appeared on the chain"));
+    CHECK_THAT(words_for(story, 6s, 53s), ContainsSubstring("our bid is not on the chain yet"));
+    CHECK_THAT(words_for(story, 6s, 54s),
+               ContainsSubstring("no bid of ours appeared on the chain up to the last block read, "
+                                 "at 2024-10-04 00:00:06 UTC."));
+    CHECK_THAT(words_for(story, 60s), ContainsSubstring("no bid of ours appeared on the chain. "));
     leased(false, "1");
     CHECK_THAT(words_for(story), ContainsSubstring("says why. It was leased to akash1rival"));
   }
@@ -124,22 +129,53 @@ TEST_CASE("why tells each way that an order can go") {
     CHECK_THAT(words_for(story), ContainsSubstring("The provider bid without asking"));
     story.causes = {{"not_running", "", "down"}};
     CHECK_THAT(words_for(story), ContainsSubstring("bidgate was not answering then"));
-    CHECK(reports::tell_story(story, kFirstBlock, {}).reasons.empty());
+    CHECK(reports::tell_story(story, kFirstBlock, kFirstBlock, {}).reasons.empty());
   }
+}
+
+TEST_CASE("why says that sizes are totals, and that a GPU may be of any model") {
+  Service service = gpu_service(1, 2, 3);
+  service.cards = {{.vendor = "nvidia"}};
+  const OrderStory story{.order = order_of({service})};
+  CHECK_THAT(reports::tell_story(story, kFirstBlock, kFirstBlock, {}).story.at(1),
+             ContainsSubstring("3 replicas, with a total of 6 CPU, ") &&
+                 ContainsSubstring("3 GPUs (any nvidia)"));
+}
+
+TEST_CASE("why takes an order by any of its names, and lists them for what is none") {
+  const auto [name, owner, read] = GENERATE(table<std::string, std::string, std::string>({
+      {" 7 ", "", "/7/0/0"},
+      {"7/1/2", " Akash1a", "akash1a/7/1/2"},
+      {"akash1a/7/", "", "akash1a/7/0/0"},
+      {"AKASH1A/7/1/2/akash1us", "akash1a", "akash1a/7/1/2"},
+  }));
+  const reports::OrderQuestion asked = reports::question_named(name, owner);
+  CHECK(fmt::format("{}/{}/{}/{}", asked.owner, asked.dseq, asked.gseq.value_or(0),
+                    asked.oseq.value_or(0)) == read);
+  for (const char* bad : {"", "/", "akash1a", "akash1a/x", "7/x", "bob/7", "akash1b/7", "-1"}) {
+    CHECK_THROWS_WITH(reports::question_named(bad, "akash1a"),
+                      ContainsSubstring("as DSEQ, OWNER/DSEQ or OWNER/DSEQ/GSEQ/OSEQ"));
+  }
+  CHECK_THROWS_WITH(reports::question_named("7", "bob"),
+                    ContainsSubstring("--owner: does not start with akash1"));
 }
 
 TEST_CASE("why finds an order among many with its dseq, or says what has been read") {
   Network network;
+  CHECK(reports::report_orders(*network.store, {7}, kFirstBlock, {}).lag ==
+        "bidgate has read no block yet");
   for (std::uint32_t oseq = 1; oseq <= 150; ++oseq)
     network.post("akash1a", {}).id.number = {7, 1, oseq};
-  const api::ChainOrders all = reports::report_orders(network.after(), {7}, {});
+  const api::ChainOrders all = reports::report_orders(network.after(), {7}, kFirstBlock, {});
   CHECK(all.orders.size() == 100);
   CHECK_THAT(all.notes.at(0), ContainsSubstring("Only the last 100"));
-  const api::ChainOrders first = reports::report_orders(*network.store, {7, "akash1a", 1, 1}, {});
+  const api::ChainOrders first =
+      reports::report_orders(*network.store, {7, "akash1a", 1, 1}, kFirstBlock, {});
   CHECK_THAT(api::to_json(first),
              ContainsSubstring(R"({"orders":[{"owner":"akash1a","dseq":"7","gseq":1,"oseq":1,)"
                                R"("outcome":"not_asked","winning_price":null,"reasons":[],)"));
-  const api::ChainOrders none = reports::report_orders(*network.store, {7, "akash1b"}, {});
+  const api::ChainOrders none =
+      reports::report_orders(*network.store, {7, "akash1b"}, kFirstBlock, {});
   CHECK(none.orders.empty());
   CHECK_THAT(none.notes.at(0), ContainsSubstring("main from 2024-10-04 00:00:00 UTC to block 9"));
 }
