@@ -45,6 +45,10 @@ int run_why(const WhyOptions& options) {
       ask_daemon(options.daemon, {"/v1/orders" + query_for(question), "orders"});
   const text::Field report(answer);
   const std::vector<text::Field> orders = report["orders"].items();
+  // Finding nothing means "no" only if nothing was out of sight.
+  if (const text::Field lag = report["lag"]; lag && orders.empty()) {
+    throw InputError("cannot tell whether there is such an order: " + lag.string());
+  }
   if (options.json) {
     print_json(answer);
     return orders.empty() ? 1 : 0;

@@ -93,7 +93,7 @@ def test_an_order_from_before_the_first_block_is_looked_up(start_chain, follow):
 
     chain.server.stop()
     assert "cannot tell whether there is such an order" in why(daemon, f"{OWNER}/5", code=2)
-    wait_until(lambda: daemon.get("/v1/orders?dseq=5").status == 503, "the node to be missed")
+    wait_until(lambda: "lag" in daemon.json("/v1/orders?dseq=5"), "the node to be missed")
     for name in (5, f"{OWNER}/5"):
         told = why(daemon, name, code=2)
         assert told.count("the RPC node") == 1 and "--owner" not in told

@@ -33,7 +33,7 @@ BIDGATE_DESCRIBE(ChainOrder, owner, dseq, gseq, oseq, outcome, winning_price, re
 
 struct ChainOrders {
   std::vector<ChainOrder> orders;
-  std::optional<std::string> lag;  // Why the newest orders and outcomes may be missing.
+  std::optional<std::string> lag;  // Why orders, or the newest outcomes, may be missing.
   std::vector<std::string> notes;
 };
 BIDGATE_DESCRIBE(ChainOrders, orders, lag, notes)

@@ -17,14 +17,10 @@ struct OrderInquiry {
   std::string lag;
   net::Responder respond;
 
-  // `problem` is that of a look-up. Finding nothing means "no" only if nothing was out of sight.
+  // `problem` is that of a look-up.
   void answer(api::ChainOrders report, const std::string& problem = "") const {
     if (!lag.empty()) report.lag = lag;
-    const std::string doubt = problem.empty() ? report.lag.value_or("") : problem;
-    if (report.orders.empty() && !doubt.empty()) {
-      return respond(net::retry_later(503, "cannot tell whether there is such an order: " + doubt));
-    }
-    if (!problem.empty()) report.notes.push_back("More orders may be missing: " + problem);
+    if (!problem.empty()) report.lag = problem;
     respond(net::json_response(api::to_json(report) + '\n'));
   }
 };
@@ -66,7 +62,7 @@ class OrdersRoute final : public Feature {
           reports::report_looked_up(found, inquiry.question, *inquiry.settings);
       if (report.orders.empty()) {
         report = none;
-        report.notes.emplace_back("The RPC node gave no such order either.");
+        if (problem.empty()) report.notes.emplace_back("The RPC node gave no such order either.");
       }
       inquiry.answer(std::move(report), problem);
     };

@@ -43,7 +43,8 @@ const Card* card_for(const Service& service, const Product& product) {
 bool barred(const OrderStory& story) {
   const auto by_provider = [](const Cause& cause) {
     return cause.code == causes::kAttribute || cause.code == causes::kAuditor ||
-           cause.code == causes::kCapability || cause.code == causes::kInvalid;
+           cause.code == causes::kCapability || cause.code == causes::kInvalid ||
+           (cause.code == causes::kNotChecked && cause.subject == causes::kIpSetting);
   };
   const auto by_rule = [](const Cause& cause) {
     const auto code = policy::reason_code_named(cause.code);

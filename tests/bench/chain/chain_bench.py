@@ -75,8 +75,8 @@ class Follower:
         wait_until(lambda: not self.wrong_stories(self.chain.height), "the last stories")
 
     def wrong_stories(self, dseq: int) -> int:
-        answer = self.daemon.get(f"/v1/orders?dseq={dseq}").json()
-        stories = {each["owner"]: each for each in answer.get("orders", [])}
+        stories = {each["owner"]: each
+                   for each in self.daemon.json(f"/v1/orders?dseq={dseq}")["orders"]}
         age, wrong = self.chain.height - dseq, 0
         for placed in self.chain.orders:
             truth = truth_of(placed)

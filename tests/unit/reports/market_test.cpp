@@ -191,6 +191,9 @@ TEST_CASE_METHOD(Trading, "an order that no price would have won does not lower 
   const auto spoil = GENERATE(
       as<void (*)(OrderStory&)>(), [](OrderStory& story) { story.our_bid = monthly(400); },
       [](OrderStory& story) { story.causes = {{std::string(causes::kAuditor)}}; },
+      [](OrderStory& story) {
+        story.causes = {{std::string(causes::kNotChecked), std::string(causes::kIpSetting)}};
+      },
       [](OrderStory& story) { story.call = HookCall{.reasons = {{"ratio"}}}; },
       [](OrderStory& story) {
         story.lowest_rival = monthly(400);
