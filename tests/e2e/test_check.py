@@ -113,9 +113,9 @@ def test_an_open_model_has_a_range_of_prices(start_daemon):
         "raise the amount to 2100", "t4 is free: use it for `web` instead of a100"]
 
 
-def test_every_route_answers_as_described(start_daemon):
-    daemon = start_daemon(RESERVE | {"journal": {"path": "journal.db"}}, gpus_3_3_2(),
-                          token="t" * 32)
+def test_every_route_answers_as_described(start_chain, start_daemon):
+    config = RESERVE | {"journal": {"path": "journal.db"}, "chain": start_chain().config}
+    daemon = start_daemon(config, gpus_3_3_2(), token="t" * 32)
     owner = {"X-Akash-Owner": OWNER}
     for body in (order(), order(gpus=8), order(amount="1")):
         described(daemon, "/v1/bid", body, headers=owner)
@@ -130,7 +130,8 @@ def test_every_route_answers_as_described(start_daemon):
     wait_until(journalled)
     for path, methods in DESCRIPTION["paths"].items():
         body = "{" if "post" in methods else None
-        described(daemon, path, body, status=400 if body else 200)
+        query = "?dseq=1" if path == "/v1/orders" else ""
+        described(daemon, path + query, body, status=400 if body else 200)
         if path.startswith("/v1/"):
             described(daemon, path, body, status=401, auth=False)
     assert len(described(daemon, "/v1/decisions?bid=false")["decisions"]) == 4

@@ -102,6 +102,7 @@ void monitor_chain(Context& context, const std::function<const ChainReport*()>& 
   add("bidgate_chain_requests_total", "Requests sent to the RPC node.", Counter,
       [](const ChainReport& report) {
         std::vector<Sample> samples;
+        samples.reserve(report.requests.size());
         for (const auto& [kind, sent] : report.requests) {
           samples.push_back({{{"kind", std::string(name_of(kind))}}, static_cast<double>(sent)});
         }
