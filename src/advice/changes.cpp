@@ -25,10 +25,6 @@ std::string exact_size(std::int64_t bytes) {
   return format_bytes(bytes);
 }
 
-std::string counted(std::int64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 std::string any_of(const std::vector<Card>& cards) {
   constexpr std::size_t kMostNamed = 3;
   std::string words;

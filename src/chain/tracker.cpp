@@ -37,6 +37,11 @@ const std::string* denom_of(const OrderStory& story) {
   return story.our_bid ? &story.our_bid->denom : nullptr;
 }
 
+void begin_span(std::vector<ChainPosition::Span>& spans, Time now) {
+  if (spans.size() >= kMaxSpans) spans.erase(spans.begin());
+  spans.push_back({now, now});
+}
+
 Cause not_running() {
   return {std::string(causes::kNotRunning), "",
           "bidgate was not answering then, so it cannot tell whether the provider asked"};
@@ -52,8 +57,7 @@ Cause unexplained() {
 
 Tracker::Tracker(std::string provider, ChainPosition position, Recall recall, Time now)
     : provider_(std::move(provider)), position_(std::move(position)), recall_(std::move(recall)) {
-  if (position_.running.size() >= kMaxSpans) position_.running.erase(position_.running.begin());
-  position_.running.push_back({now, now});
+  begin_span(position_.running, now);
   for (HookCall& call : std::exchange(position_.calls, {})) offer(std::move(call));
 }
 
@@ -61,7 +65,7 @@ void Tracker::resume(OrderStory story) {
   Entry resumed{.story = std::move(story)};
   if (ended(resumed.story)) resumed.seen_to_end = *ended(resumed.story) + kBlockToHook;
   note_lacks(resumed);
-  if (!worth_keeping(resumed) && !lacks_cards(resumed.story)) return;
+  if (!worth_keeping(resumed)) return;
   const OrderId id = resumed.story.id;
   entries_.emplace(id, std::move(resumed));
   to_tell_.insert(id);
@@ -71,8 +75,7 @@ void Tracker::note_silence(Time now) {
   std::vector<ChainPosition::Span>& spans = position_.running;
   // One this short covers no order.
   if (spans.back().to - spans.back().from < kBlockToHook) spans.pop_back();
-  if (spans.size() >= kMaxSpans) spans.erase(spans.begin());
-  spans.push_back({now, now});
+  begin_span(spans, now);
   first_live_height_.reset();
 }
 

@@ -38,8 +38,11 @@ std::string format_amount(Resource resource, std::int64_t amount) {
   return resource == Resource::Cpu ? format_cpus(amount) : format_bytes(amount);
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string describe(Resource resource, std::int64_t amount) {
-  const char* plural = amount == 1 ? "" : "s";
   switch (resource) {
     case Resource::Cpu:
       return format_cpus(amount) + " CPU";
@@ -48,11 +51,11 @@ std::string describe(Resource resource, std::int64_t amount) {
     case Resource::EphemeralStorage:
       return format_bytes(amount) + " of ephemeral storage";
     case Resource::Gpu:
-      return fmt::format("{} GPU{}", amount, plural);
+      return counted(amount, "GPU");
     case Resource::Pods:
       break;
   }
-  return fmt::format("{} pod slot{}", amount, plural);
+  return counted(amount, "pod slot");
 }
 
 }  // namespace bidgate

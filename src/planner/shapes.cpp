@@ -127,8 +127,8 @@ void Planner::add_declined(const Needs& needs) {
       for (const Workload& workload : workloads_of(*order)) add_pods(workload, true);
       continue;
     }
-    leave_out(fmt::format("{} of {} pod{} {}", text::printable(order->name), replicas,
-                          replicas == 1 ? "" : "s", cause));
+    leave_out(
+        fmt::format("{} of {} {}", text::printable(order->name), counted(replicas, "pod"), cause));
   }
 
   orders_left_out_ += needs.unread_orders;

@@ -52,9 +52,7 @@ struct Words {
     return resource ? describe(*resource, amount) : format_bytes(amount) + " of persistent storage";
   }
 
-  std::string operator()(Counted counted) const {
-    return fmt::format("{} {}{}", counted.count, counted.noun, counted.count == 1 ? "" : "s");
-  }
+  std::string operator()(Counted things) const { return counted(things.count, things.noun); }
 
   std::string operator()(const IdleGpus& gpus) const {
     const std::string noun = "idle " + gpus.model + (gpus.model.empty() ? "GPU" : " GPU");

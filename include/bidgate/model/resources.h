@@ -96,6 +96,9 @@ std::string format_bytes(std::int64_t bytes);
 // One of those for CPU and for bytes, and else the number.
 std::string format_amount(Resource resource, std::int64_t amount);
 
+// "1 node" or "3 nodes".
+std::string counted(std::int64_t count, std::string_view noun);
+
 // "16 CPU", "32Gi of memory" or "1 GPU".
 std::string describe(Resource resource, std::int64_t amount);
 

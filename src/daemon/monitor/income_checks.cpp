@@ -67,10 +67,10 @@ Finding check_gpu_labels(const policy::ClusterView& view) {
   if (!any_gpus) return Finding::off();
   if (gpus == 0) return Finding::ok("every allocatable GPU has a capability label");
   return Finding::warn(fmt::format(
-      "{} on {} node{} cannot be sold, for lack of a label akash.network/capabilities.gpu.*: "
+      "{} on {} cannot be sold, for lack of a label akash.network/capabilities.gpu.*: "
       "usually the provider's inventory operator does not know the card, or has not looked since "
       "it was installed. /v1/inventory shows them as unlabelled_gpus",
-      describe(Resource::Gpu, gpus), nodes, nodes == 1 ? "" : "s"));
+      describe(Resource::Gpu, gpus), counted(nodes, "node")));
 }
 
 Finding check_storage_classes(const policy::ClusterView& view) {

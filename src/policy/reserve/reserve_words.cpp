@@ -48,7 +48,7 @@ std::string Rooms::why(const NodeView& node, std::span<const Resource> resources
   if (faded || too_costly) {
     words += faded ? ", faded" : ", cut to what the card is likely to earn";
     if (const std::int64_t days = forecast->quiet_days; days > 0) {
-      words += fmt::format(" after {} day{} with none leased", days, days == 1 ? "" : "s");
+      words += " after " + counted(days, "day") + " with none leased";
     }
   }
   return words;

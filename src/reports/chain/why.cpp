@@ -23,10 +23,6 @@ std::string in_utc(Time time) {
   return words;
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string first_few(const std::set<std::string>& names, std::string_view separator) {
   const auto end = std::next(names.begin(), std::min(std::ssize(names), kMostNamesTold));
   return fmt::format("{}{}", fmt::join(names.begin(), end, separator),

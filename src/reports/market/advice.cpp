@@ -84,9 +84,7 @@ std::string what_to_do(const api::ProductMarket& market, const api::BestPrice& b
 // Of the owners with a lease, only those count whom some price would have won.
 std::string too_few(std::int64_t owners, std::int64_t winnable) {
   if (owners == 0) return "there is no lease to go by";
-  if (winnable == owners) {
-    return fmt::format("only {} owner{} had a lease", owners, owners == 1 ? "" : "s");
-  }
+  if (winnable == owners) return "only " + counted(owners, "owner") + " had a lease";
   return (winnable == 0 ? "no owner" : fmt::format("only {} of {} owners", winnable, owners)) +
          " had an order that you could have won at some price";
 }
