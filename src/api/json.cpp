@@ -11,9 +11,12 @@
 #include "bidgate/api/check.h"
 #include "bidgate/api/decision.h"
 #include "bidgate/api/demand.h"
+#include "bidgate/api/earnings.h"
 #include "bidgate/api/health.h"
 #include "bidgate/api/inventory.h"
+#include "bidgate/api/leases.h"
 #include "bidgate/api/market.h"
+#include "bidgate/api/observe.h"
 #include "bidgate/api/orders.h"
 #include "bidgate/api/plan.h"
 #include "bidgate/api/replay.h"
@@ -182,20 +185,28 @@ template std::string to_json(const CheckSurvey&);
 template std::string to_json(const Decision&);
 template std::string to_json(const Decisions&);
 template std::string to_json(const Demand&);
+template std::string to_json(const Earnings&);
 template std::string to_json(const Health&);
 template std::string to_json(const Inventory&);
 template std::string to_json(const JournalReplay&);
+template std::string to_json(const Leases&);
 template std::string to_json(const Market&);
 template std::string to_json(const MissedPage&);
+template std::string to_json(const Observed&);
 template std::string to_json(const OrdersReplay&);
 template std::string to_json(const PlanReport&);
+template std::string to_json(const Unstrand&);
 template std::string to_json(const Verdict&);
 
 template Capacity from_json(const text::Field&);
 template CheckedGroup from_json(const text::Field&);
 template Demand from_json(const text::Field&);
+template Earnings from_json(const text::Field&);
 template Inventory from_json(const text::Field&);
+template Leases from_json(const text::Field&);
 template Market from_json(const text::Field&);
 template MissedPage from_json(const text::Field&);
+template Observed from_json(const text::Field&);
+template Unstrand from_json(const text::Field&);
 
 }  // namespace bidgate::api

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "bidgate/policy/placement.h"
 #include "state.h"
 
 namespace bidgate::cluster {
@@ -130,6 +131,26 @@ const PodTable& Cluster::pods() const {
 
 const LeaseTable& Cluster::leases() const {
   return state_->inventory.leases();
+}
+
+RunningLease Cluster::running(const Lease& lease) const {
+  const Inventory& inventory = state_->inventory;
+  RunningLease running{lease, pods().of_lease(lease.namespace_name)};
+  for (Pod& pod : running.pods) {
+    if (const std::optional<NodeId> id = inventory.find_node(pod.node)) {
+      const policy::ClusterView& view = inventory.view();
+      const std::string& architecture = view.hardware[view.nodes[*id].hardware].architecture;
+      if (!architecture.empty()) pod.needs.architecture = architecture;
+    }
+    if (pod.request.gpus == 0) continue;
+    const Service asked = service_like(pod.request, pod.needs);
+    std::vector<InstalledCards> has;
+    for (Card& card : inventory.cards_of(pod.node)) {
+      if (policy::accepts(asked, card)) has.push_back({std::move(card)});
+    }
+    if (!has.empty()) pod.needs.cards = std::move(has);
+  }
+  return running;
 }
 
 std::vector<Node> Cluster::nodes() const {

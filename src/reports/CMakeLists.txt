@@ -1,1 +1,1 @@
-bidgate_part(reports USES model text policy planner cluster config akash kube journal api)
+bidgate_part(reports USES model text policy advice planner cluster config akash kube journal api)

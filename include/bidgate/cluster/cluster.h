@@ -9,6 +9,7 @@
 #include "bidgate/cluster/events.h"
 #include "bidgate/cluster/hold.h"
 #include "bidgate/cluster/update.h"
+#include "bidgate/model/running_lease.h"
 #include "bidgate/policy/decide.h"
 #include "bidgate/policy/forecast.h"
 
@@ -120,6 +121,7 @@ class Cluster {
   std::optional<Time> fresh_as_of(Kind kind) const;
   const PodTable& pods() const;
   const LeaseTable& leases() const;
+  RunningLease running(const Lease& lease) const;
   std::vector<Node> nodes() const;
 
   SavedState saved_state() const;

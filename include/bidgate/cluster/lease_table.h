@@ -4,6 +4,7 @@
 #include <functional>
 #include <ranges>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -29,6 +30,8 @@ class LeaseTable {
     return std::ranges::equal_range(
         by_owner_, owner, {}, [](const Lease* lease) -> std::string_view { return lease->owner; });
   }
+  // By owner and name, from the first that comes after `last`, which need not be there.
+  std::span<const Lease* const> after(const Lease& last) const;
   auto all() const {
     return std::views::transform(by_name_,
                                  [](const Entry& entry) -> const Lease& { return entry.lease; });

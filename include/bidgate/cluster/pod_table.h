@@ -94,6 +94,8 @@ class PodTable {
                          const std::function<void(const Pod&)>& visit) const {
     bound_.for_each_in(lease, visit);
   }
+  // Those that wait for a node too.
+  std::vector<Pod> of_lease(const std::string& lease) const;
   std::size_t size() const { return bound_.size() + unbound_.size() + tied_.size(); }
 
   const std::unordered_map<std::string, NodeLoad>& by_node() const { return by_node_; }

@@ -14,6 +14,7 @@
 #include "bidgate/daemon/metrics.h"
 #include "bidgate/daemon/routes.h"
 #include "bidgate/kube/turn.h"
+#include "bidgate/model/own_leases.h"
 #include "bidgate/net/loop.h"
 #include "bidgate/net/server.h"
 
@@ -80,7 +81,13 @@ class Context {
   // Why this copy may not bid now, since another may. Empty if it may.
   std::function<std::string()> why_silent = [] { return std::string(); };
   std::function<ChainView()> chain = [] { return ChainView{}; };
+  // These two are set at the start, for any thread but this one, and may throw InputError.
+  EachLeasePrice lease_prices = [](const auto& /*visit*/) {};
+  // The leases whose final payment is not known: the chain is asked about each that has closed.
+  std::function<std::vector<OrderId>()> unsettled_leases = [] { return std::vector<OrderId>(); };
 
+  // On the chain's thread. Listeners are added by a feature that comes before the chain's.
+  Signal<const OwnLeaseNews&> own_leases_read;
   // After the Cluster has been configured.
   Signal<> config_changed;
   // A finished list, on the thread that built it, before it is posted. Listeners are added at the

@@ -7,6 +7,9 @@
 #define BIDGATE_FEATURES(ROW) \
   ROW(start_from_saved_state) \
   ROW(start_journal)          \
+  ROW(start_ledger)           \
+  ROW(start_lease_routes)     \
+  ROW(start_observe_route)    \
   ROW(start_demand_route)     \
   ROW(start_market_route)     \
   ROW(start_orders_route)     \

@@ -42,4 +42,7 @@ Decimal unplaced_gpu_rate(const Service& service, Unplaced which, const ClusterV
 Price price_of(const Order& order, const Placement& placement, Unplaced unplaced,
                const ClusterView& view, const Settings& settings, Decimal coin_usd);
 
+// A month of an order whose price is not known, at today's rates and with nothing scarce.
+Decimal estimated_usd_a_month(const Order& order, const Settings& settings);
+
 }  // namespace bidgate::policy

@@ -3,6 +3,13 @@
 #include <tuple>
 
 namespace bidgate::cluster {
+namespace {
+
+auto owner_and_name(const Lease* lease) {
+  return std::tie(lease->owner, lease->namespace_name);
+}
+
+}  // namespace
 
 void LeaseTable::put(const Lease& lease) {
   erase(lease.namespace_name);
@@ -28,8 +35,12 @@ const Lease* LeaseTable::find(const std::string& namespace_name) const {
 }
 
 std::vector<const Lease*>::iterator LeaseTable::place_of(const Lease& lease) {
-  const auto key = [](const Lease* each) { return std::tie(each->owner, each->namespace_name); };
-  return std::ranges::lower_bound(by_owner_, key(&lease), {}, key);
+  return std::ranges::lower_bound(by_owner_, owner_and_name(&lease), {}, owner_and_name);
+}
+
+std::span<const Lease* const> LeaseTable::after(const Lease& last) const {
+  return {std::ranges::upper_bound(by_owner_, owner_and_name(&last), {}, owner_and_name),
+          by_owner_.end()};
 }
 
 }  // namespace bidgate::cluster

@@ -4,17 +4,6 @@
 
 namespace bidgate::cluster {
 
-Service service_like(const Resources& request, const Hardware& needs) {
-  Service service{.cpu_millis = request.cpu_millis,
-                  .memory_bytes = request.memory_bytes,
-                  .volumes = {{std::string(kEphemeralClass), request.ephemeral_storage_bytes}},
-                  .gpus = request.gpus,
-                  .architecture = needs.architecture};
-  for (const std::string& name : needs.storage_classes) service.volumes.push_back({name, 0});
-  for (const InstalledCards& cards : needs.cards) service.cards.push_back(cards.card);
-  return service;
-}
-
 void expect_what_fits(policy::NodeView& node, const Resources& amounts, const Devices& devices) {
   const Resources taken = amounts.at_most(room_for_pods(node));
   if (taken == Resources{}) return;

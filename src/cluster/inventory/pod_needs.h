@@ -2,13 +2,10 @@
 
 // A pod in the policy's terms.
 
-#include "bidgate/model/order.h"
+#include "bidgate/model/running_lease.h"
 #include "bidgate/policy/cluster_view.h"
 
 namespace bidgate::cluster {
-
-// A service of one replica like the pod.
-Service service_like(const Resources& request, const Hardware& needs);
 
 // Holds do not count, since the scheduler knows nothing of them.
 inline Resources room_for_pods(const policy::NodeView& node) {

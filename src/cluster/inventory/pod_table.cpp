@@ -95,6 +95,22 @@ void PodTable::for_each(const std::function<void(const Pod&)>& visit) const {
   for (const auto& [key, pod] : tied_) visit(pod);
 }
 
+std::vector<Pod> PodTable::of_lease(const std::string& lease) const {
+  std::vector<Pod> found;
+  const auto keep = [&](const Pod& pod) {
+    if (pod.lease) found.push_back(pod);
+  };
+  bound_.for_each_in(lease, keep);
+  const std::string prefix = key_of(lease, "");
+  for (const auto* pods : {&unbound_, &tied_}) {
+    for (auto pod = pods->lower_bound(prefix); pod != pods->end() && pod->first.starts_with(prefix);
+         ++pod) {
+      keep(pod->second);
+    }
+  }
+  return found;
+}
+
 const Extended& PodTable::extended_on(const std::string& node) const {
   static const Extended kNone;
   const auto found = extended_by_node_.find(node);

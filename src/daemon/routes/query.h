@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "bidgate/api/json.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/text/field.h"
 
@@ -19,5 +20,13 @@ Time start_of(Duration period, Time now);
 
 // The answer while there are no stories to read.
 net::Response no_chain(const Context& context);
+
+inline net::Response no_journal() {
+  return net::problem(404, "there is no journal: set journal.path");
+}
+
+net::Response json_of(const auto& document) {
+  return net::json_response(api::to_json(document) + '\n');
+}
 
 }  // namespace bidgate::daemon

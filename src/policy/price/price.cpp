@@ -202,4 +202,9 @@ Price price_of(const Order& order, const Placement& placement, Unplaced unplaced
           rounded(month, Decimal::kPlaces)};
 }
 
+Decimal estimated_usd_a_month(const Order& order, const Settings& settings) {
+  static const ClusterView kNoCluster;
+  return price_of(order, {}, Unplaced::Cheapest, kNoCluster, settings, Decimal{1}).usd_per_month;
+}
+
 }  // namespace bidgate::policy
