@@ -7,14 +7,31 @@
 
 namespace bidgate::api {
 
+struct SdlGpus {
+  std::int64_t units = 0;
+  std::string vendor, model;
+};
+BIDGATE_DESCRIBE(SdlGpus, units, vendor, model)
+
+// A replica as an SDL spells it. Typed together, these get a bid. So show them as they are: rounded
+// either way, one can break a ratio.
+struct SdlFigures {
+  std::string cpu, memory, storage;  // "15.5", "1031680Mi" and "200Gi".
+  std::optional<SdlGpus> gpu;
+  std::string amount;     // The least whole price, in uact.
+  std::string resources;  // All but the amount, as the lines of a profile's `resources:`.
+};
+BIDGATE_DESCRIBE(SdlFigures, cpu, memory, storage, gpu, amount, resources)
+
 // Where there is none, it has a size of zero and nothing else.
 struct LargestReplica {
   Flat<Size> size;
   std::optional<Money> price;
   std::optional<Money> usd_per_month;
   std::optional<Json> order;
+  std::optional<SdlFigures> sdl;
 };
-BIDGATE_DESCRIBE(LargestReplica, size, price, usd_per_month, order)
+BIDGATE_DESCRIBE(LargestReplica, size, price, usd_per_month, order, sdl)
 
 struct Offer {
   Flat<LargestReplica> most_cpu;

@@ -1,6 +1,7 @@
 #pragma once
 
-// POST /v1/check. An order gets a Verdict, and an SDL a Check.
+// POST /v1/check. An order gets a Verdict, and an SDL a Check. On the main listener, ?owner=ADDRESS
+// applies that owner's rules and prices.
 
 #include "bidgate/advice/suggest.h"
 #include "bidgate/akash/sdl.h"
@@ -31,18 +32,30 @@ struct Suggestion {
   Flat<Quote> quote;
   Json order;
   std::optional<Json> sdl;
+  std::optional<std::string> paste;  // For an SDL: the parts that change, as lines of YAML.
 
   static constexpr std::array kMayLack{"message", "quote", "order"};
 };
-BIDGATE_DESCRIBE(Suggestion, message, quote, order, sdl)
+BIDGATE_DESCRIBE(Suggestion, message, quote, order, sdl, paste)
+
+// What the same order would get with `mode: enforce`.
+struct IfEnforced {
+  Flat<Decision> decision;
+  std::vector<Suggestion> suggestions;       // Only where enforcing turns a bid into a decline.
+  std::optional<std::string> why_no_change;  // Likewise.
+};
+BIDGATE_DESCRIBE(IfEnforced, decision, suggestions, why_no_change)
 
 struct Verdict {
   Flat<Decision> decision;
   std::optional<PriceRange> price_range;
   std::optional<std::vector<Suggestion>> suggestions;  // For a decline.
   std::vector<std::string> notes;
+  // A decline has suggestions or this, unless it was asked with suggest=false.
+  std::optional<std::string> why_no_change;
+  std::optional<IfEnforced> if_enforced;  // In observe mode, unless asked with suggest=false.
 };
-BIDGATE_DESCRIBE(Verdict, decision, price_range, suggestions, notes)
+BIDGATE_DESCRIBE(Verdict, decision, price_range, suggestions, notes, why_no_change, if_enforced)
 
 struct CheckedGroup {
   std::string name;

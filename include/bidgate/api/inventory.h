@@ -2,7 +2,7 @@
 
 // GET /v1/inventory: the room on each node, as the rules see it.
 
-#include "bidgate/api/json.h"
+#include "bidgate/api/decision.h"
 #include "bidgate/policy/reserve.h"
 
 namespace bidgate::api {
@@ -23,6 +23,19 @@ BIDGATE_DESCRIBE(Account, allocatable, used, pending, held, reserved, headroom, 
 // The rules keep nothing on a node that is not eligible, and leave nothing open.
 Account account_of(const policy::NodeView& node, const policy::Rooms& rooms);
 
+// What a bar shows. The four add up to `allocatable`, although a node's reserve can exceed its
+// room.
+struct Parts {
+  Resources used;
+  Resources held;      // For bids, and for pods that are expected.
+  Resources reserved;  // For idle GPUs and for updates, as far as there is room.
+  Resources open;      // The rest. Its CPU, memory and disk are `open_to_cpu_orders`.
+};
+BIDGATE_DESCRIBE(Parts, used, held, reserved, open)
+
+// Of one node. One node's room cannot cover another's reserve, so a sum of accounts will not do.
+Parts parts_of(const Account& account);
+
 struct Cards {
   std::string vendor, model, ram, interface;
   std::int64_t count = 0;
@@ -39,17 +52,23 @@ struct NodeAccount {
   bool closed_to_cpu_orders = false;
   std::optional<std::string> architecture;
   std::optional<std::int64_t> unlabelled_gpus;  // Allocatable, but the provider offers none.
+  // What an admin should look into, the worst first. The codes are those of `excluded`, and
+  // no_pod_slots, no_allocatable, dead_gpus, unlabelled_gpus and overcommitted. Full is no trouble.
+  std::vector<Reason> troubles;
 };
 BIDGATE_DESCRIBE(NodeAccount, name, eligible, excluded, cards, storage_classes, account,
-                 closed_to_cpu_orders, architecture, unlabelled_gpus)
+                 closed_to_cpu_orders, architecture, unlabelled_gpus, troubles)
 
 struct Totals {
   std::int64_t nodes = 0, eligible_nodes = 0;
-  Flat<Account> account;  // Of the eligible ones.
+  Flat<Account> account;                 // Of the eligible ones.
+  Parts parts;                           // The sum of their parts, for the totals' bars.
+  std::int64_t nodes_taking_leases = 0;  // The eligible ones with room for the smallest replica.
+  std::int64_t troubled_nodes = 0;       // Of all nodes.
 
-  static constexpr std::array kMayLack{"nodes"};
+  static constexpr std::array kMayLack{"nodes", "parts", "nodes_taking_leases", "troubled_nodes"};
 };
-BIDGATE_DESCRIBE(Totals, nodes, eligible_nodes, account)
+BIDGATE_DESCRIBE(Totals, nodes, eligible_nodes, account, parts, nodes_taking_leases, troubled_nodes)
 
 struct PersistentStorage {
   policy::StorageByClass free_bytes;
@@ -57,6 +76,16 @@ struct PersistentStorage {
   bool stale = false;
 };
 BIDGATE_DESCRIBE(PersistentStorage, free_bytes, held_bytes, stale)
+
+// A persistent class that a node advertises or the provider lists. Ephemeral disk is in each
+// Account.
+struct StorageClass {
+  std::string name;
+  std::int64_t nodes = 0;                  // The eligible ones that advertise it.
+  std::optional<std::int64_t> free_bytes;  // If the provider's status is read, and lists it.
+  std::optional<std::string> trouble;      // Why it cannot be leased, or its figure is old.
+};
+BIDGATE_DESCRIBE(StorageClass, name, nodes, free_bytes, trouble)
 
 struct Ips {
   std::int64_t free = 0, held = 0;
@@ -92,11 +121,13 @@ struct Inventory {
   bool forgets_at_restart = false;
   std::vector<NodeAccount> nodes;  // By name.
   Totals totals;
+  std::vector<StorageClass> storage_classes;   // By name.
+  std::optional<std::string> why_not_bidding;  // If the mode or the nodes rule out every order.
 
   static constexpr std::array kMayLack{"forgets_at_restart"};
 };
 BIDGATE_DESCRIBE(Inventory, mode, stale, persistent_storage, ips, reserves, contracts,
-                 forgets_at_restart, nodes, totals)
+                 forgets_at_restart, nodes, totals, storage_classes, why_not_bidding)
 
 Inventory inventory_of(const policy::ClusterView& view, const policy::Settings& settings,
                        bool has_journal);
