@@ -52,8 +52,8 @@ Decision decision_of(const Order& order, const policy::Decision& decision,
 
 OrderTotals totals_of(const Order& order, const Overcommit& overcommit) {
   const Resources total = total_request(order, overcommit);
-  return {std::ssize(order.services), total.pods,      size_of(total), total.gpus,
-          first_card(order),          order.max_price, order.denom};
+  return {std::ssize(order.services), total.pods, size_of(total),  total.gpus,
+          first_card(order),          {},         order.max_price, order.denom};
 }
 
 DecisionRecord record_of(const Order& order, const cluster::Bid& bid,

@@ -65,15 +65,18 @@ struct OrderTotals {
   Flat<Size> size;
   std::int64_t gpus = 0;
   std::string card;  // The first that the order names.
+  // All that it names, for people: "nvidia a100 and nvidia h100". Left out without GPUs.
+  std::optional<std::string> cards;
   Decimal max_price;
   std::string denom;
 };
-BIDGATE_DESCRIBE(OrderTotals, services, replicas, size, gpus, card, max_price, denom)
+BIDGATE_DESCRIBE(OrderTotals, services, replicas, size, gpus, card, cards, max_price, denom)
 
 OrderTotals totals_of(const Order& order, const Overcommit& overcommit);
 
 // What the log and /v1/decisions keep of a decision. Its size does not grow with the order's.
 struct DecisionRecord {
+  std::string id;  // The same in every answer, and after a restart.
   Time time;
   std::string owner;
   Flat<Decision> decision;
@@ -82,18 +85,44 @@ struct DecisionRecord {
   std::vector<journal::Placed> placement;
   std::int64_t placement_omitted = 0;
   OrderTotals request;
-  double took_ms = 0;
+  std::optional<double> took_ms;    // The journal does not keep it.
+  std::optional<std::string> dseq;  // If the journal has a lease for it, or the chain was searched.
+  std::optional<Time> leased;       // If the journal has a lease for it.
 };
-BIDGATE_DESCRIBE(DecisionRecord, time, owner, decision, would_decline, held, placement,
-                 placement_omitted, request, took_ms)
+BIDGATE_DESCRIBE(DecisionRecord, id, time, owner, decision, would_decline, held, placement,
+                 placement_omitted, request, took_ms, dseq, leased)
 
 DecisionRecord record_of(const Order& order, const cluster::Bid& bid,
                          const policy::ClusterView& view, const Overcommit& overcommit, Time now,
                          Duration took);
 
-struct Decisions {
-  std::vector<DecisionRecord> decisions;
+// An order counts under each rule that it failed, even if observe mode bid on it.
+struct ReasonCount {
+  std::string code;
+  std::int64_t orders = 0;
 };
-BIDGATE_DESCRIBE(Decisions, decisions)
+BIDGATE_DESCRIBE(ReasonCount, code, orders)
+
+// Of all that match, on every page. `would_decline` is a part of `bids`.
+struct DecisionCounts {
+  std::int64_t orders = 0, bids = 0, declined = 0, would_decline = 0;
+  std::vector<ReasonCount> reasons;  // The commonest first.
+};
+BIDGATE_DESCRIBE(DecisionCounts, orders, bids, declined, would_decline, reasons)
+
+// GET /v1/decisions. Its filters combine:
+//   q=TEXT    Each word is part of the owner, a GPU model, a reason's code or message, or a dseq.
+//   bid=BOOL, would_decline=BOOL, gpu=BOOL, owner=ADDRESS, reason=CODE (or code=), since=15m
+//   limit=N   The page's size, 100 by default.
+//   page=     The `next` of the page before, with the same filters.
+struct Decisions {
+  std::vector<DecisionRecord> decisions;  // Newest first.
+  std::optional<std::string> next;        // If older ones match.
+  DecisionCounts counts;
+  std::string source;          // "journal", or "memory" for the latest since the daemon started.
+  std::optional<Time> oldest;  // Of all that the source has. Left out if the hook has never asked.
+  std::vector<std::string> notes;  // What is missing, and what to turn on.
+};
+BIDGATE_DESCRIBE(Decisions, decisions, next, counts, source, oldest, notes)
 
 }  // namespace bidgate::api

@@ -39,7 +39,9 @@ std::string log_line(const DecisionRecord& record) {
   const std::int64_t rows = std::ssize(record.placement) + record.placement_omitted;
   if (rows > 0) line.append(" node=").append(record.placement.front().node);
   if (rows > 1) line += fmt::format("+{}", rows - 1);
-  line.append(" took=").append(std::to_string(std::llround(record.took_ms * 1000))).append("us");
+  line.append(" took=")
+      .append(std::to_string(std::llround(record.took_ms.value_or(0) * 1000)))
+      .append("us");
   if (record.would_decline) line += " would decline:";
   if (!decision.reasons.empty()) line.append(" ").append(describe(decision.reasons));
   return line;
