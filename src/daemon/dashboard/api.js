@@ -1,9 +1,9 @@
 // Requests to the daemon. Paths are relative, so that the page also works behind a proxy's prefix.
 
 const TOKEN_KEY = "bidgate-token";
-const TIMEOUT_MS = 30000;
+export const LONG_WAIT_MS = 120000;
 
-/** An answer that is not a 2xx. */
+/** A request that failed. Its status is 0 if there was no answer. */
 export class ApiError extends Error {
   /**
    * @param {number} status
@@ -26,30 +26,99 @@ export function setToken(token) {
 }
 
 /**
- * The JSON answer to a GET, or to a POST if there is a body.
+ * A browser will not put anything else in a header.
+ * @param {string} text
+ */
+export function fitsHeader(text) {
+  return /^[ -~]*$/.test(text);
+}
+
+/**
+ * A path with a query, less the parameters that are empty.
+ * @param {string} path
+ * @param {Record<string, string | null | undefined>} parameters
+ */
+export function withQuery(path, parameters) {
+  const pairs = Object.entries(parameters).flatMap(([name, value]) =>
+    value ? [`${encodeURIComponent(name)}=${encodeURIComponent(value)}`] : []);
+  return pairs.length > 0 ? `${path}?${pairs.join("&")}` : path;
+}
+
+/**
+ * @typedef {object} Options
+ * @property {string} [body] It makes the request a POST.
+ * @property {Record<string, string>} [headers]
+ * @property {number} [alsoAccept] A status.
+ * @property {number} [waitMs]
+ */
+
+/**
+ * @param {string} path
+ * @param {Options} options
+ */
+async function exchange(path, {body, headers = {}, waitMs = LONG_WAIT_MS}) {
+  const token = sessionStorage.getItem(TOKEN_KEY);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), waitMs);
+  try {
+    const response = await fetch(path, {
+      method: body === undefined ? "GET" : "POST",
+      headers: token === null ? headers : {...headers, Authorization: `Bearer ${token}`},
+      body,
+      cache: "no-store",
+      signal: deadline.signal,
+    });
+    return {status: response.status, content: await response.blob()};
+  } catch {
+    throw new ApiError(0, deadline.signal.aborted ?
+      `bidgate did not answer within ${waitMs / 1000} seconds.` : "bidgate cannot be reached.");
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * A proxy's page is not JSON.
+ * @param {Blob} content
+ */
+function parse(content) {
+  return content.text().then(JSON.parse).catch(() => undefined);
+}
+
+/**
+ * @param {number} status
+ * @param {{detail?: string} | undefined} problem
+ */
+function refusal(status, problem) {
+  return new ApiError(status,
+    problem?.detail || `The answer, with HTTP status ${status}, is not bidgate's.`);
+}
+
+/**
+ * The JSON answer. It fails only with an ApiError.
  * @param {string} path Such as "v1/inventory".
- * @param {{body?: string, alsoAccept?: number}} [options]
+ * @param {Options} [options]
  * @returns {Promise<any>}
  */
 export async function request(path, options = {}) {
-  const {body, alsoAccept} = options;
-  const deadline = new AbortController();
-  setTimeout(() => deadline.abort(), TIMEOUT_MS);
-  const token = sessionStorage.getItem(TOKEN_KEY);
-  const response = await fetch(path, {
-    method: body === undefined ? "GET" : "POST",
-    headers: token === null ? {} : {Authorization: `Bearer ${token}`},
-    body,
-    cache: "no-store",
-    signal: deadline.signal,
-  });
-  if (response.ok || response.status === alsoAccept) return response.json();
-  // A proxy's error page is not JSON.
-  const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail || `HTTP status ${response.status}`);
+  const {status, content} = await exchange(path, options);
+  const answer = await parse(content);
+  const accepted = status === 200 || (status === options.alsoAccept && !answer?.detail);
+  if (!accepted || !answer) throw refusal(status, answer);
+  return answer;
 }
 
-/** @param {unknown} error */
-export function explain(error) {
-  return error instanceof ApiError ? error.message : "bidgate does not answer.";
+/**
+ * Saves an answer as a file, which a plain link cannot do: it would not carry the token.
+ * @param {string} path
+ * @param {string} fileName
+ */
+export async function download(path, fileName) {
+  const {status, content} = await exchange(path, {});
+  if (status !== 200) throw refusal(status, await parse(content));
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = fileName;
+  link.click();
+  URL.revokeObjectURL(link.href);
 }

@@ -1,7 +1,6 @@
 // The largest replica that would get a bid, for each GPU model and without one.
 
-import {request} from "./api.js";
-import {element, fill, table} from "./dom.js";
+import {element, table} from "./dom.js";
 import {number, size} from "./format.js";
 
 const NOTHING = "–";
@@ -32,13 +31,15 @@ function row(title, offer, away, ...gpuFigures) {
   ];
 }
 
-export async function refreshCapacity() {
-  /** @type {Capacity} */
-  const capacity = await request("v1/capacity");
-  fill("capacity", table("figures", ["Model", "Idle", "GPUs", "CPU", "Memory"], [
+/** @type {Panel<Capacity>} */
+export const capacityPanel = {
+  id: "capacity",
+  title: "The most that one replica can get",
+  source: () => "v1/capacity",
+  draw: (capacity) => [table("figures", ["Model", "Idle", "GPUs", "CPU", "Memory"], [
     ...capacity.gpus.map((gpu) =>
       row(gpu.model || gpu.vendor, gpu, gpu.idle - gpu.available,
         number(gpu.idle), number(gpu.max_per_replica))),
     row("No GPU", capacity.cpu_only, 0, NOTHING, NOTHING),
-  ]));
-}
+  ])],
+};

@@ -1,20 +1,15 @@
 // The box that tries an SDL, or an order as the hook gets it.
 
-import {explain, request} from "./api.js";
+import {request} from "./api.js";
+import {valueOf} from "./controls.js";
 import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {byId, control, element, fill} from "./dom.js";
+import {element, having, notes, withCode} from "./dom.js";
 import {dollars} from "./format.js";
+import {redraw} from "./route.js";
 
-/** @param {string} message Its names are in backticks. */
-function withNames(message) {
-  return message.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
-}
-
-/** @param {string[]} texts */
-function notes(texts) {
-  return element("ul", "muted small",
-    ...texts.map((text) => element("li", "", ...withNames(text))));
-}
+let text = "";
+/** @type {() => Child[]} */
+let result = () => [];
 
 /** @param {Check} check */
 function priceOrRange(check) {
@@ -27,7 +22,7 @@ function priceOrRange(check) {
 /** @param {Check} check */
 function answer(check) {
   const suggestions = (check.suggestions || []).map((suggestion) => element("li", "",
-    ...withNames(suggestion.message),
+    ...withCode(suggestion.message),
     element("span", "muted", ` (${dollars(suggestion.usd_per_month)} a month)`)));
   return element("article", "decision",
     element("div", "line", verdict(check), element("strong", "", check.name || "This order"),
@@ -38,16 +33,28 @@ function answer(check) {
     notes(check.notes));
 }
 
-byId("check").addEventListener("submit", async (event) => {
+/** @param {Event} event */
+async function submit(event) {
   event.preventDefault();
-  control("check-button").disabled = true;
-  try {
-    /** @type {SdlCheck | Check} */
-    const result = await request("v1/check", {body: control("sdl").value});
-    if ("groups" in result) fill("check-result", ...result.groups.map(answer), notes(result.notes));
-    else fill("check-result", answer(result));
-  } catch (error) {
-    fill("check-result", element("p", "notice bad", explain(error)));
-  }
-  control("check-button").disabled = false;
-});
+  result = await request("v1/check", {body: text}).then(
+    (found) => () => "groups" in found ?
+      [...found.groups.map(answer), notes(found.notes)] : [answer(found)],
+    (error) => () => [element("p", "notice bad", error.message)]);
+  redraw();
+}
+
+function form() {
+  const box = having({id: "sdl", rows: "12", "aria-label": "SDL"}, element("textarea", "", text));
+  box.oninput = (event) => { text = valueOf(event); };
+  const made = element("form", "content", box,
+    having({id: "check-button"}, element("button", "primary", "Check")));
+  made.onsubmit = submit;
+  return [made, having({id: "check-result"}, element("div", "", ...result()))];
+}
+
+/** @type {Page} */
+export const checkPage = {
+  path: "check",
+  title: "Check",
+  panels: [{id: "check", title: "Would this get a bid?", draw: form}],
+};

@@ -1,16 +1,16 @@
 // The latest answers to the hook.
 
-import {explain, request} from "./api.js";
+import {choice, chosen} from "./controls.js";
 import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {byId, control, element, empty, fill} from "./dom.js";
+import {element, empty} from "./dom.js";
 import {clock, count, cpus, size} from "./format.js";
 
 const FILTERS = [
-  ["All", ""],
-  ["Bids", "&bid=true"],
-  ["Declines", "&bid=false"],
-  ["Would decline", "&would_decline=true"],
-  ["GPU orders", "&gpu=true"],
+  ["", "All"],
+  ["bid=true", "Bids"],
+  ["bid=false", "Declines"],
+  ["would_decline=true", "Would decline"],
+  ["gpu=true", "GPU orders"],
 ];
 
 /** @param {PastDecision["request"]} asked */
@@ -33,16 +33,14 @@ function entry(decision) {
     element("p", "muted small", facts.filter(Boolean).join(" · ")));
 }
 
-export async function refreshDecisions() {
-  const filter = control("decision-filter").value;
-  /** @type {{decisions: PastDecision[]}} */
-  const {decisions} = await request(`v1/decisions?limit=50${filter}`);
-  if (filter !== control("decision-filter").value) return;
-  const nothing = filter ? "No recent decision matches." : "The hook has not asked yet.";
-  fill("decisions", ...decisions.map(entry), decisions.length === 0 && empty(nothing));
-}
+/** @type {Panel<{decisions: PastDecision[]}>} */
+const decisionsPanel = {
+  id: "decisions",
+  title: "Decisions",
+  controls: (query) => [choice(query, "show", "Decisions to show", FILTERS)],
+  source: (query) => `v1/decisions?limit=50&${chosen(query, "show", FILTERS)}`,
+  draw: ({decisions}) => decisions.length > 0 ? decisions.map(entry) : [empty("None.")],
+};
 
-byId("decision-filter").append(...FILTERS.map(([title, query]) => new Option(title, query)));
-byId("decision-filter").addEventListener("change", () => {
-  refreshDecisions().catch((error) => fill("decisions", empty(explain(error))));
-});
+/** @type {Page} */
+export const ordersPage = {path: "orders", title: "Orders", panels: [decisionsPanel]};

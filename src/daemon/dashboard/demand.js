@@ -1,8 +1,9 @@
-// What tenants ask for, from the journal and the chain. The panel stays hidden with neither.
+// What tenants ask for, from the journal and the chain.
 
-import {ApiError, explain, request} from "./api.js";
+import {withQuery} from "./api.js";
+import {choice, chosen} from "./controls.js";
 import {columns, legend, overTime} from "./demand_charts.js";
-import {byId, element, empty, fill} from "./dom.js";
+import {element, empty} from "./dom.js";
 import {count, number} from "./format.js";
 import {missedDemand} from "./missed.js";
 
@@ -26,8 +27,7 @@ import {missedDemand} from "./missed.js";
  * @property {string[]} notes
  */
 
-const REFRESH_MS = 60000;
-const PERIODS = [["7d", "7 days"], ["24h", "24 hours"], ["30d", "30 days"], ["", "All"]];
+const PERIODS = [["7d", "7 days"], ["24h", "24 hours"], ["30d", "30 days"], ["all", "All"]];
 
 /** @type {{key: keyof Series, title: string, tone: string}[]} */
 const SERIES = [
@@ -42,14 +42,6 @@ const RESOURCES = [
   {key: "memory_bytes", title: "Memory", tone: "violet"},
   {key: "gpus", title: "GPUs", tone: "green"},
 ];
-
-const period = element("select", "", ...PERIODS.map(([value, title]) => new Option(title, value)));
-period.setAttribute("aria-label", "Period");
-const body = element("div", "stack");
-body.id = "demand-body";
-byId("demand").append(element("div", "heading", element("h2", "", "Demand"), period), body);
-
-let nextRefresh = 0;
 
 /**
  * @param {string} title
@@ -126,7 +118,7 @@ function draw(demand) {
   if (demand.declines.length > 0) {
     sizes.push(chart("Declines by reason", declinesByReason(demand.declines)));
   }
-  fill(body.id,
+  return [
     demand.orders + demand.declined_checks === 0 ?
       !demand.missed && empty("No orders in this period.") :
       element("p", "", [count(demand.orders, "order"), count(demand.bids, "bid"),
@@ -137,28 +129,24 @@ function draw(demand) {
     group("Win rate by price, in USD a month", false, demand.win_rates.map(winRates)),
     group("Requested of allocatable, by node size", legend(RESOURCES),
       demand.node_sizes.map((size) => use(size, demand))),
-    element("p", "muted small", demand.notes.join(" ")));
+    element("p", "muted small", demand.notes.join(" ")),
+  ];
 }
 
-async function load() {
-  const since = period.value;
-  try {
-    const demand = await request(since ? `v1/demand?since=${since}` : "v1/demand");
-    if (since === period.value) draw(demand);
-    byId("demand").hidden = false;
-  } catch (error) {
-    const status = error instanceof ApiError ? error.status : 0;
-    if (status === 401) nextRefresh = 0;
-    byId("demand").hidden = status === 404 || status === 401;
-    fill(body.id, empty(explain(error)));
-  }
-}
-
-/** A report can take seconds, so the rest of the page does not wait for it. */
-export async function refreshDemand() {
-  if (Date.now() < nextRefresh) return;
-  nextRefresh = Date.now() + REFRESH_MS;
-  load();
-}
-
-period.addEventListener("change", load);
+/** @type {Page} */
+export const demandPage = {
+  path: "demand",
+  title: "Demand",
+  panels: [{
+    id: "demand",
+    title: "Demand",
+    controls: (query) => [choice(query, "since", "Period", PERIODS)],
+    source(query) {
+      const since = chosen(query, "since", PERIODS);
+      return withQuery("v1/demand", {since: since === "all" ? null : since});
+    },
+    slow: true,
+    hint: "This page charts what tenants ask for, and what wins.",
+    draw,
+  }],
+};

@@ -1,7 +1,5 @@
 // Builds the page from nodes. Strings become text nodes, so no name can ever be read as markup.
 
-/** @typedef {Node | string | false} Child False leaves a child out. */
-
 /** @param {Child[]} children */
 function present(children) {
   return /** @type {(Node | string)[]} */ (children.filter((child) => child !== false));
@@ -25,39 +23,73 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** @param {string} id Of an input, a select, a textarea or a button. */
-export function control(id) {
-  return /** @type {HTMLInputElement} */ (byId(id));
+/**
+ * @template {Element} Made
+ * @param {Record<string, string>} attributes
+ * @param {Made} made
+ */
+export function having(attributes, made) {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
 }
 
 /**
- * Replaces an element's children, unless they are the same: a refresh then keeps selected text.
- * @param {string} id
+ * Ties an element to what it shows, so that it stays itself when its neighbours come and go.
+ * @template {Element} Made
+ * @param {string} key
+ * @param {Made} made
+ */
+export function keyed(key, made) {
+  return having({"data-key": key}, made);
+}
+
+/**
+ * @param {string} address From route.js.
  * @param {Child[]} children
  */
-export function fill(id, ...children) {
-  const target = byId(id);
-  const fresh = /** @type {HTMLElement} */ (target.cloneNode(false));
-  fresh.append(...present(children));
-  if (!fresh.isEqualNode(target)) target.replaceChildren(...fresh.childNodes);
+export function link(address, ...children) {
+  return having({href: address}, element("a", "", ...children));
 }
 
 /**
- * @param {string} classes
+ * @param {string} classes "figures" aligns numbers, and "stacked" makes rows fit a narrow page.
  * @param {string[]} headings
  * @param {Child[][]} rows
+ * @param {string[]} [keys] One for each row.
  */
-export function table(classes, headings, rows) {
-  /** @param {Child} content @param {number} column */
-  const cell = (content, column) => {
-    const made = element("td", "", content);
-    // A narrow page has no heading row, and labels each cell instead.
-    made.dataset.label = headings[column];
-    return made;
-  };
+export function table(classes, headings, rows, keys) {
+  // A narrow page has no heading row, and labels each cell instead.
+  const drawn = rows.map((row) => element("tr", "", ...row.map((content, column) =>
+    having({"data-label": headings[column]}, element("td", "", content)))));
   return element("table", classes,
     element("thead", "", element("tr", "", ...headings.map((text) => element("th", "", text)))),
-    element("tbody", "", ...rows.map((row) => element("tr", "", ...row.map(cell)))));
+    element("tbody", "", ...drawn.map((row, index) => keys ? keyed(keys[index], row) : row)));
+}
+
+/** @param {string} message Its backticks are in pairs: a tenant's own come escaped. */
+export function withCode(message) {
+  return message.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+}
+
+/** @param {string[]} texts */
+export function notes(texts) {
+  return element("ul", "muted small", ...texts.map((text) => element("li", "", ...withCode(text))));
+}
+
+/** @param {string} text */
+export function caption(text) {
+  return element("p", "muted small", text);
+}
+
+/**
+ * A headline figure. Several go in an element of the class "tiles".
+ * @param {string} title
+ * @param {string} figure
+ * @param {Child[]} rest
+ */
+export function tile(title, figure, ...rest) {
+  return element("div", "tile",
+    element("p", "muted", title), element("p", "figure", figure), ...rest);
 }
 
 /**

@@ -43,3 +43,10 @@ export function clock(time) {
 export function dollars(amount) {
   return Number(amount).toLocaleString("en", {style: "currency", currency: "USD"});
 }
+
+/** @param {string} message Of the daemon, which may lack its capital and its full stop. */
+export function sentence(message) {
+  const ended = /[.?!]$/.test(message) ? message : `${message}.`;
+  // A key or a name that starts it keeps its spelling.
+  return ended.replace(/^(?!bidgate)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+}

@@ -1,22 +1,39 @@
-// The state in the header, the checks that need a look, and the list of all of them.
+// The state in the header, and the list of health checks.
 
-import {request} from "./api.js";
-import {element, fill, pill, table} from "./dom.js";
+import {byId, element, pill, table} from "./dom.js";
+import {clock} from "./format.js";
+import {patch} from "./patch.js";
+import {pulse} from "./sources.js";
 
-const TONES = /** @type {const} */ ({ok: "good", warn: "warn", fail: "bad"});
+export const TONES = /** @type {const} */ ({ok: "good", warn: "warn", fail: "bad"});
 
-export async function refreshHealth() {
-  /** @type {Health} */
-  const health = await request("health", {alsoAccept: 503}).catch((error) => {
-    fill("state", pill("bad", "No answer"));
-    throw error;
-  });
-  fill("state",
+function state() {
+  /** @type {Health | undefined} */
+  const health = pulse.answer;
+  if (pulse.error) return [pill("bad", "No answer")];
+  if (!health || pulse.isOld()) return [pill("plain", "Asking…")];
+  return [
     health.status === "fail" ? pill("bad", "Not bidding") : pill("good", "Bidding"),
-    health.mode !== "enforce" && pill("warn", `${health.mode} mode`));
-  fill("warnings", ...health.checks.filter((check) => check.status !== "ok").map((check) =>
-    element("li", `notice ${TONES[check.status]}`,
-      element("strong", "", `${check.name}: `), check.message)));
-  fill("checks", table("", ["Check", "State", "Finding"], health.checks.map((check) =>
-    [check.name, pill(TONES[check.status], check.status), check.message])));
+    health.mode !== "enforce" && pill("warn", `${health.mode} mode`),
+  ];
 }
+
+export function drawState() {
+  const {error, answeredAt} = pulse;
+  patch(byId("state"), state());
+  patch(byId("updated"), [answeredAt > 0 && `Last answer ${clock(new Date(answeredAt))}`]);
+  patch(byId("problem"), [error !== undefined && `This page is out of date: ${error.message}`]);
+}
+
+/** @type {Panel<undefined>} */
+export const healthPanel = {
+  id: "checks",
+  title: "Health checks",
+  draw() {
+    /** @type {Health | undefined} */
+    const health = pulse.answer;
+    return [health !== undefined && element("details", "", element("summary", "", "Show all"),
+      table("stacked", ["Check", "State", "Finding"], health.checks.map((check) =>
+        [check.name, pill(TONES[check.status], check.status), check.message])))];
+  },
+};

@@ -1,86 +1,70 @@
-// Signs in, and keeps the panels fresh.
+// Draws the page that the address names, again whenever the address or an answer changes.
 
-import {ApiError, explain, hasToken, setToken} from "./api.js";
-import {refreshCapacity} from "./capacity.js";
-import "./check.js";
-import {refreshDecisions} from "./decisions.js";
-import {refreshDemand} from "./demand.js";
-import {byId, control} from "./dom.js";
-import {clock} from "./format.js";
-import {refreshHealth} from "./health.js";
-import {refreshInventory} from "./inventory.js";
+import {byId, element, having, keyed} from "./dom.js";
+import {drawState} from "./health.js";
+import {PAGES} from "./pages.js";
+import {drawPanel, forgetPanels} from "./panel.js";
+import {patch} from "./patch.js";
+import {addressOf, currentRoute} from "./route.js";
+import {askForToken, isAskingForToken} from "./sign_in.js";
+import {PACES, allSources, follow, pulse, refreshDue} from "./sources.js";
 
-const REFRESH_MS = 5000;
+// Requests start on this beat, so fast typing does not send one for each letter.
+const BEAT_MS = 400;
 
-/**
- * Each fetches and draws one part of the page.
- * @type {(() => Promise<void>)[]}
- */
-const PANELS = [
-  refreshHealth,
-  refreshInventory,
-  refreshCapacity,
-  refreshDecisions,
-  refreshDemand,
-];
+/** @type {Page | undefined} */
+let pageInView;
 
-/** @param {string} problem */
-function askForToken(problem) {
-  setToken(null);
-  byId("token-problem").textContent = problem;
-  showPanels(false);
-  byId("token").focus();
+/** @param {Page} current */
+function drawMenu(current) {
+  const listed = PAGES.filter((page) => page === current || (page.listed?.(pulse.answer) ?? true));
+  patch(byId("menu"), listed.map((page) => keyed(page.path, having(
+    {href: addressOf(page.path), "aria-current": page === current ? "page" : "false"},
+    element("a", "", page.title)))));
 }
 
-/** @param {boolean} shown */
-function showPanels(shown) {
-  byId("panels").hidden = !shown;
-  byId("sign-in").hidden = shown;
-  byId("sign-out").hidden = !hasToken();
+/** @param {Page} page */
+function turnTo(page) {
+  forgetPanels();
+  document.title = `${page.title} · bidgate`;
+  byId("page").setAttribute("aria-label", page.title);
+  // A screen reader then says where the link led.
+  if (pageInView) byId("page").focus({preventScroll: true});
+  scrollTo(0, 0);
+  pageInView = page;
 }
 
-async function refresh() {
-  const results = await Promise.allSettled(PANELS.map((panel) => panel()));
-  const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));
-  if (errors.some((error) => error instanceof ApiError && error.status === 401)) {
-    askForToken(hasToken() ? "bidgate refused that token." : "");
+function draw() {
+  drawState();
+  if (allSources().some(({error}) => error?.status === 401)) askForToken();
+  if (isAskingForToken()) {
+    follow([]);
+    forgetPanels();
+    patch(byId("page"), []);
     return;
   }
-  showPanels(true);
-  const failed = errors.length > 0;
-  byId("panels").classList.toggle("outdated", failed);
-  byId("problem").hidden = !failed;
-  byId("problem").textContent = failed ? `This page is out of date: ${explain(errors[0])}` : "";
-  if (!failed) byId("updated").textContent = `Updated ${clock(new Date())}`;
+  const {path, query} = currentRoute();
+  const page = PAGES.find((each) => each.path === path) ?? PAGES[0];
+  if (page !== pageInView) turnTo(page);
+  follow(page.panels.flatMap(({source, slow}) => {
+    const wanted = source?.(query);
+    return wanted ? [[wanted, slow ? PACES.slow : PACES.quick]] : [];
+  }));
+  drawMenu(page);
+  patch(byId("page"), page.panels.map((panel) => drawPanel(panel, query)));
 }
 
-async function refreshIfSeen() {
-  if (!document.hidden && byId("sign-in").hidden) await refresh();
+function poll() {
+  if (!document.hidden) refreshDue(draw);
 }
 
-/** The next refresh waits for this one, so a slow daemon never has a queue of them. */
-async function keepFresh() {
-  await refreshIfSeen();
-  setTimeout(keepFresh, REFRESH_MS);
+function drawAndPoll() {
+  draw();
+  poll();
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const token = control("token").value.trim();
-  control("token").value = "";
-  // A browser will not put anything else in a header.
-  if (!/^[ -~]+$/.test(token)) {
-    askForToken("A token has only ASCII letters, digits and punctuation.");
-    return;
-  }
-  setToken(token);
-  refresh();
-});
-
-byId("sign-out").addEventListener("click", () => {
-  setToken(null);
-  location.reload();
-});
-
-document.addEventListener("visibilitychange", refreshIfSeen);
-keepFresh();
+addEventListener("redraw", draw);
+addEventListener("hashchange", drawAndPoll);
+document.addEventListener("visibilitychange", drawAndPoll);
+setInterval(poll, BEAT_MS);
+drawAndPoll();

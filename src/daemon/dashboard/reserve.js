@@ -1,6 +1,6 @@
 // What idle GPUs keep now, and why.
 
-import {byId, element, fill, table} from "./dom.js";
+import {caption, element, table} from "./dom.js";
 import {cpus, number, size} from "./format.js";
 
 /** @param {Reserve} reserve */
@@ -18,13 +18,16 @@ function contractLine({owner, model, gpus, running, kept}) {
     + `${number(kept)} kept idle${missing > 0 ? `, ${number(missing)} not free` : ""}.`);
 }
 
-/** @param {Inventory} inventory */
-export function drawReserve({reserves, contracts, forgets_at_restart: forgets}) {
-  byId("reserve-panel").hidden = reserves.length + contracts.length === 0;
-  fill("reserve",
+/** @type {Panel<Inventory>} */
+export const reservePanel = {
+  id: "reserve",
+  title: "Kept for idle GPUs",
+  source: () => "v1/inventory",
+  draw: ({reserves, contracts, forgets_at_restart: forgets}) => [
     reserves.length > 0
-      && table("reserves", ["GPU", "Idle", "Each keeps", "Why"], reserves.map(reserveRow)),
+      && table("reserves stacked", ["GPU", "Idle", "Each keeps", "Why"], reserves.map(reserveRow)),
     contracts.length > 0 && element("ul", "", ...contracts.map(contractLine)),
-    forgets && element("p", "muted small",
-      "There is no journal, so a restart forgets the leases that have ended."));
-}
+    forgets && reserves.length > 0
+      && caption("There is no journal, so a restart forgets the leases that have ended."),
+  ],
+};

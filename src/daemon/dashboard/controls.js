@@ -1,0 +1,103 @@
+// Controls that keep their values in the address. A change goes back to a list's first page.
+
+import {element, having} from "./dom.js";
+import {number} from "./format.js";
+import {addressWith, redraw} from "./route.js";
+
+const PAGE_SIZE = 25;
+const FIRST_PAGE = {page: null, before: null};
+
+/**
+ * @param {URLSearchParams} query
+ * @param {string} name
+ * @param {string[][]} options Each a value and its title. The first is the default.
+ */
+export function chosen(query, name, options) {
+  return (options.find(([value]) => value === query.get(name)) ?? options[0])[0];
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @param {string} name
+ * @param {string} label
+ * @param {string[][]} options As for `chosen`.
+ */
+export function choice(query, name, label, options) {
+  const selected = chosen(query, name, options);
+  const made = having({name, "aria-label": label}, element("select", "", ...options.map(
+    ([value, title]) => new Option(title, value, value === selected, value === selected))));
+  made.onchange = (event) => {
+    location.hash = addressWith({...FIRST_PAGE, [name]: valueOf(event)});
+  };
+  return made;
+}
+
+/** @param {Event} event Of a control. */
+export function valueOf(event) {
+  return /** @type {HTMLInputElement} */ (event.target).value;
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @param {string} name
+ * @param {string} label
+ */
+function textBox(query, name, label) {
+  return having({type: "search", name, value: query.get(name) ?? "", placeholder: label,
+    "aria-label": label, spellcheck: "false", autocomplete: "off"}, element("input", ""));
+}
+
+/**
+ * Text that counts as it is typed, and adds nothing to the history.
+ * @type {typeof textBox}
+ */
+export function search(query, name, label) {
+  const made = textBox(query, name, label);
+  made.oninput = (event) => {
+    history.replaceState(null, "", addressWith({...FIRST_PAGE, [name]: valueOf(event)}));
+    redraw();
+  };
+  return made;
+}
+
+/**
+ * Text that counts once it is entered.
+ * @type {typeof textBox}
+ */
+export function field(query, name, label) {
+  const made = textBox(query, name, label);
+  made.onchange = (event) => {
+    location.hash = addressWith({...FIRST_PAGE, [name]: valueOf(event).trim()});
+  };
+  return made;
+}
+
+/**
+ * @param {string} title
+ * @param {Record<string, string | null> | false} changes To the query. False disables it.
+ */
+export function step(title, changes) {
+  const made = having({type: "button"}, element("button", "", title));
+  made.disabled = !changes;
+  if (changes) made.onclick = () => { location.hash = addressWith(changes); };
+  return made;
+}
+
+/**
+ * One page of a long list, and the buttons that turn it.
+ * @template Item
+ * @param {Item[]} items
+ * @param {URLSearchParams} query
+ */
+export function paged(items, query) {
+  const pages = Math.ceil(items.length / PAGE_SIZE);
+  const page = Math.max(Math.min(parseInt(query.get("page") ?? "") || 1, pages), 1);
+  const first = (page - 1) * PAGE_SIZE;
+  const shown = items.slice(first, first + PAGE_SIZE);
+  const pager = pages > 1 && element("div", "controls pager",
+    element("span", "muted",
+      `${number(first + 1)} to ${number(first + shown.length)} of ${number(items.length)}`),
+    step("Previous", page > 1 && {page: String(page - 1)}),
+    step("Next", page < pages && {page: String(page + 1)}));
+  return {shown, pager};
+}

@@ -1,0 +1,8 @@
+// What the leases paid.
+
+/** @type {Page} */
+export const earningsPage = {
+  path: "earnings",
+  title: "Earnings",
+  panels: [],
+};

@@ -1,0 +1,1 @@
+// What the pages of reports read of the daemon's answers. docs/openapi.yaml describes them in full.
