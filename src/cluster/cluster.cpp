@@ -137,6 +137,7 @@ RunningLease Cluster::running(const Lease& lease) const {
   const Inventory& inventory = state_->inventory;
   RunningLease running{lease, pods().of_lease(lease.namespace_name)};
   for (Pod& pod : running.pods) {
+    running.asked_cards.push_back(pod.needs.cards);
     if (const std::optional<NodeId> id = inventory.find_node(pod.node)) {
       const policy::ClusterView& view = inventory.view();
       const std::string& architecture = view.hardware[view.nodes[*id].hardware].architecture;

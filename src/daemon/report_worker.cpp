@@ -13,16 +13,35 @@ constexpr std::size_t kLargestReportKept = kMebibyte;
 // A slow report is used again for this many times as long as it took to make.
 constexpr std::int64_t kReuseFactor = 20;
 constexpr Duration kSlowReport = std::chrono::milliseconds(100);
-// This many take the state thread about as long as one bid does on a large cluster.
-constexpr std::size_t kPodsAtOnce = 64;
+// In leases looked at. This takes the state thread about as long as a bid does on a large cluster.
+constexpr std::size_t kWorkAtOnce = 256;
+constexpr std::size_t kWorkOfAPod = 8;
 
-std::vector<RunningLease> some_leases_after(const Lease& last, const cluster::Cluster& cluster) {
+bool may_be_wanted(const cluster::PodTable::LeaseLoad& load, const ReportWorker::NodeTest& wanted) {
+  return load.seats.empty() || std::ssize(load.seats) < load.total.get().pods ||
+         std::ranges::any_of(
+             load.seats,
+             [&](const cluster::PodTable::Seat& seat) {
+               return seat.node == nullptr ? wanted("") : wanted(*seat.node);
+             });
+}
+
+// Moves `last` on, or empties it at the end.
+std::vector<RunningLease> some_leases_after(std::optional<Lease>& last,
+                                            const cluster::Cluster& cluster,
+                                            const ReportWorker::NodeTest& wanted) {
   std::vector<RunningLease> some;
-  std::size_t pods = 0;
-  for (const Lease* lease : cluster.leases().after(last)) {
-    pods += some.emplace_back(cluster.running(*lease)).pods.size() + 1;
-    if (pods >= kPodsAtOnce) break;
+  std::size_t work = 0;
+  for (const Lease* lease : cluster.leases().after(*last)) {
+    if (!wanted || may_be_wanted(cluster.pods().load_of(lease->namespace_name), wanted)) {
+      work += some.emplace_back(cluster.running(*lease)).pods.size() * kWorkOfAPod;
+    }
+    if (++work >= kWorkAtOnce) {
+      last = *lease;
+      return some;
+    }
   }
+  last.reset();
   return some;
 }
 
@@ -89,14 +108,13 @@ void ReportWorker::on_state_thread(const net::Task& ask) const {
   done.get();
 }
 
-EachRunningLease ReportWorker::running_leases() const {
-  return [this](const auto& visit) {
-    for (Lease last;;) {
+EachRunningLease ReportWorker::running_leases(NodeTest wanted) const {
+  return [this, wanted = std::move(wanted)](const auto& visit) {
+    for (std::optional<Lease> last = Lease{}; last;) {
       std::vector<RunningLease> some;
-      on_state_thread([&] { some = some_leases_after(last, context_.live_cluster().cluster()); });
-      if (some.empty()) return;
+      on_state_thread(
+          [&] { some = some_leases_after(last, context_.live_cluster().cluster(), wanted); });
       for (const RunningLease& running : some) visit(running);
-      last = std::move(some.back().lease);
     }
   };
 }

@@ -21,12 +21,6 @@ constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kOldScriptStart = " 9<< '";
 constexpr std::string_view kOldScriptEnd = "END_OF_FALLBACK";
 
-std::string shell_quoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
 std::string shell_unquoted(std::string_view quoted) {
   std::string word;
   char open = 0;
@@ -90,8 +84,9 @@ std::string interpreter_of(std::string_view script) {
   if (!script.starts_with("#!")) return "\"$BASH\"";
   const std::string_view line = text::trim(script.substr(2, script.find('\n') - 2));
   const std::size_t gap = line.find_first_of(" \t");
-  if (gap == kNowhere) return shell_quoted(line);
-  return shell_quoted(line.substr(0, gap)) + ' ' + shell_quoted(text::trim(line.substr(gap)));
+  if (gap == kNowhere) return text::shell_quoted(line);
+  return text::shell_quoted(line.substr(0, gap)) + ' ' +
+         text::shell_quoted(text::trim(line.substr(gap)));
 }
 
 // A comment that gives `exact` back from `usual`: the length that they share, and then the rest.
@@ -149,8 +144,8 @@ void read_old_script_section(std::string_view script, Hook& hook) {
 
 std::string write_hook(const Hook& hook) {
   std::string script(kScript);
-  replace_line(script, "default_url=", "default_url=" + shell_quoted(hook.url));
-  replace_line(script, "default_token=", "default_token=" + shell_quoted(hook.token));
+  replace_line(script, "default_url=", "default_url=" + text::shell_quoted(hook.url));
+  replace_line(script, "default_token=", "default_token=" + text::shell_quoted(hook.token));
   if (!hook.old) return script;
   const std::string section = old_script_section(*hook.old, hook.falls_back);
   if (!hook.falls_back) return script + section + '\n';
@@ -193,7 +188,7 @@ std::string shell_word(std::string_view word) {
     return std::isalnum(c) != 0 ||
            std::string_view("_-+=.,:/@%").find(static_cast<char>(c)) != kNowhere;
   });
-  return plain ? std::string(word) : shell_quoted(word);
+  return plain ? std::string(word) : text::shell_quoted(word);
 }
 
 }  // namespace bidgate::setup

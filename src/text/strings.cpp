@@ -34,6 +34,12 @@ std::string in_quotes(std::string_view text) {
   return '"' + printable(text, kMaxBytes) + '"';
 }
 
+std::string shell_quoted(std::string_view word) {
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
     const Character first = first_character(text);

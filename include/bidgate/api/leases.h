@@ -1,6 +1,7 @@
 #pragma once
 
-// GET /v1/leases and GET /v1/unstrand, and the commands of those names.
+// GET /v1/leases and GET /v1/unstrand, and the commands of those names. The first takes `owner`
+// (an address or a part of one), `node` or `drain`, `limit` and `page`.
 
 #include <vector>
 
@@ -31,7 +32,8 @@ struct LeaseRow {
   std::int64_t gpus = 0;
   std::vector<std::string> gpu_models;
   Flat<LeaseIncome> income;
-  Rounded stranded_gpus;  // How many fewer would be stranded without it.
+  Rounded
+      stranded_gpus;  // How many fewer would lack the resource that it takes most of, without it.
   // "running", "starting", "closing", or "no_node" if some or all of it has nowhere to run.
   std::string state;
   std::optional<std::string> trouble;  // Why it has no node.
@@ -57,18 +59,20 @@ struct Leases {
   std::vector<std::string> notes;
   // First those that have no node or nowhere to go, then by the GPUs stranded, then by price.
   std::vector<LeaseRow> leases;
+  std::optional<std::string> next;  // The `page` that follows, if there is one.
 };
-BIDGATE_DESCRIBE(Leases, stale, totals, notes, leases)
+BIDGATE_DESCRIBE(Leases, stale, totals, notes, leases, next)
 
 struct UnstrandStep {
   std::string action;  // "move" or "close"
   Flat<LeaseName> name;
   Flat<LeaseIncome> income;
+  std::vector<std::string> pods;      // Those that move, which need not be all of the lease's.
   std::vector<std::string> from, to;  // Nodes. A closure has no `to`.
   std::vector<std::string> commands;  // For a shell, in order.
   std::optional<std::string> warning;
 };
-BIDGATE_DESCRIBE(UnstrandStep, action, name, income, from, to, commands, warning)
+BIDGATE_DESCRIBE(UnstrandStep, action, name, income, pods, from, to, commands, warning)
 
 // A node that has stranded GPUs now.
 struct StrandedNode {

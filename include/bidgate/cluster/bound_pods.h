@@ -14,7 +14,7 @@
 
 namespace bidgate::cluster {
 
-// Pods by namespace and name, without what only finds them a node. There can be 150,000, twice
+// Pods by namespace and name, without preferences and constraints. There can be 150,000, twice
 // over during a relist, and a map of them takes seven times the memory. So they are packed in
 // order into blocks, where a pod spells out only what its key does not share with the last.
 class BoundPods {
@@ -35,21 +35,24 @@ class BoundPods {
   std::size_t size() const { return size_; }
 
  private:
-  // A number for each node, for as long as a pod is on it.
-  class NodeNumbers {
+  // A number for each key of the map, for as long as a pod has it.
+  template <typename Map>
+  class Numbers {
    public:
-    std::uint64_t take(const std::string& name);
+    using Key = typename Map::key_type;
+
+    std::uint64_t take(const Key& key);
     void give_back(std::uint64_t number);
-    const std::string& name_of(std::uint64_t number) const { return *nodes_[number].name; }
+    const Key& key_of(std::uint64_t number) const { return *uses_[number].key; }
 
    private:
-    struct Named {
-      const std::string* name = nullptr;  // A key of numbers_.
+    struct Use {
+      const Key* key = nullptr;  // In numbers_.
       std::size_t pods = 0;
     };
 
-    std::vector<Named> nodes_;
-    std::unordered_map<std::string, std::uint64_t> numbers_;
+    std::vector<Use> uses_;
+    Map numbers_;
     std::vector<std::uint64_t> spare_;
   };
 
@@ -57,7 +60,8 @@ class BoundPods {
 
   // By the least key that each may hold.
   std::map<std::string, std::string> blocks_{{"", ""}};
-  NodeNumbers nodes_;
+  Numbers<std::unordered_map<std::string, std::uint64_t>> nodes_;
+  Numbers<std::map<Hardware, std::uint64_t>> needs_;
   std::size_t size_ = 0;
 };
 

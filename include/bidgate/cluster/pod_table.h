@@ -87,7 +87,7 @@ class PodTable {
   // Returns the pod, if it was there.
   std::optional<Pod> erase(const std::string& namespace_name, const std::string& name);
 
-  // A bound pod comes back without `needs`, `preferred_node` and `constraints`.
+  // A bound pod comes back without `preferred_node`, `constraints` or, if no lease's, `needs`.
   std::optional<Pod> find(const std::string& namespace_name, const std::string& name) const;
   void for_each(const std::function<void(const Pod&)>& visit) const;
   void for_each_bound_in(const std::string& lease,

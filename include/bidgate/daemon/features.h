@@ -18,6 +18,7 @@
   ROW(start_activity)         \
   ROW(start_metrics)          \
   ROW(start_income_checks)    \
+  ROW(start_lease_watch)      \
   ROW(start_dashboard)        \
   ROW(start_chain)            \
   ROW(start_provider)         \

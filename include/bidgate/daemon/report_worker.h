@@ -27,8 +27,11 @@ class ReportWorker {
   std::function<void(double)> progress() const;
   // Waits for the state thread to run `ask`, which must be quick.
   void on_state_thread(const net::Task& ask) const;
-  // The state thread hands them over a few at a time, so they are not all of one moment.
-  EachRunningLease running_leases() const;
+  // The state thread hands them over a few at a time, so they are not all of one moment. Given a
+  // test, it hands over only those with no pods, a pod that is stopping, or a pod whose node
+  // passes. The node of a pod that has none is "".
+  using NodeTest = std::function<bool(const std::string&)>;
+  EachRunningLease running_leases(NodeTest wanted = {}) const;
 
  private:
   struct Kept {

@@ -17,6 +17,8 @@ Service service_like(const Resources& request, const Hardware& needs);
 struct RunningLease {
   Lease lease;
   std::vector<Pod> pods;
+  // By pod, the cards that it asks for itself, which may leave their memory and interface open.
+  std::vector<std::vector<InstalledCards>> asked_cards;
 };
 
 // What was ordered, as far as the pods tell: without endpoints, IPs or persistent volumes' sizes.

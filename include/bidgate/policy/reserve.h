@@ -61,8 +61,9 @@ class Rooms {
 
   Room of(const NodeView& node) const;
 
-  // The idle GPUs that lack room for a typical lease, which may be less than their reserve.
-  GpuFraction stranded_on(const NodeView& node) const;
+  // With room for a typical lease in place of the reserve, which may be more.
+  Room typical_of(const NodeView& node) const;
+  GpuFraction stranded_on(const NodeView& node) const { return stranded_gpus(typical_of(node)); }
   // What a GPU keeps that is sure to be wanted.
   Resources unfaded_on(const NodeView& node) const;
 

@@ -15,6 +15,9 @@ std::string printable(std::string_view text, std::size_t max_bytes = 2000);
 // printable(), short and in double quotes, for an error message.
 std::string in_quotes(std::string_view text);
 
+// One word for a shell, whatever is in it.
+std::string shell_quoted(std::string_view word);
+
 bool is_utf8(std::string_view text);
 
 // Of ASCII letters only.

@@ -73,9 +73,10 @@ void for_each_number(auto& pod, auto visit) {
   for (const Resource resource : kAllResources) visit(pod.unordered[resource]);
 }
 
-std::string packed_details(const Pod& pod, std::uint64_t node) {
+std::string packed_details(const Pod& pod, std::uint64_t node, std::uint64_t needs) {
   std::string details;
   put_number(details, node);
+  put_number(details, needs);
   for_each_number(pod, [&](std::uint64_t number) { put_amount(details, number); });
   put_number(details, pod.stopping() ? 1 : 0);
   put_number(details, pod.grace_seconds.value_or(0));
@@ -160,7 +161,7 @@ void BoundPods::add(const Pod& pod) {
   BlockWriter longer;
   bool more = old.next();
   for (; more && old.key() < key; more = old.next()) longer.add(old.key(), old.details());
-  longer.add(key, packed_details(pod, nodes_.take(pod.node)));
+  longer.add(key, packed_details(pod, nodes_.take(pod.node), needs_.take(pod.needs)));
   for (; more; more = old.next()) longer.add(old.key(), old.details());
   longer.save_as(block);
   split_if_large(blocks_, block);
@@ -175,6 +176,7 @@ void BoundPods::erase(std::string_view namespace_name, std::string_view name) {
     std::string_view details = pod.details();
     if (pod.key() == key) {
       nodes_.give_back(take_number(details));
+      needs_.give_back(take_number(details));
       --size_;
     } else {
       shorter.add(pod.key(), details);
@@ -211,7 +213,8 @@ void BoundPods::for_each_in(std::string_view namespace_name,
 }
 
 Pod BoundPods::unpack(std::string_view key, std::string_view details) const {
-  Pod pod{std::string(take_text(key)), std::string(key), nodes_.name_of(take_number(details))};
+  Pod pod{std::string(take_text(key)), std::string(key), nodes_.key_of(take_number(details))};
+  pod.needs = needs_.key_of(take_number(details));
   for_each_number(pod, [&]<typename Number>(Number& number) {
     number = static_cast<Number>(take_amount(details));
   });
@@ -226,23 +229,25 @@ Pod BoundPods::unpack(std::string_view key, std::string_view details) const {
   return pod;
 }
 
-std::uint64_t BoundPods::NodeNumbers::take(const std::string& name) {
+template <typename Map>
+std::uint64_t BoundPods::Numbers<Map>::take(const Key& key) {
   if (spare_.empty()) {
-    spare_.push_back(nodes_.size());
-    nodes_.emplace_back();
+    spare_.push_back(uses_.size());
+    uses_.emplace_back();
   }
-  const auto [entry, is_new] = numbers_.try_emplace(name, spare_.back());
+  const auto [entry, is_new] = numbers_.try_emplace(key, spare_.back());
   if (is_new) {
     spare_.pop_back();
-    nodes_[entry->second].name = &entry->first;
+    uses_[entry->second].key = &entry->first;
   }
-  ++nodes_[entry->second].pods;
+  ++uses_[entry->second].pods;
   return entry->second;
 }
 
-void BoundPods::NodeNumbers::give_back(std::uint64_t number) {
-  if (--nodes_[number].pods > 0) return;
-  numbers_.erase(numbers_.find(name_of(number)));
+template <typename Map>
+void BoundPods::Numbers<Map>::give_back(std::uint64_t number) {
+  if (--uses_[number].pods > 0) return;
+  numbers_.erase(numbers_.find(key_of(number)));
   spare_.push_back(number);
 }
 

@@ -45,7 +45,7 @@ bool PodTable::put(const Pod& pod) {
 
   Pod kept = pod;
   if (!pod.node.empty()) {
-    kept.needs = {};
+    if (!pod.lease) kept.needs = {};
     kept.preferred_node.clear();
     kept.constraints.reset();
     // Readiness matters only for leases, so other pods' flapping changes nothing.

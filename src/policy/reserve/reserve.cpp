@@ -146,11 +146,11 @@ Room Rooms::of(const NodeView& node) const {
   return room;
 }
 
-GpuFraction Rooms::stranded_on(const NodeView& node) const {
+Room Rooms::typical_of(const NodeView& node) const {
   const Room room = of(node);
   const auto& [floor, forecast] = by_hardware_[node.hardware];
-  if (forecast == nullptr) return stranded_gpus(room);
-  return stranded_gpus(with_reserve(room, room.per_gpu.at_most(floor.at_least(forecast->typical))));
+  if (forecast == nullptr) return room;
+  return with_reserve(room, room.per_gpu.at_most(floor.at_least(forecast->typical)));
 }
 
 Resources Rooms::unfaded_on(const NodeView& node) const {
