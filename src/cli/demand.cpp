@@ -137,7 +137,7 @@ void print_calls(const api::Demand& demand) {
   print_line({fmt::format("From {} to {} UTC", short_time(demand.from), short_time(demand.to)),
               Colour::Bold});
   print_line(fmt::format(
-      "Orders: {}. Bids: {}. Declined: {}. Leases: {}. Declined quick checks: {}.", demand.orders,
+      "Orders: {}. Bids: {}. Declined: {}. Leases: {}. Declined public checks: {}.", demand.orders,
       demand.bids, demand.declined, demand.leases, demand.declined_checks));
   for (const api::Histogram& histogram : demand.histograms) {
     print_counts(histogram.title, histogram.buckets, &api::Bucket::label);

@@ -17,21 +17,23 @@ void encode_columns(Encoder& out, const Order& order, const policy::Decision& de
 
 // The owner is left empty, since it has a column, and would make the row a third larger.
 void encode_detail(Encoder& out, const Order& order, const std::optional<policy::Price>& price,
-                   const std::vector<Placed>& placement, const std::vector<Card>& cards) {
+                   const std::vector<Placed>& placement, const std::vector<Card>& cards,
+                   const Extras& extras) {
   const auto encode_member = [&](const char* /*name*/, const auto& member) {
     static_cast<const void*>(&member) == &order.owner ? out(std::string_view()) : out(member);
   };
   out.nest([&] {
     out(price);
     out.nest([&] { for_each_member(order, encode_member); });
-    out(placement, cards);
+    out(placement, cards, extras.took, extras.public_check);
   });
 }
 
 }  // namespace
 
 void encode_order(Encoder& out, const Order& order, const cluster::Bid& bid,
-                  const policy::ClusterView& view, const policy::Settings& settings) {
+                  const policy::ClusterView& view, const policy::Settings& settings,
+                  std::optional<Duration> took) {
   const policy::Placement& placement = bid.decision.placement;
   std::vector<Card> cards;
   if (asks_for_gpus(order)) {
@@ -43,12 +45,12 @@ void encode_order(Encoder& out, const Order& order, const cluster::Bid& bid,
     }
   }
   encode_columns(out, order, bid.decision, bid.hold);
-  encode_detail(out, order, bid.decision.price, by_name(placement, view), cards);
+  encode_detail(out, order, bid.decision.price, by_name(placement, view), cards, {took});
 }
 
 void encode_check(Encoder& out, const Order& order, const policy::Decision& decision) {
   encode_columns(out, order, decision, 0);
-  encode_detail(out, order, decision.price, {}, {});
+  encode_detail(out, order, decision.price, {}, {}, {.public_check = true});
 }
 
 void insert_answer(Database& database, const char* sql, std::int64_t seq, Time time,
@@ -63,7 +65,8 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
   std::string why;  // People print it, and it can quote a tenant.
   for (auto left = in.take<std::size_t>(); left > 0; --left) {
     reasons.append(in.take<std::string_view>()).append(left > 1 ? "," : "");
-    why.append(text::printable(in.take<std::string_view>())).append(left > 1 ? "; " : "");
+    why.append(text::printable(in.take<std::string_view>()))
+        .append(left > 1 ? kBetweenMessages : "");
   }
   const std::string detail = as_blob(in.rest());
   const auto price = in.nested().take<std::optional<policy::Price>>();
@@ -72,14 +75,27 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
                   total.gpus, hold, Blob{detail});
 }
 
-Answered read_answer(const Query& row) {
-  Answered answer;
-  Decoder detail = Decoder::of_blob(row.bytes(6));
-  if (detail.is_format1()) {
-    format1::read_detail(answer, detail);
-  } else {
-    detail.nested()(answer.price, answer.order, answer.placement, answer.cards);
+Extras read_detail(std::string_view blob, Answered& answer) {
+  Extras extras;
+  Decoder in = Decoder::of_blob(blob);
+  if (in.is_format1()) {
+    format1::read_detail(answer, in);
+    return extras;
   }
+  in = in.nested();
+  in(answer.price, answer.order, answer.placement, answer.cards);
+  if (in.goes_on()) in(extras.took, extras.public_check);
+  return extras;
+}
+
+Answered read_answer(const Query& row) {
+  Extras unused;
+  return read_answer(row, unused);
+}
+
+Answered read_answer(const Query& row, Extras& extras) {
+  Answered answer;
+  extras = read_detail(row.bytes(6), answer);
   answer.order.owner = row.bytes(2);
   answer.bid = row.integer(3) != 0;
   if (const std::string_view reasons = row.bytes(4); !reasons.empty()) {

@@ -7,8 +7,17 @@
 
 namespace bidgate::journal {
 
+inline constexpr std::string_view kBetweenMessages = "; ";
+
+// The end of a `detail`. Rows of older releases lack it.
+struct Extras {
+  std::optional<Duration> took;
+  bool public_check = false;
+};
+
 void encode_order(Encoder& out, const Order& order, const cluster::Bid& bid,
-                  const policy::ClusterView& view, const policy::Settings& settings);
+                  const policy::ClusterView& view, const policy::Settings& settings,
+                  std::optional<Duration> took = {});
 void encode_check(Encoder& out, const Order& order, const policy::Decision& decision);
 
 // `sql` takes the table's columns in order.
@@ -17,6 +26,9 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
 
 // From seq, time_us, owner, bid, reasons, hold, detail, and its lease's namespace, started_us and
 // ended_us.
+Answered read_answer(const Query& row, Extras& extras);
 Answered read_answer(const Query& row);
+
+Extras read_detail(std::string_view blob, Answered& answer);
 
 }  // namespace bidgate::journal

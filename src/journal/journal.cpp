@@ -1,13 +1,13 @@
 #include "bidgate/journal/journal.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <type_traits>
 #include <utility>
 
 #include "answer_row.h"
 #include "bidgate/model/input_error.h"
 #include "event_reader.h"
+#include "reading.h"
 
 namespace bidgate::journal {
 namespace {
@@ -47,27 +47,6 @@ struct MergedRow {
   std::variant<Answered, EventRow> content;
 };
 
-// Puts the file's name to whatever is wrong with it.
-template <typename Work>
-auto naming(const std::string& path, Work work) {
-  try {
-    return work();
-  } catch (const Trouble& trouble) {
-    throw InputError(path + " " + trouble.what());
-  }
-}
-
-Database open_for_reading(const std::string& path) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) throw InputError("cannot read the journal " + path + ": " + error.message());
-  if (size == 0) throw InputError(path + " is an empty journal: nothing has been recorded yet");
-  // SQLite would take "file:" or ":memory:" for more than a name.
-  Database database(std::filesystem::absolute(path), Database::Access::Read);
-  database.require(journal_kind());
-  return database;
-}
-
 }  // namespace
 
 struct Journal::State {
@@ -86,14 +65,7 @@ struct Journal::State {
     });
   }
 
-  // The number before the first row of the segment that `since` falls in.
-  std::int64_t seq_before(Time since) {
-    return database.number(
-        "SELECT coalesce("
-        "  (SELECT max(first_seq) FROM segments WHERE time_us <= ?1 AND first_seq <= ?2),"
-        "  (SELECT min(first_seq) FROM segments), ?2 + 1) - 1",
-        since, last_seq);
-  }
+  std::int64_t seq_before(Time since) { return seq_before_segment(database, since, last_seq); }
 
   // What a daemon learnt after this was opened is left out, so that every pass sees the same.
   Answered read_order(const Query& row) const {
@@ -180,10 +152,7 @@ Time Journal::end() const {
 }
 
 std::int64_t Journal::orders_lost(Time since) const {
-  return naming(path(), [&] {
-    return state_->database.number("SELECT sum(orders_lost) FROM segments WHERE time_us >= ?",
-                                   since);
-  });
+  return naming(path(), [&] { return orders_lost_since(state_->database, since); });
 }
 
 std::string Journal::rules() const {
@@ -225,7 +194,8 @@ cluster::SavedState Journal::saved_state() const {
         memory.holds.erase(memory.holds.begin(), memory.holds.begin() + kMostHoldsFromOrders);
       }
     };
-    state_->scan(kOrdersWithHolds, kDetailColumn, after, state_->last_seq, Time::min(), read_answer,
+    const auto read = [](const Query& row) { return read_answer(row); };
+    state_->scan(kOrdersWithHolds, kDetailColumn, after, state_->last_seq, Time::min(), read,
                  add_hold, {});
     require_valid(memory);
     return memory;
@@ -274,10 +244,23 @@ void Journal::orders(Time since, const VisitAnswer& visit, const Progress& progr
   });
 }
 
-void Journal::declined_checks(Time since, const VisitAnswer& visit) const {
+std::int64_t Journal::declined_checks(Time since, const VisitAnswer& visit) const {
+  std::int64_t of_unknown_origin = 0;
+  const auto read = [&](const Query& row) -> std::optional<Answered> {
+    Extras extras;
+    Answered answer = read_answer(row, extras);
+    // Only the admin's listener takes an owner.
+    if (!answer.order.owner.empty()) return std::nullopt;
+    if (!extras.public_check) ++of_unknown_origin;
+    return answer;
+  };
+  const auto visit_any = [&](Time time, const std::optional<Answered>& answer) {
+    if (answer) visit(time, *answer);
+  };
   naming(path(), [&] {
-    state_->scan(kChecks, kDetailColumn, 0, state_->last_check, since, read_answer, visit, {});
+    state_->scan(kChecks, kDetailColumn, 0, state_->last_check, since, read, visit_any, {});
   });
+  return of_unknown_origin;
 }
 
 void Journal::use(Time since,

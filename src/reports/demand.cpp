@@ -1,11 +1,12 @@
 #include "bidgate/reports/demand.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/reports/missed.h"
@@ -18,9 +19,10 @@ using api::Counts;
 constexpr std::int64_t kStretches = 48;
 // Tenants name the models, so there could be any number.
 constexpr std::size_t kMaxModels = 32;
+constexpr std::size_t kMaxModelsTogether = 4;
 constexpr const char* kBlindWithoutChain =
-    "Orders that fit nowhere never reach the hook, so they are missing here. Declined quick "
-    "checks hint at them, and following the chain shows them.";
+    "Orders that fit nowhere never reach the hook, so they are missing here. Declined checks "
+    "on the public listener hint at them, and following the chain shows them.";
 
 std::vector<std::int64_t> doubling(std::int64_t from, std::int64_t to) {
   std::vector<std::int64_t> steps;
@@ -95,15 +97,20 @@ std::int64_t price_step(Int128 cents) {
   return 100 * kMostScale;
 }
 
-void count_bid(WinRates& win_rates, const journal::Answered& answer) {
-  const Resources total = reservation_totals(answer.order);
-  std::string model;
-  for (const Service& service : answer.order.services) {
+// "a100", "a100 and h100", "any" if the order leaves it open, or empty without GPUs.
+std::string models_in(const Order& order) {
+  std::set<std::string_view> models;
+  for (const Service& service : order.services) {
     if (service.gpus == 0) continue;
     const bool named = service.cards.size() == 1 && !service.cards.front().model.empty();
-    const std::string own = named ? service.cards.front().model : "any";
-    model = model.empty() || model == own ? own : "mixed";
+    models.insert(named ? std::string_view(service.cards.front().model) : "any");
   }
+  return models.size() > kMaxModelsTogether ? "mixed" : fmt::to_string(fmt::join(models, " and "));
+}
+
+void count_bid(WinRates& win_rates, const journal::Answered& answer) {
+  const Resources total = reservation_totals(answer.order);
+  std::string model = models_in(answer.order);
   if (win_rates.size() >= kMaxModels && !model.empty() && !win_rates.contains(model))
     model = "other";
 
@@ -194,10 +201,13 @@ void add_orders(const journal::Journal& journal, Time since, const journal::Prog
     count(answer, &Counts::leased);
   };
   journal.orders(since, count_order, progress);
-  journal.declined_checks(since, [&](Time /*time*/, const journal::Answered& answer) {
+  const auto count_check = [&](Time /*time*/, const journal::Answered& answer) {
     ++report.declined_checks;
     count(answer, &Counts::declined_checks);
-  });
+  };
+  if (const std::int64_t older = journal.declined_checks(since, count_check); older > 0) {
+    report.notes.push_back(older_checks_note(older));
+  }
 
   for (const Histogram& histogram : histograms) report.histograms.push_back(labelled(histogram));
   for (const auto& [code, counts] : declines) {
@@ -213,14 +223,21 @@ void add_orders(const journal::Journal& journal, Time since, const journal::Prog
 
 }  // namespace
 
+std::string older_checks_note(std::int64_t checks) {
+  return fmt::format(
+      "Declined checks that may be your own, since an older release recorded those too: {}. "
+      "A shorter period leaves them out.",
+      checks);
+}
+
 api::Demand report_demand(const journal::Journal& journal, Time since,
                           const journal::Progress& progress) {
   api::Demand report{.from = std::max(since, journal.start()),
                      .orders_not_recorded = journal.orders_lost(since)};
   report.to = std::max(report.from, journal.end());
+  report.notes = {kBlindWithoutChain};
   add_orders(journal, since, progress, report);
   add_use(journal, report);
-  report.notes = {kBlindWithoutChain};
   if (report.orders + report.declined_checks > 0) {
     report.notes.emplace_back(
         "Asked counts every order, price probes and spam too. Only what was leased is paid for.");

@@ -136,7 +136,7 @@ def test_a_client_gone_mid_request_leaves_nothing_behind(start_daemon):
         connect(daemon.port, sent).close()
         with connect(daemon.port, sent) as client:
             client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset_on_close)
-    assert daemon.json("/v1/decisions") == {"decisions": []}
+    assert daemon.json("/v1/decisions")["decisions"] == []
     assert_serving(daemon)
     wait_until(lambda: descriptors(daemon) <= before, "the descriptors to be given back")
 

@@ -7,6 +7,7 @@ import pytest
 from support.builders import GI, codes, node, order
 from support.daemon import run_bidgate
 from support.journal import JOURNAL, journal_of, report, rows, start_lease, wait_for_orders
+from support.tenants import open_to_tenants, tenants_check
 from support.waiting import wait_until
 
 RULES = {"reserve": {"per_idle_gpu": {"cpu": 8}},
@@ -18,7 +19,7 @@ def provider(start_daemon, mock_api, tmp_path):
     """Five orders: a GPU lease that runs, a CPU lease that ended, a lost probe and two declines."""
     mock_api.put(node("cpu", 16), node("gpu", 64, "512Gi", 4))
     cluster = {"kubeconfig": str(mock_api.kubeconfig(tmp_path / "kubeconfig"))}
-    daemon = start_daemon(JOURNAL | RULES | {"cluster": cluster})
+    daemon = start_daemon(JOURNAL | RULES | open_to_tenants() | {"cluster": cluster})
     assert daemon.bid(order(cpu=12, memory_gi=64, gpus=2), "akash1ai")["bid"]
     start_lease(mock_api, daemon, "ai", "akash1ai", "gpu", cpu=12, memory="64Gi", gpus=2)
     assert daemon.bid(order(cpu=2), "akash1web")["bid"]
@@ -28,8 +29,8 @@ def provider(start_daemon, mock_api, tmp_path):
     wait_until(lambda: mock_api.finished_lists["pods"] == 2, "a relist")
     assert codes(daemon.bid(order(cpu=48), "akash1miner")) == ["gpu_reserve"]
     assert daemon.bid(order(cpu=0.1, memory_gi=0.25, gpus=1), "akash1probe")["bid"]
-    assert not daemon.post("/v1/check", order(cpu=8, gpus=8, model="h100")).json()["bid"]
-    assert daemon.post("/v1/check", order()).json()["bid"]
+    assert not tenants_check(daemon, order(cpu=8, gpus=8, model="h100"))["bid"]
+    assert tenants_check(daemon, order())["bid"]
     assert codes(daemon.bid(order(count=3, amount="1"), "akash1cheap")) == ["price_too_low"]
     wait_for_orders(daemon, 5)
     return daemon

@@ -7,8 +7,10 @@ import yaml
 
 from support.builders import node, order, pod, service
 from support.daemon import ROOT, run_bidgate
+from support.journal import JOURNAL
 from support.kube_objects import GPU_LABEL, write_snapshot
 from support.plans import CATALOG, bought, planner_in, workload
+from support.tenants import open_to_tenants, tenants_check
 
 SDL = """\
 version: "2.0"
@@ -214,12 +216,12 @@ def test_free_room_comes_first_and_a_reserve_stays_free(plan, tmp_path, start_da
 
 
 def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
-    daemon = start_daemon({"journal": {"path": "journal.db"}}, [node("cpu", 4)])
+    daemon = start_daemon(JOURNAL | open_to_tenants(), [node("cpu", 4)])
     for owner in ("akash1a", "akash1a", "akash1b"):
         assert not daemon.bid(order(cpu=6), owner)["bid"]
     assert not daemon.bid(order(cpu=60, amount="0.1"))["bid"]
     assert not daemon.bid(order(cpu=100), "akash1giant")["bid"]
-    assert not daemon.post("/v1/check", order(cpu=30)).json()["bid"]
+    assert not tenants_check(daemon, order(cpu=30))["bid"]
     assert daemon.bid(order(cpu=1))["bid"]
     daemon.stop()
     (tmp_path / "sizes.yaml").write_text(SIZES)
@@ -234,9 +236,9 @@ def test_a_journals_declined_orders_are_a_demand(tmp_path, start_daemon):
 
 def plan_after_checks(tmp_path, start_daemon, orders, checks):
     """The JSON and the text, once a small cluster has declined these."""
-    daemon = start_daemon({"journal": {"path": "journal.db"}}, [node("cpu", 4)])
+    daemon = start_daemon(JOURNAL | open_to_tenants(), [node("cpu", 4)])
     assert not any(daemon.bid(one)["bid"] for one in orders)
-    assert not any(daemon.post("/v1/check", one).json()["bid"] for one in checks)
+    assert not any(tenants_check(daemon, one)["bid"] for one in checks)
     daemon.stop()
     (tmp_path / "sizes.yaml").write_text(SIZES)
     results = [run_bidgate("plan", "--catalog", tmp_path / "sizes.yaml", "--checks", *options,
@@ -275,10 +277,10 @@ def test_an_outlier_alone_leaves_nothing_to_buy(tmp_path, start_daemon):
 
 
 def test_a_declined_check_keeps_its_choice_of_cards_and_a_limit_is_named(tmp_path, start_daemon):
-    config = {"journal": {"path": "journal.db"}, "limits": {"max_leased": {"cpu": 4}}}
+    config = JOURNAL | open_to_tenants() | {"limits": {"max_leased": {"cpu": 4}}}
     daemon = start_daemon(config, [node("gpu", 32, gpus=1, model="t4")])
     either = SDL.replace("{model: a10g}", "{model: t4}, {model: a10g}")
-    assert not daemon.post("/v1/check", either).json()["groups"][0]["bid"]
+    assert not tenants_check(daemon, either)["groups"][0]["bid"]
     daemon.stop()
     (tmp_path / "catalog.yaml").write_text(CATALOG)
     result = run_bidgate("plan", "--catalog", tmp_path / "catalog.yaml", "--checks", "--json",

@@ -12,6 +12,10 @@
 #include "bidgate/journal/record.h"
 #include "bidgate/policy/decision.h"
 
+namespace bidgate::journal {
+struct PastOrder;
+}
+
 namespace bidgate::api {
 
 // For a list whose length a tenant or another provider chose.
@@ -64,13 +68,16 @@ struct OrderTotals {
   std::int64_t services = 0, replicas = 0;
   Flat<Size> size;
   std::int64_t gpus = 0;
-  std::string card;  // The first that the order names.
-  // All that it names, for people: "nvidia a100 and nvidia h100". Left out without GPUs.
-  std::optional<std::string> cards;
+  std::string card;                  // The first that the order names.
+  std::optional<std::string> cards;  // As name_cards() gives them. Left out if it names none.
   Decimal max_price;
   std::string denom;
 };
 BIDGATE_DESCRIBE(OrderTotals, services, replicas, size, gpus, card, cards, max_price, denom)
+
+// "a100 and h100" for two services, "a100 or h100" for a choice, and "any nvidia". Past a few, the
+// rest are counted. Empty if it names none.
+std::string name_cards(const Order& order);
 
 OrderTotals totals_of(const Order& order, const Overcommit& overcommit);
 
@@ -85,8 +92,8 @@ struct DecisionRecord {
   std::vector<journal::Placed> placement;
   std::int64_t placement_omitted = 0;
   OrderTotals request;
-  std::optional<double> took_ms;    // The journal does not keep it.
-  std::optional<std::string> dseq;  // If the journal has a lease for it, or the chain was searched.
+  std::optional<double> took_ms;    // Older releases did not journal it.
+  std::optional<std::string> dseq;  // If its lease gives one, or it was searched for.
   std::optional<Time> leased;       // If the journal has a lease for it.
 };
 BIDGATE_DESCRIBE(DecisionRecord, id, time, owner, decision, would_decline, held, placement,
@@ -95,6 +102,7 @@ BIDGATE_DESCRIBE(DecisionRecord, id, time, owner, decision, would_decline, held,
 DecisionRecord record_of(const Order& order, const cluster::Bid& bid,
                          const policy::ClusterView& view, const Overcommit& overcommit, Time now,
                          Duration took);
+DecisionRecord record_of(const journal::PastOrder& past, const Overcommit& overcommit);
 
 // An order counts under each rule that it failed, even if observe mode bid on it.
 struct ReasonCount {
@@ -111,7 +119,7 @@ struct DecisionCounts {
 BIDGATE_DESCRIBE(DecisionCounts, orders, bids, declined, would_decline, reasons)
 
 // GET /v1/decisions. Its filters combine:
-//   q=TEXT    Each word is part of the owner, a GPU model, a reason's code or message, or a dseq.
+//   q=TEXT    Each word is a dseq, or part of the owner, a GPU model, a node or a reason.
 //   bid=BOOL, would_decline=BOOL, gpu=BOOL, owner=ADDRESS, reason=CODE (or code=), since=15m
 //   limit=N   The page's size, 100 by default.
 //   page=     The `next` of the page before, with the same filters.

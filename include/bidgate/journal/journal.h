@@ -38,7 +38,9 @@ class Journal {
 
   using VisitAnswer = std::function<void(Time, const Answered&)>;
   void orders(Time since, const VisitAnswer& visit, const Progress& progress = {}) const;
-  void declined_checks(Time since, const VisitAnswer& visit) const;
+  // Those of the public listener. Older releases recorded the admin's too: it says how many of
+  // those that it gave may be such.
+  std::int64_t declined_checks(Time since, const VisitAnswer& visit) const;
   void use(Time since, const std::function<void(Time, const std::vector<SizeUse>&)>& visit) const;
 
  private:

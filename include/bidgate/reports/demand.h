@@ -14,4 +14,7 @@ api::Demand report_demand(const journal::Journal& journal, Time since,
 void add_missed(api::Demand& report, const journal::StoryStore& store, Time since,
                 std::int64_t blocks_per_month, const journal::Progress& progress = {});
 
+// For what Journal::declined_checks() returns.
+std::string older_checks_note(std::int64_t checks);
+
 }  // namespace bidgate::reports

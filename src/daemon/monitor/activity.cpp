@@ -5,6 +5,9 @@
 
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
+#include "bidgate/journal/order_table.h"
+#include "bidgate/model/input_error.h"
+#include "last_order.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -57,7 +60,8 @@ void add_state_metrics(Context& context) {
 // increments.
 class Activity final : public Feature, private Observer {
  public:
-  explicit Activity(Context& context) : last_order_(context.now()) {
+  explicit Activity(Context& context)
+      : last_order_(last_order_before_start(context).value_or(context.now())) {
     static_assert(kOutcomes.size() ==
                   static_cast<std::size_t>(cluster::Outcome::Kind::OffPlan) + 1);
     context.live_cluster().observe(*this);
@@ -113,6 +117,15 @@ class Activity final : public Feature, private Observer {
 };
 
 }  // namespace
+
+std::optional<Time> last_order_before_start(const Context& context) try {
+  if (!context.config().journal) return std::nullopt;
+  const auto newest = journal::OrderTable(context.config().journal->path).newest();
+  // The clock may have been set back.
+  return newest ? std::optional(std::min(newest->time, context.now())) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // A first start, or a fault that the journal's health check tells of.
+}
 
 std::unique_ptr<Feature> start_activity(Context& context) {
   return std::make_unique<Activity>(context);

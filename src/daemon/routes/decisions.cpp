@@ -1,4 +1,5 @@
-// Each decision goes to the log, and the latest are kept for GET /v1/decisions.
+// Each decision goes to the log. GET /v1/decisions reads the journal, and the latest are kept in
+// memory for when it does not have them.
 
 #include <array>
 #include <cmath>
@@ -8,7 +9,8 @@
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
-#include "bidgate/net/threads.h"
+#include "bidgate/daemon/report_worker.h"
+#include "bidgate/reports/decisions.h"
 #include "bidgate/text/amounts.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/guess.h"
@@ -22,7 +24,6 @@ namespace {
 using api::DecisionRecord;
 
 constexpr std::int64_t kMaxKept = 10'000;
-constexpr std::size_t kMaxQueuedReports = 64;
 
 std::string log_line(const DecisionRecord& record) {
   const api::Decision& decision = record.decision;
@@ -35,7 +36,7 @@ std::string log_line(const DecisionRecord& record) {
                       record.owner.empty() ? std::string_view("-") : record.owner, request.replicas,
                       format_cpus(request.size.cpu_millis), format_bytes(request.size.memory_bytes),
                       request.gpus);
-  if (!request.card.empty()) line.append(" (").append(request.card).append(")");
+  if (request.cards) line.append(" (").append(*request.cards).append(")");
   const std::int64_t rows = std::ssize(record.placement) + record.placement_omitted;
   if (rows > 0) line.append(" node=").append(record.placement.front().node);
   if (rows > 1) line += fmt::format("+{}", rows - 1);
@@ -47,25 +48,6 @@ std::string log_line(const DecisionRecord& record) {
   return line;
 }
 
-struct Filter {
-  std::optional<bool> bid;
-  std::optional<bool> would_decline;
-  std::optional<bool> gpu;
-  std::optional<std::string> owner;
-  std::optional<policy::ReasonCode> code;
-  Time since;
-  std::int64_t limit = 100;
-
-  bool matches(const DecisionRecord& record) const {
-    const auto has_code = [&](const api::Reason& reason) { return reason.code == name_of(*code); };
-    return (!bid || *bid == record.decision.bid) &&
-           (!would_decline || *would_decline == record.would_decline) &&
-           (!gpu || *gpu == (record.request.gpus > 0)) && (!owner || *owner == record.owner) &&
-           (!code || std::ranges::any_of(record.decision.reasons, has_code)) &&
-           record.time >= since;
-  }
-};
-
 policy::ReasonCode parse_code(std::string_view name) {
   if (const auto code = policy::reason_code_named(name)) return *code;
   std::array<std::string_view, policy::kReasonCodes> names;
@@ -75,12 +57,14 @@ policy::ReasonCode parse_code(std::string_view name) {
   throw InputError("no reason is called " + text::in_quotes(name) + ": " + text::hint(name, names));
 }
 
-Filter parse_filter(std::string_view query, Time now) {
-  const text::Value parameters = parameters_in(
-      query, {"bid", "would_decline", "gpu", "owner", "code", "reason", "since", "limit"});
+reports::DecisionQuestion parse_question(std::string_view query, Time now) {
+  const text::Value parameters = parameters_in(query, {"q", "bid", "would_decline", "gpu", "owner",
+                                                       "code", "reason", "since", "limit", "page"});
   const text::Field root(parameters);
 
-  Filter filter;
+  reports::DecisionQuestion question{.since = start_of(period_in(parameters), now)};
+  reports::DecisionFilter& filter = question.filter;
+  if (const auto field = root["q"]) filter.words = field.parse(reports::search_words_in);
   if (const auto field = root["bid"]) filter.bid = field.boolean();
   if (const auto field = root["would_decline"]) filter.would_decline = field.boolean();
   if (const auto field = root["gpu"]) filter.gpu = field.boolean();
@@ -89,53 +73,90 @@ Filter parse_filter(std::string_view query, Time now) {
   if (const auto field = root["code"] ? root["code"] : root["reason"]) {
     filter.code = field.parse(parse_code);
   }
-  if (const auto field = root["since"]) filter.since = now - field.parse(text::parse_duration);
-  if (const auto field = root["limit"]) filter.limit = field.integer(1);
-  return filter;
+  if (const auto field = root["limit"]) question.limit = field.integer(1);
+  if (const auto field = root["page"]) question.page = field.parse(reports::decision_cursor_in);
+  return question;
 }
 
 class Decisions final : public Feature, private Observer {
  public:
-  explicit Decisions(Context& context) : context_(context) {
+  explicit Decisions(Context& context)
+      : context_(context), latest_("decisions", context), searches_("searches", context) {
+    if (context.config().journal) path_ = context.config().journal->path;
     context.live_cluster().observe(*this);
-    context.routes().get("/v1/decisions",
-                         [this](const net::Request& request, const net::Responder& respond) {
-                           list(parse_filter(request.query, context_.now()), respond);
-                         });
+    context.routes().get("/v1/decisions", std::bind_front(&Decisions::list, this));
   }
 
  private:
-  using Shared = std::shared_ptr<const DecisionRecord>;
+  struct Searcher {
+    Searcher(std::string name, Context& context) : worker(std::move(name), context) {}
+
+    reports::DecisionSearch search;
+    ReportWorker worker;
+  };
 
   void decided(const Decided& decided) override {
-    const Shared& record = newest_first_.emplace_front(std::make_shared<const DecisionRecord>(
-        api::record_of(decided.order, decided.bid, decided.view,
-                       context_.config().settings->overcommit, decided.now, decided.took)));
+    const auto& recent = newest_first_.emplace_front(
+        std::make_shared<const reports::RecentDecision>(reports::RecentDecision{
+            api::record_of(decided.order, decided.bid, decided.view,
+                           context_.config().settings->overcommit, decided.now, decided.took),
+            reports::vendors_in(decided.order)}));
     if (log::shows(log::Level::Debug)) log_trace(decided, *context_.config().settings);
-    log::write(log::Level::Info, log_line(*record));
+    log::write(log::Level::Info, log_line(recent->record));
     if (std::ssize(newest_first_) > kMaxKept) newest_first_.pop_back();
   }
 
-  void list(const Filter& filter, const net::Responder& respond) {
-    std::vector<Shared> found;
-    for (const Shared& record : newest_first_) {
-      if (std::ssize(found) == filter.limit) break;
-      if (filter.matches(*record)) found.push_back(record);
-    }
-    auto work = [found = std::move(found)] {
-      api::Decisions all;
-      all.decisions.reserve(found.size());
-      for (const Shared& record : found) all.decisions.push_back(*record);
-      return net::json_response(api::to_json(all) + '\n');
+  void list(const net::Request& request, const net::Responder& respond) {
+    const reports::DecisionQuestion question = parse_question(request.query, context_.now());
+    // A new filter reads the whole journal, which the dashboard's polls must not wait for.
+    Searcher& searcher = question.filter == reports::DecisionFilter{} ? latest_ : searches_;
+    searcher.worker.answer(respond, [this, &searcher, question, stories = context_.chain().stories,
+                                     overcommit = context_.config().settings->overcommit] {
+      return json_of(
+          answer(searcher, question, {.stories = stories.get(), .overcommit = overcommit}));
+    });
+  }
+
+  api::Decisions answer(Searcher& searcher, const reports::DecisionQuestion& question,
+                        reports::DecisionSources sources) const {
+    sources.stop_if_asked = [&] { searcher.worker.stop_if_asked(); };
+    const auto from = [&](const journal::OrderTable* table) {
+      sources.journal = table;
+      const Time written =
+          table != nullptr && table->newest() ? table->newest()->time : Time::min();
+      sources.recent = recent_after(written, searcher.worker);
+      return searcher.search.answer(question, sources);
     };
-    const bool taken = worker_.submit(
-        [respond, work = std::move(work)] { respond(net::answer_or_problem(work)); });
-    if (!taken) respond(net::retry_later(503, "too many reports are waiting"));
+    std::string why_not = "To keep them all, set journal.path.";
+    try {
+      if (!path_.empty()) {
+        const journal::OrderTable table(path_);
+        return from(&table);
+      }
+    } catch (const InputError& error) {
+      why_not = fmt::format("The journal is left out: {}.", error.what());
+    }
+    api::Decisions recent = from(nullptr);
+    recent.notes.push_back(fmt::format(
+        "These are only the decisions since the daemon started, and at most the last {}. {}",
+        kMaxKept, why_not));
+    return recent;
+  }
+
+  // By an equal time and not an earlier one, since the clock may have been set back at a restart.
+  reports::RecentDecisions recent_after(Time written, const ReportWorker& worker) const {
+    reports::RecentDecisions recent;
+    worker.on_state_thread([&] {
+      const auto is_written = [&](const auto& each) { return each->record.time == written; };
+      recent.assign(newest_first_.begin(), std::ranges::find_if(newest_first_, is_written));
+    });
+    return recent;
   }
 
   Context& context_;
-  std::deque<Shared> newest_first_;
-  net::Worker worker_{"reports", kMaxQueuedReports};
+  std::string path_;
+  std::deque<std::shared_ptr<const reports::RecentDecision>> newest_first_;
+  Searcher latest_, searches_;
 };
 
 }  // namespace

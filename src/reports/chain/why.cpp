@@ -23,19 +23,15 @@ std::string in_utc(Time time) {
   return words;
 }
 
-std::string first_few(const std::set<std::string>& names, std::string_view separator) {
+std::string first_few(const std::set<std::string>& names) {
   const auto end = std::next(names.begin(), std::min(std::ssize(names), kMostNamesTold));
-  return fmt::format("{}{}", fmt::join(names.begin(), end, separator),
+  return fmt::format("{}{}", fmt::join(names.begin(), end, " and "),
                      end == names.end() ? "" : ", ...");
 }
 
 std::string what_was_asked(const Order& order, const api::OrderTotals& total) {
-  std::set<std::string> cards;
   std::set<std::string> classes;
   for (const Service& service : order.services) {
-    for (const Card& card : service.cards) {
-      cards.insert((card.model.empty() ? "any " : "") + describe(card));
-    }
     for (const Volume& volume : service.volumes) {
       if (volume.persistent()) classes.insert(volume.storage_class);
     }
@@ -45,10 +41,10 @@ std::string what_was_asked(const Order& order, const api::OrderTotals& total) {
                   counted(total.replicas, "replica"), total.replicas > 1 ? "a total of " : "",
                   format_cpus(total.size.cpu_millis), format_bytes(total.size.memory_bytes));
   if (total.gpus > 0) words += ", " + counted(total.gpus, "GPU");
-  if (!cards.empty()) words += " (" + first_few(cards, " or ") + ")";
+  if (total.cards) words += " (" + *total.cards + ")";
   if (!classes.empty()) {
-    words += fmt::format(", {} of {}", format_bytes(total_persistent_bytes(order)),
-                         first_few(classes, " and "));
+    words +=
+        fmt::format(", {} of {}", format_bytes(total_persistent_bytes(order)), first_few(classes));
   }
   if (total_ips(order) > 0) words += ", " + counted(total_ips(order), "IP");
   return words + fmt::format(", for at most {} {} a block.", order.max_price.str(), order.denom);

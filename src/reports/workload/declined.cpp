@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "bidgate/model/input_error.h"
+#include "bidgate/reports/demand.h"
 #include "bidgate/reports/missed.h"
 #include "bidgate/reports/workload.h"
 
@@ -87,7 +88,9 @@ void add_declined(const journal::Journal& journal, const journal::StoryStore* st
     wanting.add(answer.order.services, answer.order.owner, "declined");
   };
   journal.orders(since, visit, progress);
-  if (checks) journal.declined_checks(since, visit);
+  if (const std::int64_t older = checks ? journal.declined_checks(since, visit) : 0; older > 0) {
+    needs.note(older_checks_note(older));
+  }
   const std::int64_t missed =
       stories == nullptr ? 0 : add_leased_elsewhere(*stories, since, wanting);
   if (wanting.orders().empty()) {
