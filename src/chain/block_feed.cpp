@@ -95,7 +95,7 @@ void BlockFeed::take_block(Reply& reply, Time now) {
     akash::BlockResults block = reply.block();
     if (block.height != height) throw InputError("it is of another block");
     Ahead& ahead = ahead_.at(height);
-    if (block.events.empty() && !ahead.time) ahead.time = estimated_time(height);
+    if (block.events.empty() && !ahead.time) estimate_time(height);
     ahead.block = std::move(block);
   });
   if (!fault) return;
@@ -107,8 +107,14 @@ void BlockFeed::take_block(Reply& reply, Time now) {
 void BlockFeed::take_header(const Reply& reply) {
   std::optional<Time>& time = ahead_.at(reply.request().height).time;
   if (attempt([&] { time = akash::parse_block_time(reply.body()); })) {
-    time = estimated_time(reply.request().height);
+    estimate_time(reply.request().height);
   }
+}
+
+void BlockFeed::estimate_time(std::int64_t height) {
+  Ahead& ahead = ahead_.at(height);
+  ahead.time = estimated_time(height);
+  ahead.time_is_estimate = true;
 }
 
 // Between the last block that was read and the node's latest, which are both known.
@@ -130,6 +136,7 @@ void BlockFeed::failed_at(std::int64_t height, const Fault& fault, Time now) {
     const std::int64_t lowest = std::max(fault.lowest_height, node_->earliest_height);
     const std::int64_t next = std::max(std::min(lowest, node_->latest_height), height + 1);
     tracker_.skip_to(next);
+    leases_.note_gap(now);
     ahead_.erase(ahead_.begin(), ahead_.lower_bound(next));
     last_gap_ = next_try_ = now;
     skipping_ = true;
@@ -140,9 +147,10 @@ void BlockFeed::failed_at(std::int64_t height, const Fault& fault, Time now) {
 
 void BlockFeed::hand_over(Time now) {
   for (auto next = ahead_.begin(); next != ahead_.end(); next = ahead_.erase(next)) {
-    const auto& [asked, block, time] = next->second;
+    const auto& [asked, block, time, time_is_estimate] = next->second;
     if (next->first != tracker_.position().height + 1 || !block || !time) return;
     tracker_.read_block(*block, *time, now);
+    leases_.read_block(*block, time_is_estimate ? std::nullopt : time, now);
     events_read_ += std::ssize(block->events);
     if (block->unreadable_events > 0) last_unreadable_ = now;
     readable_since_ = block->unreadable_events == 0 && (readable_since_ || !block->events.empty());
@@ -150,6 +158,12 @@ void BlockFeed::hand_over(Time now) {
     failures_ = 0;
     skipping_ = false;
   }
+}
+
+const akash::NodeStatus* BlockFeed::node_in_step() const {
+  if (!node_ || !usable()) return nullptr;
+  const std::int64_t to_read = node_->latest_height - tracker_.position().height;
+  return to_read >= 0 && to_read <= kNearTheTip ? &*node_ : nullptr;
 }
 
 bool BlockFeed::at_tip(Time now) const {

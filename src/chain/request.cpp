@@ -6,8 +6,9 @@
 namespace bidgate::chain {
 
 std::string_view name_of(Request::Kind kind) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"status", "block", "header", "order", "bid", "provider", "audits"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"status", "block", "header", "order", "bid", "provider",
+                                       "audits", "leases", "lease", "lease_header"});
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -52,3 +52,15 @@ def test_it_notes_a_request_that_writes_or_walks_history(start_chain, method, ta
     chain = start_chain()
     assert chain.answer(method, target)[0] == 500
     assert target in chain.forbidden.pop()
+
+
+@pytest.mark.parametrize("filters, limit", [
+    ({"state": "active", "provider": RIVAL}, 100), ({"state": "closed"}, 100),
+    ({"state": "active"}, 101)])
+def test_it_notes_a_list_of_leases_that_would_cost_a_node_much(start_chain, chain_codec, filters,
+                                                               limit):
+    chain = start_chain()
+    query = chain_codec.encode(f"{MARKET}.QueryLeasesRequest",
+                               {"filters": filters, "pagination": {"limit": limit}})
+    chain.answer("GET", f"/abci_query?path=%22/{MARKET}.Query/Leases%22&data=0x{query.hex()}")
+    assert "ValueError" in chain.forbidden.pop()

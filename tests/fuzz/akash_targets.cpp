@@ -1,5 +1,6 @@
 #include <variant>
 
+#include "bidgate/akash/chain_leases.h"
 #include "bidgate/akash/chain_rpc.h"
 #include "bidgate/akash/order_json.h"
 #include "bidgate/akash/provider_status.h"
@@ -103,6 +104,8 @@ void chain_message(std::string_view input) {
   const std::string body =
       R"({"result":{"response":{"value":")" + text::base64_encode(input) + R"("}}})";
   attempt([&] { return akash::parse_bid_answer(body); });
+  attempt([&] { return akash::parse_lease_answer(body, "akash1us"); });
+  attempt([&] { return akash::parse_leases_answer(body, "akash1us"); });
   attempt([&] { return akash::parse_provider_answer(body); });
   attempt([&] { return akash::parse_audits_answer(body); });
   judge_before_hook(akash::parse_order_answer(body).group);

@@ -53,6 +53,7 @@ struct NodeStatus {
   std::int64_t latest_height = 0;
   Time latest_time;
   bool catching_up = false;
+  Time earliest_time;  // The epoch, if the node does not say.
 };
 
 struct MarketEvent {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,10 +8,20 @@
 
 #include "bidgate/chain/request.h"
 #include "bidgate/chain/tracker.h"
+#include "bidgate/model/own_leases.h"
 #include "bidgate/policy/cluster_view.h"
 #include "bidgate/policy/settings.h"
 
 namespace bidgate::chain {
+
+// How the reading of the provider's own leases goes. Bids and holds never depend on it.
+struct LeaseProgress {
+  std::optional<std::int64_t> running;  // Nothing until they have been listed.
+  std::string problem;
+};
+
+// The stored leases whose final payment is not known. It may throw InputError.
+using UnsettledLeases = std::function<std::vector<OrderId>()>;
 
 // How the following goes. Its text names no tenant or URL.
 struct Progress {
@@ -23,6 +34,7 @@ struct Progress {
   std::int64_t blocks_missed = 0;
   std::int64_t events = 0;
   Symptoms symptoms;
+  LeaseProgress leases;
 };
 
 // Feeds a Tracker from an RPC node. It says what to ask and takes the replies, so it needs no
@@ -31,7 +43,8 @@ struct Progress {
 class Follower {
  public:
   // `network` may be empty.
-  Follower(Tracker& tracker, const std::string& provider, const std::string& network, Time now);
+  Follower(Tracker& tracker, const std::string& provider, const std::string& network,
+           UnsettledLeases unsettled, Time now);
   ~Follower();
 
   // What to send now. Ask after each reply, and a few times a second.
@@ -42,6 +55,9 @@ class Follower {
   // Whether orders are waiting for a fresh view, to be explained with.
   bool wants_view() const;
   void explain(const policy::ClusterView& view, const policy::Settings& settings, Time now);
+
+  // What is new since the last call, if anything is. Its leases have no `usd_per_coin`.
+  std::optional<OwnLeaseNews> take_lease_news();
 
   Progress progress(Time now) const;
   // Why the node should not be asked anything now, or empty.

@@ -12,12 +12,23 @@ namespace bidgate::chain {
 
 // One GET of the RPC node.
 struct Request {
-  enum class Kind : std::uint8_t { Status, Block, Header, Order, Bid, Provider, Audits };
+  enum class Kind : std::uint8_t {
+    Status,
+    Block,
+    Header,
+    Order,
+    Bid,
+    Provider,
+    Audits,
+    Leases,
+    Lease,
+    LeaseHeader,
+  };
 
   Kind kind = Kind::Status;
   std::string target;
   std::int64_t height = 0;  // Of a block or a header.
-  OrderId order;            // Of an order or a bid.
+  OrderId order;            // Of an order, a bid or a lease.
   int tries = 0;            // Before this one.
 };
 

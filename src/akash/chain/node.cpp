@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "bidgate/model/input_error.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/strings.h"
 #include "bidgate/text/timestamp.h"
@@ -15,6 +16,13 @@ constexpr std::size_t kMaxNetworkBytes = 64;
 
 std::int64_t height_in(const text::Field& field) {
   return field.integer(0, kMaxHeight);
+}
+
+// A node with no first block gives Go's zero time.
+Time time_or_epoch(const text::Field& field) try {
+  return field.parse(text::parse_time);
+} catch (const InputError&) {
+  return {};
 }
 
 }  // namespace
@@ -66,7 +74,8 @@ NodeStatus parse_node_status(std::string_view body) {
           .earliest_height = earliest ? height_in(earliest) : 0,
           .latest_height = height_in(sync["latest_block_height"]),
           .latest_time = sync["latest_block_time"].parse(text::parse_time),
-          .catching_up = sync["catching_up"] && sync["catching_up"].boolean()};
+          .catching_up = sync["catching_up"] && sync["catching_up"].boolean(),
+          .earliest_time = time_or_epoch(sync["earliest_block_time"])};
 }
 
 std::string header_request(std::int64_t height) {

@@ -12,6 +12,8 @@ namespace bidgate::akash {
 
 inline constexpr std::string_view kOrderQuery = "/akash.market.v1beta5.Query/Order";
 inline constexpr std::string_view kBidQuery = "/akash.market.v1beta5.Query/Bid";
+inline constexpr std::string_view kLeaseQuery = "/akash.market.v1beta5.Query/Lease";
+inline constexpr std::string_view kLeasesQuery = "/akash.market.v1beta5.Query/Leases";
 inline constexpr std::string_view kProviderQuery = "/akash.provider.v1beta4.Query/Provider";
 inline constexpr std::string_view kAuditsQuery = "/akash.audit.v1.Query/ProviderAttributes";
 

@@ -62,11 +62,24 @@ Finding check_follower(const ChainReport& report) {
   return Finding::ok(fmt::format("following {} at block {}", progress.network, progress.height));
 }
 
+Finding check_own_leases(const chain::LeaseProgress& leases) {
+  if (!leases.problem.empty()) {
+    return Finding::warn(leases.problem +
+                         ". Earnings and the list of leases may be incomplete. Bidding goes on");
+  }
+  if (!leases.running) return Finding::ok("the provider's leases have yet to be listed");
+  return Finding::ok(
+      fmt::format("the provider's running leases on the chain: {}", *leases.running));
+}
+
 }  // namespace
 
 void monitor_chain(Context& context, const std::function<const ChainReport*()>& latest) {
   context.health().add("chain", [latest] {
     return latest() == nullptr ? Finding::off() : check_follower(*latest());
+  });
+  context.health().add("chain_leases", [latest] {
+    return latest() == nullptr ? Finding::off() : check_own_leases(latest()->progress.leases);
   });
   for (const auto& row : kSymptomChecks) {
     context.health().add(std::string(row.first), [latest, &row, &context] {
@@ -94,6 +107,12 @@ void monitor_chain(Context& context, const std::function<const ChainReport*()>& 
         if (read == Time{}) return std::vector<Sample>{};
         return std::vector<Sample>{
             {{}, std::chrono::duration<double>(context.now() - read).count()}};
+      });
+  add("bidgate_chain_leases", "The provider's leases that are running on the chain.", Gauge,
+      [](const ChainReport& report) {
+        const std::optional<std::int64_t>& running = report.progress.leases.running;
+        return running ? std::vector<Sample>{{{}, static_cast<double>(*running)}}
+                       : std::vector<Sample>{};
       });
   add("bidgate_chain_events_total", "Market events that were read.", Counter,
       one(&chain::Progress::events));

@@ -37,11 +37,12 @@ class ChainSource final : public Feature, private Observer {
 
   void follow_config() {
     if (!thread_ && on()) {
+      const auto post_report = [this, mailbox = context_.loop().mailbox()](ChainReport report) {
+        mailbox.post([this, report = std::move(report)]() mutable { take(std::move(report)); });
+      };
       thread_.emplace(
           context_.clock(), context_.copy().standby,
-          [this, mailbox = context_.loop().mailbox()](ChainReport report) {
-            mailbox.post([this, report = std::move(report)]() mutable { take(std::move(report)); });
-          });
+          ChainThread::Listeners{post_report, context_.own_leases_read, context_.unsettled_leases});
       thread_->set_sources(context_.live_cluster().sources());
       latest_.stories = thread_->first_stories();
       latest_.progress.lag = "the follower is starting";

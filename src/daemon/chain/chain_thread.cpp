@@ -26,7 +26,7 @@ struct ChainThread::Following {
   Following(ChainThread& owner, Time now)
       : chain(owner.config_->chain.value_or(config::Chain{})),
         tracker(chain.provider, owner.position_to_resume(), recall_from(owner), now),
-        follower(tracker, chain.provider, chain.network, now),
+        follower(tracker, chain.provider, chain.network, owner.listeners_.unsettled_leases, now),
         node(owner.thread_.loop(), chain.rpc_url) {
     owner.store_->stories(tracker.position().block_time - chain::Tracker::kMemory,
                           [this](const OrderStory& story) { tracker.resume(story); });
@@ -54,10 +54,10 @@ struct ChainThread::Following {
   std::set<std::shared_ptr<ChainView::LookedUp>> look_ups;
 };
 
-ChainThread::ChainThread(const Clock& clock, bool standby, std::function<void(ChainReport)> report)
+ChainThread::ChainThread(const Clock& clock, bool standby, Listeners listeners)
     : clock_(clock),
       standby_(standby),
-      report_(std::move(report)),
+      listeners_(std::move(listeners)),
       in_memory_(journal::StoryStore::for_writing("", story_limits({}))) {
   timer_.every(kStepPeriod, [this] { tick(); });
   thread_.start();
@@ -145,6 +145,7 @@ void ChainThread::tick() {
   if (!following_) return;
   if (store_ == in_memory_ && clock_.now() - tried_file_ >= kOpenAgainAfter) follow_into_file();
   step();
+  tell_of_leases();
   if (following_->tracker.unsaved() > 0 || clock_.now() - saved_ >= kSaveAtLeast) save();
   report();
 }
@@ -172,14 +173,25 @@ void ChainThread::step() {
   if (following_->tracker.has_news()) report();
 }
 
+std::optional<Decimal> ChainThread::usd_per_coin(const std::string& denom) const {
+  return policy::usd_per_coin(denom, sources_, config_->settings->pricing);
+}
+
+void ChainThread::tell_of_leases() {
+  std::optional<OwnLeaseNews> news = following_->follower.take_lease_news();
+  if (!news) return;
+  for (OwnLease& lease : news->leases) lease.usd_per_coin = usd_per_coin(lease.price.denom);
+  listeners_.leases_read(*news);
+}
+
 void ChainThread::save() {
   take_calls();
+  // First, since the blocks up to the saved position are never read again.
+  tell_of_leases();
   saved_ = clock_.now();
   try {
     following_->tracker.save(
-        [this](const std::string& denom) {
-          return policy::usd_per_coin(denom, sources_, config_->settings->pricing);
-        },
+        [this](const std::string& denom) { return usd_per_coin(denom); },
         [this](const ChainPosition& position, const std::vector<OrderStory>& stories) {
           store_->write(position, stories, saved_);
         });
@@ -191,8 +203,8 @@ void ChainThread::save() {
 }
 
 void ChainThread::report() {
-  report_({following_->follower.progress(clock_.now()), store_problem_, store_, requests_,
-           following_->tracker.take_news(), following_->follower.wants_view()});
+  listeners_.report({following_->follower.progress(clock_.now()), store_problem_, store_, requests_,
+                     following_->tracker.take_news(), following_->follower.wants_view()});
 }
 
 void ChainThread::look_up(const std::string& owner, std::uint64_t dseq, ChainView::LookedUp done) {

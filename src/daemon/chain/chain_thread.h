@@ -36,8 +36,14 @@ struct ChainReport {
 // never wait.
 class ChainThread {
  public:
-  // `report` runs on the chain's thread.
-  ChainThread(const Clock& clock, bool standby, std::function<void(ChainReport)> report);
+  // These run on the chain's thread.
+  struct Listeners {
+    std::function<void(ChainReport)> report;
+    std::function<void(const OwnLeaseNews&)> leases_read;
+    chain::UnsettledLeases unsettled_leases;
+  };
+
+  ChainThread(const Clock& clock, bool standby, Listeners listeners);
   // Saves what is left.
   ~ChainThread();
 
@@ -62,6 +68,8 @@ class ChainThread {
   void tick();
   void step();
   void take_calls();
+  std::optional<Decimal> usd_per_coin(const std::string& denom) const;
+  void tell_of_leases();
   void save();
   void report();
   void continue_look_up(const std::shared_ptr<chain::LookUp>& search,
@@ -69,7 +77,7 @@ class ChainThread {
 
   Clock clock_;
   bool standby_;
-  std::function<void(ChainReport)> report_;
+  Listeners listeners_;
   const std::shared_ptr<journal::StoryStore> in_memory_;
 
   // Calls wait here for the next step, since waking this thread would cost each bid time.

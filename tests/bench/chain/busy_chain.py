@@ -57,6 +57,10 @@ class BusyChain:
         self._answers: dict[str, tuple[str, bytes]] = {}
         self._mock = MockChain(codec, height=PLAYED - 1)
         self._mock.server.stop()
+        # Our one lease of each round, at its true heights.
+        self._won = MockChain(codec, height=EMPTY_BLOCKS)
+        self._won.server.stop()
+        self._our_price = our_price
         rng = random.Random(1)
         self.orders = [_place(self._mock, number, rng) for number in range(ORDERS)]
         self._stages = {0: self._commit()}
@@ -66,7 +70,7 @@ class BusyChain:
 
     @property
     def forbidden(self) -> list[str]:
-        return list(self._mock.forbidden)
+        return [*self._mock.forbidden, *self._won.forbidden]
 
     def answer(self, method: str, target: str) -> tuple[int, bytes]:
         route, _, argument = target[1:].partition("?height=")
@@ -116,8 +120,19 @@ class BusyChain:
         transactions: str = shapes.compact(json.loads(body)["result"]["txs_results"])
         return transactions[1:-1].encode().split(b"%d" % PLAYED)
 
+    def _catch_up_on_leases(self) -> None:
+        ours, first, self._won.height = self.orders[0], self._won.height + 1, self.height
+        for height in range(first, self._won.height + 1):
+            for dseq, until in ((height - CHOICE_AGE, 0), (height - END_AGE, height)):
+                if dseq > EMPTY_BLOCKS:
+                    self._won.old_lease(ours.wanted, self._our_price, dseq + CHOICE_AGE, until,
+                                        owner=ours.owner, dseq=dseq)
+
     def _query(self, method: str, target: str) -> tuple[str, tuple[int, bytes]]:
         path, _, data = target.partition("&data=0x")
+        if "/Lease" in path:
+            self._catch_up_on_leases()
+            return "lease", self._won.answer(method, target)
         if "market" not in path:
             return "provider", self._mock.answer(method, target)
         # The dseq follows two tags with their lengths, the owner, and its own tag.

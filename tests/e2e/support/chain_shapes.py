@@ -181,3 +181,18 @@ def group_spec(order, models, required, all_of, any_of):
                          "attributes": attributes(required)},
         "resources": [{"resource": entry, "count": count, "price": price}
                       for entry, count in entries]}
+
+
+def lease(placed):
+    """A won order's lease, with its payment."""
+    price = placed.price_of(placed.winner)
+    state = {"closed": "closed", "insufficient_funds": "overdrawn"}.get(placed.lease_state, "open")
+    return {
+        "lease": {"id": placed.bid_id(placed.winner), "state": placed.lease_state, "price": price,
+                  "created_at": str(placed.leased_height), "closed_on": str(placed.closed_height)},
+        "escrow_payment": {
+            "id": {"aid": {"scope": "deployment", "xid": f"{placed.owner}/{placed.dseq}"},
+                   "xid": f"{placed.gseq}/{placed.oseq}/{placed.winner}"},
+            "state": {"owner": placed.winner, "state": state, "rate": price,
+                      "balance": price | {"amount": f"{placed.paid - placed.withdrawn:f}"},
+                      "withdrawn": price | {"amount": str(placed.withdrawn)}}}}

@@ -6,14 +6,20 @@
     chain.bid(placed, "1.5", RIVAL)
     chain.lease(placed, RIVAL)
     chain.commit()                              # Nothing shows before its block.
+
+    old = chain.old_lease(order(gpus=1), "900", since=400)  # From before any follower's time.
+    chain.withdraw(old)                         # Settles it: `old.paid` is what it has paid.
+    chain.close(old, funds=5000)                # Its deposit ran out at that much.
 """
 
+import base64
 import collections
 import contextlib
 import copy
 import dataclasses
 import time
 import urllib.parse
+from decimal import Decimal
 
 import pytest
 
@@ -29,11 +35,14 @@ RIVAL = "akash1rkc5073z4whg5uxfg9fvnmyvhq4a6rxg28dlf3"
 AUDITOR = "akash1cknzecl60akcdtcqpyufenvp2fmkj84x8jprfz"
 ADVERTISED = {"region": "us-west", "capabilities/gpu/vendor/nvidia/model/a100": "true"}
 BLOCK_SECONDS = 6
+LONGEST_PAGE = 100
 
-# The only queries that may be sent, each a lookup by key, with its request and its response.
+# The only queries that may be sent, with the request and the response of each.
 QUERIES = {
     "/akash.market.v1beta5.Query/Order": ("QueryOrderRequest", "QueryOrderResponse"),
     "/akash.market.v1beta5.Query/Bid": ("QueryBidRequest", "QueryBidResponse"),
+    "/akash.market.v1beta5.Query/Lease": ("QueryLeaseRequest", "QueryLeaseResponse"),
+    "/akash.market.v1beta5.Query/Leases": ("QueryLeasesRequest", "QueryLeasesResponse"),
     "/akash.provider.v1beta4.Query/Provider": ("QueryProviderRequest", "QueryProviderResponse"),
     "/akash.audit.v1.Query/ProviderAttributes": ("QueryProviderAttributesRequest",
                                                  "QueryProvidersResponse"),
@@ -60,6 +69,11 @@ class ChainOrder:
     closed_bids: set = dataclasses.field(default_factory=set)
     winner: str = None
     closed: bool = False
+    leased_height: int = 0
+    closed_height: int = 0
+    lease_state: str = None
+    paid: Decimal = Decimal(0)  # As of the last settlement.
+    withdrawn: int = 0
 
     @property
     def id(self):
@@ -91,6 +105,7 @@ class MockChain:
     unseen         how many of the last blocks only /status knows of, as behind a load balancer.
     event_version  of the market's events from now on.
     query_code     if not 0, every query fails with it: 6 after an upgrade, 22 for not found.
+    failing_kinds  if not empty, only these queries do, such as {"Leases"}.
     """
 
     def __init__(self, codec, network="akashnet-2", height=1000, ago=0, certificate=None):
@@ -99,6 +114,7 @@ class MockChain:
         self.requests, self.forbidden, self.orders = [], [], []
         self.catching_up, self.earliest, self.keeps_results, self.unrun = False, 1, True, 0
         self.event_version, self.query_code, self.unseen = "v1", 0, 0
+        self.failing_kinds = set()
         self._codec = codec
         self._start = (height, time.time() - ago)
         self._times, self._results = {}, {}
@@ -153,14 +169,40 @@ class MockChain:
 
     def lease(self, placed, provider=US):
         assert not placed.winner and not placed.closed
-        placed.winner = provider
+        placed.winner, placed.lease_state = provider, "active"
+        placed.leased_height = self.height + 1
         self._send(placed, "market.v1beta5.MsgCreateLease", placed.owner, self._event(
             "LeaseCreated", id=placed.bid_id(provider), price=placed.price_of(provider)))
 
-    def close(self, placed):
-        """The tenant closes the deployment, and with it any lease."""
+    def old_lease(self, wanted, price, since, until=0, provider=US, owner=OWNER, dseq=None):
+        """A lease between two heights, or still running. No block has its events."""
+        placed = ChainOrder(owner, dseq or 4200 + len(self.orders), 1, 1, wanted, (),
+                            shapes.group_spec(wanted, (), {}, (), ()), since,
+                            {provider: Bid(str(price), None)}, winner=provider,
+                            leased_height=since, lease_state="active")
+        if until:
+            placed.closed, placed.closed_height, placed.lease_state = True, until, "closed"
+            self._settle(placed, until)
+        self.orders.append(placed)
+        self._publish(placed)
+        return placed
+
+    def withdraw(self, placed):
+        """The provider takes what is due. No event tells of it."""
+        self._settle(placed, self.height + 1)
+        self._send(placed, "market.v1beta5.MsgWithdrawLease", placed.winner)
+
+    def reclaim(self, placed):
+        """The provider gives notice. The lease runs and pays until it is closed."""
+        placed.lease_state = "reclaiming"
+        self._send(placed, "market.v1beta5.MsgLeaseStartReclaim", placed.winner, shapes.event(
+            "akash.market.v1.EventLeaseReclaimStarted",
+            id=shapes.compact(placed.bid_id(placed.winner) | {"bseq": 0})))
+
+    def close(self, placed, funds=None):
+        """The deployment closes, and with it any lease, which pays at most `funds` in all."""
         self._send(placed, "deployment.v1beta4.MsgCloseDeployment", placed.owner,
-                   *self._close(placed))
+                   *self._close(placed, funds))
 
     def close_lease(self, placed):
         """The tenant closes only the lease. Returns the group's next order."""
@@ -192,8 +234,7 @@ class MockChain:
     def commit(self, blocks=1, ago=0):
         """The first block has what was sent since the last. Returns the new height."""
         for placed in self._changed:
-            self._state[shapes.compact(placed.id)] = dataclasses.replace(
-                placed, bids=dict(placed.bids), closed_bids=set(placed.closed_bids))
+            self._publish(placed)
         for height in range(self.height + 1, self.height + 1 + blocks):
             self._times[height] = max(time.time() - ago, self.time_of(height - 1) + 0.001)
             self._results[height] = shapes.block_results(height, self._transactions)
@@ -238,13 +279,27 @@ class MockChain:
         self._changed.append(placed)
         self._transactions.append(shapes.transaction(f"/akash.{message}", sender, events))
 
-    def _close(self, placed):
-        placed.closed = True
+    def _publish(self, placed):
+        self._state[shapes.compact(placed.id)] = dataclasses.replace(
+            placed, bids=dict(placed.bids), closed_bids=set(placed.closed_bids))
+
+    def _settle(self, placed, height, funds=None):
+        """Says whether the funds were enough. Only whole coins can be withdrawn."""
+        due = Decimal(placed.bids[placed.winner].price) * (height - placed.leased_height)
+        placed.paid = due if funds is None else min(due, Decimal(funds))
+        placed.withdrawn = int(placed.paid)
+        return placed.paid == due
+
+    def _close(self, placed, funds=None):
+        placed.closed, placed.closed_height = True, self.height + 1
         events = [self._event("OrderClosed", id=placed.id)]
         if placed.winner:
+            in_full = self._settle(placed, placed.closed_height, funds)
+            placed.lease_state = "closed" if in_full else "insufficient_funds"
+            reason = "owner" if in_full else "reason_insufficient_funds"
             won = placed.bid_id(placed.winner)
             events += [self._event("BidClosed", id=won),
-                       self._event("LeaseClosed", id=won, reason="lease_closed_owner")]
+                       self._event("LeaseClosed", id=won, reason=f"lease_closed_{reason}")]
         return events
 
     def _block(self, kind, height):
@@ -271,8 +326,10 @@ class MockChain:
         asked = self._codec.decode(request, data)
         self.requests.append(Request(kind, asked))
         found = {"Order": self._find_order, "Bid": self._find_bid, "Provider": self._find_provider,
-                 "ProviderAttributes": self._find_audits}[kind](asked)
-        if code := self.query_code or (0 if found else 22):
+                 "ProviderAttributes": self._find_audits, "Lease": self._find_lease,
+                 "Leases": self._list_leases}[kind](asked)
+        fault = self.query_code if kind in (self.failing_kinds or {kind}) else 0
+        if code := fault or (0 if found else 22):
             log = {6: "unknown query path: unknown request",
                    22: "rpc error: code = NotFound desc = not found: key not found"}
             return shapes.query_result(self.height, code=code, log=log.get(code, "invalid request"))
@@ -301,6 +358,27 @@ class MockChain:
         return {"bid": {"id": asked["id"], "state": state, "price": placed.price_of(provider),
                         "created_at": str(placed.created_height), "resources_offer": offers},
                 "escrow_account": {"state": {"owner": provider, "state": "open"}}}
+
+    def _find_lease(self, asked):
+        order_id = dict(asked["id"])
+        provider = order_id.pop("provider")
+        placed = self._state.get(shapes.compact(order_id))
+        return shapes.lease(placed) if placed and placed.winner == provider else None
+
+    def _list_leases(self, asked):
+        """With any other filter, a real node may walk through closed leases to fill a page."""
+        page = asked["pagination"]
+        if asked["filters"] not in ({"state": "active"}, {"state": "reclaiming"}):
+            raise ValueError("only running leases may be listed, and only by state")
+        if set(page) - {"key", "limit"} or int(page["limit"]) > LONGEST_PAGE:
+            raise ValueError("a page must be short, and found by its key")
+        start, limit = base64.b64decode(page.get("key", "")).decode(), int(page["limit"])
+        listed = sorted((key, placed) for key, placed in list(self._state.items())
+                        if placed.lease_state == asked["filters"]["state"] and key >= start)
+        next_key = listed[limit][0] if len(listed) > limit else ""
+        return {"leases": [shapes.lease(placed) for _, placed in listed[:limit]],
+                "pagination": {"next_key": base64.b64encode(next_key.encode()).decode(),
+                               "total": str(len(listed[:limit]))}}
 
     def _find_provider(self, asked):
         if asked["owner"] == US and self.attributes is not None:

@@ -67,4 +67,30 @@ inline constexpr std::string_view kBidQueryHex =
 inline constexpr std::string_view kProviderQueryHex = "0a08616b617368317573";
 inline constexpr std::string_view kAuditsQueryHex = "0a08616b617368317573";
 
+// Leases of akash1us at 12.5 uact from height 4200, with 1000 withdrawn, a balance of 0.75, and 7
+// that the deposit did not cover.
+inline constexpr std::string_view kLeaseOutOfFunds =
+    "Ck8KJwoMYWthc2gxdGVuYW50EP///////////wEYAiADKghha2FzaDF1cxACGhwKBHVhY3QSFDEyNTAwMDAwMDAwMDAw"
+    "MDAwMDAwIOggKLkhEnMScQoIYWthc2gxdXMQARocCgR1YWN0EhQxMjUwMDAwMDAwMDAwMDAwMDAwMCIaCgR1YWN0EhI3"
+    "NTAwMDAwMDAwMDAwMDAwMDAqGwoEdWFjdBITNzAwMDAwMDAwMDAwMDAwMDAwMDIMCgR1YWN0EgQxMDAw";
+inline constexpr std::string_view kLeasePaidInAkt =
+    "CkwKJwoMYWthc2gxdGVuYW50EP///////////wEYAiADKghha2FzaDF1cxABGhwKBHVhY3QSFDEyNTAwMDAwMDAwMDAw"
+    "MDAwMDAwIOggEnMScQoIYWthc2gxdXMQARocCgR1YWN0EhQxMjUwMDAwMDAwMDAwMDAwMDAwMCIaCgR1YWN0EhI3NTAw"
+    "MDAwMDAwMDAwMDAwMDAqGwoEdWFjdBITNzAwMDAwMDAwMDAwMDAwMDAwMDIMCgR1YWt0EgQxMDAw";
+inline constexpr std::string_view kLeaseClosedBeforeItBegan =
+    "Ck8KJwoMYWthc2gxdGVuYW50EP///////////wEYAiADKghha2FzaDF1cxADGhwKBHVhY3QSFDEyNTAwMDAwMDAwMDAw"
+    "MDAwMDAwIOggKOcg";
+// A rival's at 10^21, then one that is being reclaimed from AKASH1TENANT. The next key is 00 ff.
+inline constexpr std::string_view kLeasePage =
+    "CmUKYwoqCgxha2FzaDF0ZW5hbnQQ////////////ARgCIAMqC2FrYXNoMXJpdmFsEAEaMAoEdWFjdBIoMTAwMDAwMDAw"
+    "MDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMDAwMCDoIArDAQpMCicKDEFLQVNIMVRFTkFOVBD///////////8BGAIg"
+    "AyoIYWthc2gxdXMQBBocCgR1YWN0EhQxMjUwMDAwMDAwMDAwMDAwMDAwMCDoIBJzEnEKCGFrYXNoMXVzEAEaHAoEdWFj"
+    "dBIUMTI1MDAwMDAwMDAwMDAwMDAwMDAiGgoEdWFjdBISNzUwMDAwMDAwMDAwMDAwMDAwKhsKBHVhY3QSEzcwMDAwMDAw"
+    "MDAwMDAwMDAwMDAyDAoEdWFjdBIEMTAwMBIGCgIA/xAC";
+
+// For 100 active leases, and for 100 that are being reclaimed from the key 00 ff.
+inline constexpr std::string_view kFirstPageQueryHex = "0a08320661637469766512021864";
+inline constexpr std::string_view kLaterPageQueryHex =
+    "0a0c320a7265636c61696d696e6712060a0200ff1864";
+
 }  // namespace bidgate::akash::encoded

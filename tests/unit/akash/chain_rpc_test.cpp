@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bidgate/akash/chain_leases.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/text/base64.h"
 #include "bidgate/text/timestamp.h"
@@ -58,6 +59,47 @@ TEST_CASE("queries are the bytes that Akash's library sends") {
         request("provider.v1beta4.Query/Provider", encoded::kProviderQueryHex));
   CHECK(audits_request("akash1us") ==
         request("audit.v1.Query/ProviderAttributes", encoded::kAuditsQueryHex));
+  CHECK(lease_request(id, "akash1us") ==
+        request("market.v1beta5.Query/Lease", encoded::kBidQueryHex));
+  CHECK(leases_request(RunningState::Active, "") ==
+        request("market.v1beta5.Query/Leases", encoded::kFirstPageQueryHex));
+  CHECK(leases_request(RunningState::Reclaiming, {'\0', '\xff'}) ==
+        request("market.v1beta5.Query/Leases", encoded::kLaterPageQueryHex));
+}
+
+TEST_CASE("a lease has paid what was withdrawn and its balance, and not what it owes") {
+  const auto read = [](std::string_view bytes) {
+    return parse_lease_answer(answer_with(bytes), "akash1us").leases.at(0);
+  };
+  CHECK(read(encoded::kLeaseOutOfFunds) == OwnLease{{"akash1tenant", {UINT64_MAX, 2, 3}},
+                                                    {"uact", Decimal::parse("12.5")},
+                                                    4200,
+                                                    4281,
+                                                    Decimal::parse("1000.75")});
+  CHECK(!read(encoded::kLeasePaidInAkt).paid);
+  CHECK_THROWS_WITH(read(encoded::kLeaseClosedBeforeItBegan), ContainsSubstring("impossible"));
+  CHECK_THROWS_AS(read(""), InputError);
+  CHECK_THROWS_AS(parse_lease_answer(answer_with(encoded::kLeaseOutOfFunds), "akash1rival"),
+                  InputError);
+}
+
+TEST_CASE("a page of leases gives ours, whatever is in the others") {
+  const LeasesAnswer page = parse_leases_answer(answer_with(encoded::kLeasePage), "akash1us");
+  CHECK(page.leases == std::vector<OwnLease>{{{"akash1tenant", {UINT64_MAX, 2, 3}},
+                                              {"uact", Decimal::parse("12.5")},
+                                              4200,
+                                              0,
+                                              Decimal::parse("1000.75")}});
+  CHECK(page.next_key == std::string{'\0', '\xff'});
+  CHECK(parse_leases_answer(answer_with(""), "akash1us").next_key.empty());
+
+  std::string too_many;
+  for (int each = 0; each <= kLeasesPerPage; ++each) too_many += protobuf_field(1, "");
+  const std::string long_key = protobuf_field(2, protobuf_field(1, std::string(3000, 'k')));
+  for (const std::string& bytes : {too_many, long_key}) {
+    CHECK_THROWS_AS(parse_leases_answer(answer_with(text::base64_encode(bytes)), "akash1us"),
+                    InputError);
+  }
 }
 
 TEST_CASE("a node that is catching up says so, and its network's name stays text") {
