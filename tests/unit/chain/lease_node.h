@@ -33,8 +33,9 @@ class LeaseNode {
     bool reclaiming = false;
   };
 
+  // Uneven, so that an estimate shows.
   static Time time_of(std::int64_t block) {
-    return Time{} + std::chrono::hours(500'000) + block * kPeriod;
+    return Time{} + std::chrono::hours(500'000) + block * kPeriod + std::chrono::seconds(block % 2);
   }
 
   // These happen in the next block, unless a lease is given its start. It returns the dseq.

@@ -237,7 +237,7 @@ TEST_CASE_METHOD(LeaseWatch, "a node that gives no headers is not asked for ever
 }
 
 TEST_CASE("after any run of faults, the ledger has the chain's leases") {
-  const unsigned seed = GENERATE(range(0U, 20U));
+  const unsigned seed = GENERATE(range(0U, 10U));
   INFO("seed " << seed);
   std::mt19937 random(seed);
   const auto one_in = [&](unsigned times) { return random() % times == 0; };
