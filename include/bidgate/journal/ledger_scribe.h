@@ -42,6 +42,7 @@ class LedgerScribe {
 
   // For every second or so.
   void tick(const policy::ClusterView& view, Time now);
+  bool has_seen_cluster() const { return trusted_until_ != Time{}; }
   bool has_leases_to_tell() const { return sweep_ || !changed_.empty(); }
   // Tells a few of them, or else the time that has been watched, and then returns false.
   bool tell_more();

@@ -64,6 +64,8 @@ class LedgerKeeper final : public Feature, private Observer {
   void applying(const cluster::Event& event, Time now) override { scribe_.applying(event, now); }
   void applied(const cluster::Event& event, bool changed, Time now) override {
     scribe_.applied(event, changed, now);
+    if (!scribe_.has_seen_cluster() && std::holds_alternative<cluster::Fresh>(event))
+      context_.loop().post([this] { tick(); });
   }
   void decided(const Decided& decided) override { scribe_.decided(decided.bid); }
   void outcome(const cluster::Outcome& outcome, Time /*now*/) override { scribe_.outcome(outcome); }

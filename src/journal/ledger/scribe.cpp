@@ -68,15 +68,14 @@ void LedgerScribe::tick(const policy::ClusterView& view, Time now) {
   if (ledger_.take_gap()) sweep_.emplace();
   const bool trusted = view.doubt.empty();
   if (trusted) trusted_until_ = now;
-  in_doubt_ = !trusted && trusted_until_ != Time{};
+  in_doubt_ = !trusted && has_seen_cluster();
   meter_.sample(trusted ? std::optional(gpus_in(view)) : std::nullopt, now);
 }
 
 bool LedgerScribe::tell_more() {
   if (ledger_.take_gap()) sweep_.emplace();
   // Before the first lists, leases would seem to have ended, or to have no pods.
-  const bool listed = trusted_until_ != Time{};
-  if (!listed) return false;
+  if (!has_seen_cluster()) return false;
   if (sweep_) {
     tell_range();
     return true;

@@ -50,7 +50,7 @@ CREATE TABLE leases (
   body BLOB NOT NULL);
 CREATE INDEX leases_by_dseq ON leases (owner, dseq);
 CREATE INDEX leases_by_name ON leases (owner, namespace);
-CREATE INDEX running_leases ON leases (seq) WHERE over_us = 0;
+CREATE INDEX leases_by_end ON leases (over_us);
 CREATE INDEX unsettled_leases ON leases (in_cluster, seq DESC) WHERE unsettled;
 )"};
   return kKind;
@@ -87,7 +87,7 @@ void LedgerTables::erase(const LeaseRow& row) {
 bool LedgerTables::erase_some_that_are_over() {
   return database_.change(
              "DELETE FROM leases WHERE seq IN "
-             "(SELECT seq FROM leases WHERE over_us != 0 ORDER BY over_us LIMIT ?)",
+             "(SELECT seq FROM leases WHERE over_us > 0 ORDER BY over_us LIMIT ?)",
              kLeasesInAPage) > 0;
 }
 
@@ -127,7 +127,7 @@ std::vector<LeaseRow> LedgerTables::by_owner_after(const LeaseRow& last, Time si
 
 std::vector<LeaseRow> LedgerTables::running_after(std::int64_t seq) {
   return rows_in(
-      database_.query("SELECT seq, owner, namespace, body FROM leases INDEXED BY running_leases "
+      database_.query("SELECT seq, owner, namespace, body FROM leases "
                       "WHERE over_us = 0 AND seq > ? ORDER BY seq LIMIT ?",
                       seq, kLeasesInAPage));
 }

@@ -139,7 +139,8 @@ class Quarter {
           service.count * (service.cpu_millis / 1000 * rates_.cpu + rates_.memory));
       if (service.gpus > 0) leased_[service.cards.front().model] += service.gpus;
     }
-    tenancy.running = running_as(fmt::format("lease{}", ++dseq_), tenancy.order, now(), dseq_);
+    ++dseq_;
+    tenancy.running = running_as(fmt::format("lease{}", dseq_), tenancy.order, now(), dseq_);
     tenancy.price = static_cast<std::int64_t>(tenancy.usd_per_month * 2.3) + pick(1, 50);
     const int steps = pick(0, 3) == 0 ? pick(1, 30) : pick(30, 25 * kStepsADay);
     tenancy.last_step = step_ + steps;
