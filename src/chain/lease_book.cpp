@@ -8,6 +8,7 @@ namespace {
 // No event tells of a withdrawal, and the provider's chart makes one each hour.
 constexpr Duration kCensusPeriod = std::chrono::hours(1);
 constexpr Duration kCensusPeriodWithoutEvents = std::chrono::minutes(5);
+constexpr std::size_t kMaxLeasesInDoubt = 10'000;
 
 }  // namespace
 
@@ -30,7 +31,10 @@ void LeaseBook::read_event(const akash::MarketEvent& event, std::int64_t height,
   last_change_ = std::max(last_change_, height);
   const auto known = leases_.find(event.order);
   const bool closes = event.kind == akash::MarketEvent::Kind::LeaseClosed;
-  if (closes) doubt(event.order);
+  if (closes) {
+    doubt(event.order);
+    unkept_.erase(event.order);
+  }
   // Its event names neither its price nor its start.
   if (closes && known == leases_.end()) return;
 
@@ -56,11 +60,13 @@ void LeaseBook::begin_census(Time now) {
 
 void LeaseBook::end_census(std::vector<OrderId> unsettled) {
   counted_ = true;
+  unkept_.erase_before(census_);
   for (const auto& [id, known] : leases_) {
     if (known.closed_height == 0 && known.census != census_) doubt(id);
   }
   for (OrderId& id : unsettled) {
-    if (!leases_.contains(id)) doubt(std::move(id));
+    if (leases_.contains(id) || unkept_.contains(id) || asked_in_vain_.contains(id)) continue;
+    doubt(std::move(id));
   }
 }
 
@@ -72,6 +78,7 @@ void LeaseBook::read_lease(const OwnLease& lease) {
   if (closed_before != 0 && lease.closed_height == 0) return;
   in_doubt_.erase(lease.id);
   last_change_ = std::max(last_change_, lease.closed_height);
+  if (lease.closed_height != 0 && !lease.paid) asked_in_vain_.put(lease.id, census_);
   if (!tell(lease)) return;
   if (is_new) untimed_.emplace(lease.created_height, lease.id);
   if (lease.closed_height != closed_before) untimed_.emplace(lease.closed_height, lease.id);
@@ -92,7 +99,9 @@ void LeaseBook::read_time(const Untimed& asked, std::optional<BlockTime> block) 
 // Says whether there is room to remember it too.
 bool LeaseBook::tell(const OwnLease& lease) {
   news_.insert_or_assign(lease.id, lease);
-  if (leases_.size() >= kMaxLeases && !leases_.contains(lease.id)) return false;
+  const bool has_room = leases_.size() < kMaxLeases || leases_.contains(lease.id);
+  !has_room&& lease.closed_height == 0 ? unkept_.put(lease.id, census_) : unkept_.erase(lease.id);
+  if (!has_room) return false;
   const auto [known, is_new] = leases_.try_emplace(lease.id);
   if (!is_new && known->second.closed_height == 0) --running_;
   if (lease.closed_height == 0) ++running_;
@@ -102,7 +111,7 @@ bool LeaseBook::tell(const OwnLease& lease) {
 
 // One that finds no room is still unsettled at the next census.
 void LeaseBook::doubt(OrderId id) {
-  if (in_doubt_.size() < kMaxLeases) in_doubt_.insert(std::move(id));
+  if (in_doubt_.size() < kMaxLeasesInDoubt) in_doubt_.insert(std::move(id));
 }
 
 void LeaseBook::forget_if_done(const OrderId& id) {
@@ -116,6 +125,7 @@ void LeaseBook::forget_if_done(const OrderId& id) {
 
 void LeaseBook::forget(const OrderId& id) {
   in_doubt_.erase(id);
+  asked_in_vain_.put(id, census_);
   const auto known = leases_.extract(id);
   if (known && known.mapped().closed_height == 0) --running_;
 }
@@ -126,7 +136,7 @@ OwnLease LeaseBook::lease_of(const Leases::value_type& known) {
 }
 
 std::optional<std::int64_t> LeaseBook::running() const {
-  return counted_ ? std::optional(running_) : std::nullopt;
+  return counted_ ? std::optional(running_ + unkept_.size()) : std::nullopt;
 }
 
 OwnLeaseNews LeaseBook::take_news() {

@@ -11,6 +11,7 @@
 
 #include "bidgate/akash/chain_rpc.h"
 #include "bidgate/model/own_leases.h"
+#include "hashed_leases.h"
 
 namespace bidgate::chain {
 
@@ -20,10 +21,11 @@ namespace bidgate::chain {
 //                                 └── missing from a census ── a look-up ─────────┘
 //
 // A census lists all running leases. Events alone open and close a lease, so that goes on while
-// queries fail.
+// queries fail. Past kMaxLeases, a running lease is still told and counted, but only a hash of it
+// is kept: its close then needs the look-up, and its start is not timed.
 class LeaseBook {
  public:
-  static constexpr std::size_t kMaxLeases = 50'000;
+  static constexpr std::size_t kMaxLeases = 5'000;
   // A height, and the lease that began or closed there.
   using Untimed = std::pair<std::int64_t, OrderId>;
 
@@ -40,7 +42,7 @@ class LeaseBook {
 
   // From a census or a look-up.
   void read_lease(const OwnLease& lease);
-  // The chain has no such lease.
+  // The chain has no such lease, so no census puts it in doubt again.
   void forget(const OrderId& id);
   // Ends the wait for that height's time. `block` is it, another that helps to estimate it, or
   // none.
@@ -76,7 +78,9 @@ class LeaseBook {
 
   std::string provider_;
   Leases leases_;
-  std::int64_t running_ = 0;
+  std::int64_t running_ = 0;  // Of those.
+  HashedLeases unkept_;       // The other running leases.
+  HashedLeases asked_in_vain_;
   std::set<OrderId> in_doubt_;
   std::set<Untimed> untimed_;
   std::int64_t last_change_ = 0;

@@ -42,8 +42,8 @@ void LeaseQueries::add_request(std::vector<Request>& requests, const akash::Node
                                Time now) {
   if (under_way_ || now < next_request_) return;
   if (!first_height_) first_height_ = node.latest_height;
-  std::optional<Request> request = look_up_request(now);
-  if (!request) request = page_request(now);
+  std::optional<Request> request = page_request(now);
+  if (!request) request = look_up_request(now);
   if (!request) request = header_request(node, now);
   if (!request) return;
   under_way_ = true;

@@ -223,9 +223,31 @@ TEST_CASE_METHOD(LeaseWatch, "an owner may be spelled in capitals on the chain")
 
 TEST_CASE_METHOD(LeaseWatch, "a stored lease that the chain lacks is given up on") {
   ledger[99] = {{"akash1tenant", {99, 1, 1}}};
-  run(20);
+  steps_a_block = 1;
+  run(620);
+  CHECK(node.asked[Request::Kind::Leases] == 4);
   CHECK(node.asked[Request::Kind::Lease] == 4);
   check_against_the_chain();
+}
+
+TEST_CASE_METHOD(LeaseWatch,
+                 "leases past the number that is kept are still told, counted and closed") {
+  constexpr std::int64_t kLeases = 5050;
+  for (int each = 0; each < kLeases; ++each) node.open(5, 10);
+  node.earliest = node.height;
+  steps_a_block = 60;
+  run(1);
+  CHECK(std::ssize(ledger) == kLeases);
+  CHECK(progress().leases.running == kLeases);
+
+  node.close(kLeases);
+  run(1);
+  node.close(kLeases - 1);
+  node.earliest = node.height += 5;
+  run(2);
+  CHECK(progress().leases.running == kLeases - 2);
+  CHECK((ledger.at(kLeases).paid > Decimal() && ledger.at(kLeases - 1).paid > Decimal()));
+  CHECK(node.asked[Request::Kind::Lease] == 2);
 }
 
 TEST_CASE_METHOD(LeaseWatch, "a node that gives no headers is not asked for ever") {
