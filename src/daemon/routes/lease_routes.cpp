@@ -1,9 +1,0 @@
-#include "bidgate/daemon/context.h"
-
-namespace bidgate::daemon {
-
-std::unique_ptr<Feature> start_lease_routes(Context& /*context*/) {
-  return nullptr;
-}
-
-}  // namespace bidgate::daemon
