@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "bidgate/api/troubles.h"
 #include "bidgate/model/draft.h"
 #include "bidgate/model/input_error.h"
 #include "bidgate/policy/contracts.h"
@@ -67,10 +68,50 @@ NodeAccount node_account(const NodeView& node, const Hardware& hardware,
   if (!hardware.architecture.empty()) row.architecture = hardware.architecture;
   const std::int64_t unlabelled = node.eligible() ? policy::unlabelled_gpus(node, hardware) : 0;
   if (unlabelled > 0) row.unlabelled_gpus = unlabelled;
+  row.troubles = troubles_of(node, hardware);
   for (const auto& [card, count] : hardware.cards) {
     row.cards.push_back({card.vendor, card.model, card.ram, card.interface, count});
   }
   return row;
+}
+
+std::vector<StorageClass> storage_classes_of(const policy::ClusterView& view) {
+  std::map<std::string_view, StorageClass> by_name;
+  for (const NodeView& node : view.nodes) {
+    if (node.exclusion == Exclusion::Absent) continue;
+    for (const std::string& name : view.hardware[node.hardware].storage_classes) {
+      by_name[name].nodes += node.eligible() ? 1 : 0;
+    }
+  }
+  const auto& listed = view.sources.storage_bytes;
+  if (listed.value) {
+    for (const auto& [name, bytes] : *listed.value) by_name[name].free_bytes = bytes;
+  }
+  std::vector<StorageClass> classes;
+  for (auto& [name, row] : by_name) {
+    row.name = name;
+    if (!Volume{row.name}.persistent()) continue;
+    if (row.nodes == 0) {
+      row.trouble = "no eligible node is labelled for it";
+    } else if (listed.stale) {
+      row.trouble = "the provider's status is missing or out of date";
+    } else if (listed.value && !row.free_bytes) {
+      row.trouble = "the provider does not list it: its StorageClass may lack akash.network=true";
+    }
+    classes.push_back(std::move(row));
+  }
+  return classes;
+}
+
+std::optional<std::string> why_not_bidding(const policy::ClusterView& view,
+                                           const policy::Settings& settings) {
+  if (settings.mode == policy::Mode::Paused) return "paused: every order is declined";
+  if (!view.doubt.empty()) {
+    // Observe mode bids without a view.
+    return settings.mode == policy::Mode::Observe ? std::nullopt : std::optional(view.doubt);
+  }
+  const std::optional<Standstill> standstill = standstill_of(view, settings);
+  return standstill ? std::optional(standstill->why) : std::nullopt;
 }
 
 [[noreturn]] void refuse_as_too_large(const std::string& kind, const std::string& name) {
@@ -95,6 +136,24 @@ Account& Account::operator+=(const Account& other) {
   idle_gpus += other.idle_gpus;
   stranded_gpus.value += other.stranded_gpus.value;
   return *this;
+}
+
+Parts& Parts::operator+=(const Parts& other) {
+  for (Resources Parts::* part : {&Parts::used, &Parts::held, &Parts::reserved, &Parts::open}) {
+    this->*part += other.*part;
+  }
+  return *this;
+}
+
+Parts parts_of(const Account& account) {
+  Resources left = account.allocatable;
+  const auto take = [&](const Resources& wanted) {
+    const Resources taken = wanted.at_most(left);
+    left -= taken;
+    return taken;
+  };
+  return {take(account.used), take(account.pending) + take(account.held),
+          take(account.reserved) + take(account.headroom), left};
 }
 
 Account account_of(const NodeView& node, const policy::Rooms& rooms) {
@@ -134,12 +193,19 @@ Inventory inventory_of(const policy::ClusterView& view, const policy::Settings& 
   std::ranges::sort(nodes, {}, &NodeView::name);
   inventory.nodes.reserve(nodes.size());
   for (const NodeView* node : nodes) {
-    inventory.nodes.push_back(node_account(*node, view.hardware[node->hardware], rooms));
-    ++inventory.totals.nodes;
+    const Hardware& hardware = view.hardware[node->hardware];
+    const NodeAccount& row = inventory.nodes.emplace_back(node_account(*node, hardware, rooms));
+    Totals& totals = inventory.totals;
+    ++totals.nodes;
+    if (!row.troubles.empty()) ++totals.troubled_nodes;
     if (!node->eligible()) continue;
-    ++inventory.totals.eligible_nodes;
-    inventory.totals.account += inventory.nodes.back().account;
+    ++totals.eligible_nodes;
+    if (takes_leases(*node, hardware, rooms, settings.mode)) ++totals.nodes_taking_leases;
+    totals.account += row.account;
+    totals.parts += parts_of(row.account);
   }
+  inventory.storage_classes = storage_classes_of(view);
+  inventory.why_not_bidding = why_not_bidding(view, settings);
   return inventory;
 }
 

@@ -1,6 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "bidgate/api/inventory.h"
@@ -19,6 +21,7 @@ struct StatusOptions {
 };
 
 using api::Account;
+using api::Parts;
 
 constexpr std::size_t kNodeBarWidth = 16;
 
@@ -26,49 +29,101 @@ struct Segment {
   char mark;
   Colour colour;
   std::string_view meaning;
-  std::array<Resources Account::*, 2> parts;  // Those that add up to it.
+  Resources Parts::* part;
 };
 
-constexpr std::array kSegments{
-    Segment{'#', Colour::Blue, "used", {&Account::used, &Account::pending}},
-    Segment{'+', Colour::Yellow, "held", {&Account::held}},
-    Segment{'~', Colour::Green, "reserved", {&Account::reserved, &Account::headroom}}};
+constexpr std::array kSegments{Segment{'#', Colour::Blue, "used", &Parts::used},
+                               Segment{'+', Colour::Yellow, "held", &Parts::held},
+                               Segment{'~', Colour::Green, "reserved", &Parts::reserved}};
+
+// "16/64"
+std::string used_of(const Account& account, Resource resource) {
+  return fmt::format("{}/{}", format_amount(resource, account.used[resource]),
+                     format_amount(resource, account.allocatable[resource]));
+}
 
 // "[####+~~~~.......] 16/64"
-Cell usage(const Account& account, Resource resource) {
+Cell usage(const Account& account, const Parts& parts, Resource resource) {
   const std::int64_t whole = account.allocatable[resource];
   if (whole == 0) return {};
   Cell cell("[");
   double sum = 0;
   std::size_t drawn = 0;
   for (const Segment& segment : kSegments) {
-    for (const auto part : segment.parts) {
-      if (part != nullptr) sum += static_cast<double>((account.*part)[resource]);
-    }
+    sum += static_cast<double>((parts.*segment.part)[resource]);
     const double filled = std::min(sum / static_cast<double>(whole), 1.0);
     const auto end = static_cast<std::size_t>(std::round(filled * kNodeBarWidth));
     cell.append(std::string(end - drawn, segment.mark), segment.colour);
     drawn = end;
   }
   return cell.append(std::string(kNodeBarWidth - drawn, '.'), Colour::Dim)
-      .append(fmt::format("] {}/{}", format_amount(resource, account.used[resource]),
-                          format_amount(resource, whole)));
+      .append("] " + used_of(account, resource));
 }
 
-std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node) {
+std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node, const Parts& parts) {
   const Account& account = node.account;
-  Cell gpus = usage(account, Resource::Gpu);
+  Cell gpus = usage(account, parts, Resource::Gpu);
   for (const api::Cards& cards : node.cards) gpus.append(" " + cards.model);
   Cell remarks;
   const auto remark = [&](const std::string& words, Colour colour) {
     remarks.append(remarks.width() > 0 ? ", " : "").append(words, colour);
   };
   if (node.excluded) remark("excluded: " + *node.excluded, Colour::Red);
+  for (const api::Reason& trouble : node.troubles) {
+    if (trouble.code != node.excluded) remark(trouble.code, Colour::Red);
+  }
   if (account.idle_gpus > 0) remark(fmt::format("{} idle", account.idle_gpus), Colour::None);
   if (const double stranded = account.stranded_gpus.value; stranded > 0) {
     remark(fmt::format("{} stranded", stranded), Colour::Red);
   }
-  return {name, usage(account, Resource::Cpu), usage(account, Resource::Memory), gpus, remarks};
+  return {name,
+          usage(account, parts, Resource::Cpu),
+          usage(account, parts, Resource::Memory),
+          used_of(account, Resource::EphemeralStorage),
+          gpus,
+          remarks};
+}
+
+// An older daemon sends no parts.
+Parts total_parts(const api::Inventory& inventory) {
+  const Parts& sent = inventory.totals.parts;
+  const bool lacking = sent.used == Resources{} && sent.open == Resources{};
+  return lacking ? api::parts_of(inventory.totals.account) : sent;
+}
+
+void print_storage(const api::Inventory& inventory) {
+  Table table({"STORAGE", figures("NODES"), figures("FREE"), ""});
+  const api::Totals& totals = inventory.totals;
+  const Parts parts = total_parts(inventory);
+  table.add({"ephemeral", totals.eligible_nodes,
+             format_bytes(totals.account.free.ephemeral_storage_bytes),
+             fmt::format("of which {} held and {} reserved",
+                         format_bytes(parts.held.ephemeral_storage_bytes),
+                         format_bytes(parts.reserved.ephemeral_storage_bytes))});
+  for (const auto& [name, nodes, free_bytes, trouble] : inventory.storage_classes) {
+    const Cell hint(free_bytes ? "" : "set provider.status_url to see it", Colour::Dim);
+    table.add({name, nodes, free_bytes ? format_bytes(*free_bytes) : "unknown",
+               trouble ? Cell(*trouble, Colour::Red) : hint});
+  }
+  table.print();
+  print_line();
+}
+
+// Nodes that have the same trouble share a line, so that a cordoned cluster takes one.
+void print_troubles(const std::vector<api::NodeAccount>& nodes) {
+  constexpr std::size_t kMostNamed = 5;
+  std::map<std::string, std::vector<std::string_view>> by_message;
+  for (const api::NodeAccount& node : nodes) {
+    for (const api::Reason& trouble : node.troubles)
+      by_message[trouble.message].push_back(node.name);
+  }
+  for (auto& [message, names] : by_message) {
+    const std::string more =
+        names.size() > kMostNamed ? fmt::format(" and {} more", names.size() - kMostNamed) : "";
+    names.resize(std::min(names.size(), kMostNamed));
+    print_line(Cell(fmt::format("{}{}", fmt::join(names, ", "), more), Colour::Red)
+                   .append(": " + message));
+  }
 }
 
 void print_closed(const std::vector<api::NodeAccount>& nodes) {
@@ -108,11 +163,14 @@ void print_reserves(const api::Inventory& inventory) {
 }
 
 void print_inventory(const api::Inventory& inventory) {
-  Table table({"NODE", "CPU", "MEMORY", "GPUS", ""});
+  Table table({"NODE", "CPU", "MEMORY", "DISK", "GPUS", ""});
   const std::string all =
       fmt::format("* {} of {} eligible", inventory.totals.eligible_nodes, inventory.nodes.size());
-  table.add(node_row({all, Colour::Bold}, {.account = inventory.totals.account}));
-  for (const api::NodeAccount& node : inventory.nodes) table.add(node_row(node.name, node));
+  table.add(
+      node_row({all, Colour::Bold}, {.account = inventory.totals.account}, total_parts(inventory)));
+  for (const api::NodeAccount& node : inventory.nodes) {
+    table.add(node_row(node.name, node, api::parts_of(node.account)));
+  }
   table.print();
 
   print_line();
@@ -121,10 +179,16 @@ void print_inventory(const api::Inventory& inventory) {
     legend.append({segment.mark}, segment.colour).append(fmt::format(" {}  ", segment.meaning));
   }
   print_line(legend.append(".", Colour::Dim).append(" free"));
+  print_line();
+  print_storage(inventory);
   print_reserves(inventory);
   print_closed(inventory.nodes);
+  print_troubles(inventory.nodes);
   if (inventory.mode != name_of(policy::Mode::Enforce)) {
     print_line({"The mode is " + inventory.mode + ".", Colour::Yellow});
+  }
+  if (inventory.why_not_bidding) {
+    print_line({"Not bidding: " + *inventory.why_not_bidding + ".", Colour::Red});
   }
 }
 

@@ -36,7 +36,7 @@ def test_inventory_accounts_for_each_node(start_daemon):
 
     def cpus(room):
         return {part: amounts["cpu_millis"] // 1000 for part, amounts in room.items()
-                if isinstance(amounts, dict)}
+                if isinstance(amounts, dict) and part != "parts"}
 
     assert cpus(cpu) == {"allocatable": 32, "used": 0, "pending": 3, "held": 4, "reserved": 0,
                          "headroom": 2, "free": 32, "open_to_cpu_orders": 23}
@@ -48,6 +48,8 @@ def test_inventory_accounts_for_each_node(start_daemon):
     assert (cpu["storage_classes"], starved["cards"][0]["ram"]) == (["beta3"], "80Gi")
     totals = inventory["totals"]
     assert (totals["nodes"], totals["eligible_nodes"], cpus(totals)["free"]) == (3, 2, 50)
+    # The starved node's reserve of 64 has only 18, and takes none of the other node's room.
+    assert cpus(totals["parts"]) == {"used": 78, "held": 7, "reserved": 20, "open": 23}
 
 
 def test_a_check_holds_nothing_and_sees_every_earlier_bid(start_daemon):

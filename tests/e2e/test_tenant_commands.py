@@ -201,8 +201,8 @@ def test_status(start_daemon):
     assert daemon.bid(order(cpu=8))["bid"]
     result = run_bidgate("status", "--config", daemon.config_path)
     lines = rows(result)
-    assert lines[2] == "cpu-1 [++++............] 0/32 [................] 0B/64Gi"
-    assert lines[3] == ("gpu-1 [##########~~~~~~] 40/64 [####............] 16Gi/64Gi "
+    assert lines[2] == "cpu-1 [++++............] 0/32 [................] 0B/64Gi 0B/1000Gi"
+    assert lines[3] == ("gpu-1 [##########~~~~~~] 40/64 [####............] 16Gi/64Gi 0B/1000Gi "
                         "[................] 0/4 a100 4 idle, 1 stranded")
     assert lines[-1] == "Closed to CPU-only orders by the GPU reserve: gpu-1"
     assert result.returncode == 0 and "\x1b" not in result.stdout

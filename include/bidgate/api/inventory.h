@@ -30,6 +30,8 @@ struct Parts {
   Resources held;      // For bids, and for pods that are expected.
   Resources reserved;  // For idle GPUs and for updates, as far as there is room.
   Resources open;      // The rest. Its CPU, memory and disk are `open_to_cpu_orders`.
+
+  Parts& operator+=(const Parts& other);
 };
 BIDGATE_DESCRIBE(Parts, used, held, reserved, open)
 

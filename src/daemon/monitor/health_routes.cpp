@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "bidgate/api/health.h"
+#include "bidgate/api/troubles.h"
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
@@ -29,15 +30,17 @@ Finding check_mode(policy::Mode mode) {
   return Finding::ok(std::string(name_of(mode)));
 }
 
-Finding check_inventory(const policy::ClusterView& view, policy::Mode mode) {
+Finding check_inventory(const policy::ClusterView& view, const policy::Settings& settings) {
   if (!view.doubt.empty()) {
     // Observe mode bids without a view.
-    return {mode == policy::Mode::Observe ? Level::Warn : Level::Fail, view.doubt};
+    return {settings.mode == policy::Mode::Observe ? Level::Warn : Level::Fail, view.doubt};
+  }
+  if (const auto standstill = api::standstill_of(view, settings)) {
+    // A cluster that is sold out needs no mending.
+    return {standstill->full ? Level::Ok : Level::Warn, standstill->why};
   }
   const auto eligible = std::ranges::count_if(view.nodes, &policy::NodeView::eligible);
-  if (eligible == 0) return Finding::warn("no node can take a lease: /v1/inventory says why");
-  return Finding::ok(
-      fmt::format("{} {} can take leases", eligible, eligible == 1 ? "node" : "nodes"));
+  return Finding::ok(counted(eligible, "eligible node"));
 }
 
 class HealthRoutes final : public Feature, private Observer {
@@ -45,8 +48,9 @@ class HealthRoutes final : public Feature, private Observer {
   explicit HealthRoutes(Context& context) : context_(context), timer_(context.loop()) {
     context.live_cluster().observe(*this);
     context.health().add("mode", [this] { return check_mode(mode()); });
-    context.health().add(
-        "inventory", [this] { return check_inventory(context_.live_cluster().view(), mode()); });
+    context.health().add("inventory", [this] {
+      return check_inventory(context_.live_cluster().view(), settings());
+    });
     const auto ok = [](const net::Request&, const net::Responder& respond) {
       respond(net::text_response("ok\n"));
     };
@@ -68,7 +72,8 @@ class HealthRoutes final : public Feature, private Observer {
  private:
   void decided(const Decided& decided) override { last_order_ = decided.now; }
 
-  policy::Mode mode() const { return context_.config().settings->mode; }
+  const policy::Settings& settings() const { return *context_.config().settings; }
+  policy::Mode mode() const { return settings().mode; }
 
   net::Response report() const {
     api::Health health{.mode = mode(),
@@ -76,11 +81,21 @@ class HealthRoutes final : public Feature, private Observer {
                        .last_order = {last_order_}};
     Level worst = Level::Ok;
     for (const auto& [name, finding] : context_.health().run()) {
+      if (finding.level == Level::Fail && worst != Level::Fail) {
+        health.why_not_bidding = finding.message;
+      }
       worst = std::max(worst, finding.level);
       health.checks.push_back(
           {name, name_of(finding.level), finding.level == Level::Ok, finding.message});
     }
     health.status = name_of(worst);
+    const policy::ClusterView& view = context_.live_cluster().view();
+    if (worst != Level::Fail && view.doubt.empty()) {
+      if (const auto standstill = api::standstill_of(view, settings())) {
+        health.why_not_bidding = standstill->why;
+      }
+    }
+    health.bidding = !health.why_not_bidding;
     return net::json_response(api::to_json(health) + '\n', worst == Level::Fail ? 503 : 200);
   }
 
