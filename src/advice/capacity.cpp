@@ -26,11 +26,15 @@ LargestReplica largest(Draft base, std::initializer_list<Kind> priorities, Tuner
   for (const Kind kind : priorities) {
     tuner.advance(base, *std::ranges::find(tuner.dials(), kind, &Dial::kind));
   }
-  const Draft draft = tuner.raised(base);
+  Draft draft = tuner.raised(base);
   Verdict verdict = judge.verdict(draft);
   const policy::Price price = verdict.decision.price.value_or(policy::Price{});
   verdict.order.max_price = price.per_block;
-  return {reservation_totals(draft.order), std::move(verdict.order), price};
+  draft.order.services[0].endpoints = 1;
+  const Int128 exposed = judge.verdict(draft).decision.price.value_or(price).per_block.attos();
+  const Int128 whole = std::max<Int128>((exposed + Decimal::kOne - 1) / Decimal::kOne, 1);
+  draft.order.max_price = draft.entries[0].amount = Decimal::from_attos(whole * Decimal::kOne);
+  return {reservation_totals(draft.order), std::move(verdict.order), price, draft};
 }
 
 // With the most GPUs from `most_gpus` down that get a bid. No cards means no GPUs.

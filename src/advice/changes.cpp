@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bidgate/model/sdl_amounts.h"
 #include "dial.h"
 
 namespace bidgate::advice {
@@ -13,25 +14,28 @@ constexpr double kStorageClassSize = 0.25;
 constexpr double kSplitSize = 0.4;
 constexpr double kCardSize = 0.45;
 
-// Unrounded, so that it can be typed into the SDL.
-std::string exact_size(std::int64_t bytes) {
-  using Unit = std::pair<std::int64_t, const char*>;
-  constexpr std::array kUnits{Unit{1024 * kGibibyte, "Ti"}, Unit{kGibibyte, "Gi"},
-                              Unit{kMebibyte, "Mi"}, Unit{1'000'000'000, "G"},
-                              Unit{1'000'000, "M"}};
-  for (const auto& [unit, name] : kUnits) {
-    if (bytes >= unit && bytes % unit == 0) return fmt::format("{}{}", bytes / unit, name);
-  }
-  return format_bytes(bytes);
+// What its author may have written as 0.1Gi.
+std::string as_written(std::int64_t bytes) {
+  return bytes % kMebibyte == 0 || bytes % 1'000'000 == 0 ? sdl_size(bytes) : format_bytes(bytes);
 }
 
-std::string any_of(const std::vector<Card>& cards) {
+std::string any_of(const std::vector<Card>& cards, bool with_vendor) {
   constexpr std::size_t kMostNamed = 3;
   std::string words;
   for (std::size_t i = 0; i < std::min(cards.size(), kMostNamed); ++i) {
-    words += (i == 0 ? "" : " or ") + describe(cards[i]);
+    if (i > 0) words += " or ";
+    if (with_vendor && !cards[i].model.empty()) words += cards[i].vendor + " ";
+    words += describe(cards[i]);
   }
   return cards.empty() ? "any GPU" : words + (cards.size() > kMostNamed ? " or others" : "");
+}
+
+// An SDL lists a model under its vendor, so another vendor's takes more than a new name.
+std::string vendor_key(const Card& card) {
+  std::string model = "model: " + card.model;
+  if (!card.ram.empty()) model += ", ram: " + card.ram;
+  if (!card.interface.empty()) model += ", interface: " + card.interface;
+  return "`vendor: {" + card.vendor + ": [" + (card.model.empty() ? "" : "{" + model + "}") + "]}`";
 }
 
 class Comparison {
@@ -60,10 +64,7 @@ class Comparison {
   }
 
  private:
-  std::string name_of(const Profile& profile) const {
-    if (profile.size() > 1) return "the profile `" + from_.entries[profile[0]].profile + "`";
-    return "`" + service_name(from_, profile[0]) + "`";
-  }
+  std::string name_of(const Profile& profile) const { return profile_name(from_, profile); }
 
   void add(std::string phrase, const std::string& kind, double size) {
     phrases_.push_back(std::move(phrase));
@@ -88,18 +89,25 @@ class Comparison {
 
   void compare_sizes(const std::string& name, std::int64_t from, std::int64_t to,
                      const std::string& what) {
-    compare_figures(name, from, to, exact_size(from), exact_size(to) + " of " + what, what);
+    compare_figures(name, from, to, as_written(from), sdl_size(to) + " of " + what, what);
+  }
+
+  void compare_cards(const std::string& name, const std::vector<Card>& from,
+                     const std::vector<Card>& to) {
+    if (from == to) return;
+    const auto unusual = [](const Card& card) { return card.vendor != "nvidia"; };
+    const bool vendors = std::ranges::any_of(from, unusual) || std::ranges::any_of(to, unusual);
+    std::string phrase = fmt::format("{} is free: use it for {} instead of {}", any_of(to, vendors),
+                                     name, any_of(from, vendors));
+    if (vendors && from_.from_sdl() && to.size() == 1) phrase += ", as " + vendor_key(to[0]);
+    add(std::move(phrase), name + any_of(to, vendors), kCardSize);
   }
 
   void compare_replicas(const Profile& profile) {
     const Service& from = from_.order.services[profile[0]];
     const Service& to = to_.order.services[profile[0]];
     const std::string name = name_of(profile);
-    if (from.cards != to.cards) {
-      add(fmt::format("{} is free: use it for {} instead of {}", any_of(to.cards), name,
-                      any_of(from.cards)),
-          name + any_of(to.cards), kCardSize);
-    }
+    compare_cards(name, from.cards, to.cards);
     const bool split = to.gpus < from.gpus && to.count > from.count;
     if (!split) compare_counts(name, from.gpus, to.gpus, "GPU");
     for (const std::size_t i : profile) {
@@ -115,14 +123,11 @@ class Comparison {
       compare_counts(name_of({i}), before.ips, after.ips, "leased IP");
     }
     compare_figures(name, from.cpu_millis, to.cpu_millis, format_cpus(from.cpu_millis),
-                    describe(Resource::Cpu, to.cpu_millis), "cpu");
+                    sdl_cpus(to.cpu_millis) + " CPU", "cpu");
     compare_sizes(name, from.memory_bytes, to.memory_bytes, "memory");
     for (std::size_t i = 0; i < from.volumes.size(); ++i) {
       const std::string volume =
-          from.volumes.size() == 1 ? name
-          : from_.from_sdl()
-              ? fmt::format("the volume `{}` of {}", from_.entries[profile[0]].volumes[i], name)
-              : fmt::format("`storage[{}]` of {}", i, name);
+          from.volumes.size() == 1 ? name : volume_name(from_, profile[0], i) + " of " + name;
       compare_volumes(volume, from.volumes[i], to.volumes[i]);
     }
   }
@@ -151,6 +156,16 @@ class Comparison {
 };
 
 }  // namespace
+
+std::string profile_name(const Draft& draft, const Profile& services) {
+  if (services.size() > 1) return "the profile `" + draft.entries[services[0]].profile + "`";
+  return "`" + service_name(draft, services[0]) + "`";
+}
+
+std::string volume_name(const Draft& draft, std::size_t service, std::size_t volume) {
+  return draft.from_sdl() ? "the volume `" + draft.entries[service].volumes[volume] + "`"
+                          : fmt::format("`storage[{}]`", volume);
+}
 
 bool same_layout(const Draft& from, const Draft& to) {
   return from.entries.size() == to.entries.size() &&

@@ -38,12 +38,7 @@ void note_storage(const Verdict& verdict, const policy::ClusterView& view, Notes
            std::ranges::any_of(view.hardware[node.hardware].storage_classes,
                                [](const std::string& name) { return Volume{name}.persistent(); });
   };
-  // The reason may be about another service, and would leave the lack of suggestions a mystery.
-  if (verdict.decision.has(policy::ReasonCode::NoCapacity) &&
-      std::ranges::none_of(view.nodes, has_storage)) {
-    notes.emplace_back(
-        "this provider has no persistent storage: only an order without it can get a bid");
-  } else if (!view.sources.storage_bytes.configured) {
+  if (!view.sources.storage_bytes.configured && std::ranges::any_of(view.nodes, has_storage)) {
     notes.emplace_back("not checked: how much persistent storage is free");
   }
 }

@@ -115,6 +115,15 @@ class SwapSearch {
 
 }  // namespace
 
+bool has_a_way(const Draft& draft, Judge& judge) {
+  return SwapSearch(draft, judge).run().has_value();
+}
+
+Draft smallest_form(const Draft& draft, Judge& judge) {
+  Tuner tuner(judge, draft);
+  return tuner.raised(smallest(draft, tuner.dials(), Keep::ReplicaSize));
+}
+
 std::optional<Draft> combine_changes(const Draft& draft, Keep keep, Judge& judge) {
   // Cards and storage classes change only if no amounts would do with its own.
   const Draft goal = SwapSearch(draft, judge).run().value_or(draft);

@@ -12,4 +12,10 @@ enum class Keep : std::uint8_t { ReplicaSize, ReplicaCount };
 // smallest draft that passes, and gives the tenant's own figures back for as long as it can.
 std::optional<Draft> combine_changes(const Draft& draft, Keep keep, Judge& judge);
 
+// Whether any amounts, cards and storage classes would do.
+bool has_a_way(const Draft& draft, Judge& judge);
+
+// Every figure as low as the chain and the rules allow.
+Draft smallest_form(const Draft& draft, Judge& judge);
+
 }  // namespace bidgate::advice

@@ -32,6 +32,9 @@ class Judge {
   bool passes(const Draft& draft, Excuse excuse = Excuse::Nothing,
               policy::Effort effort = policy::Effort::Brief);
 
+  // Whether each of its reasons is overlooked, by the excuse or by observe mode.
+  bool excused(const policy::Decision& decision, Excuse excuse) const;
+
   bool may_go_on();
   bool cut_short() const { return cut_short_; }
 
@@ -52,7 +55,6 @@ class Judge {
   std::optional<Verdict> first_by_price(const Draft& draft, std::vector<Choice>& choices,
                                         Decimal Choice::* bound);
   void choose_models(const Draft& draft, const Pinnings& pinnings, Verdict& verdict);
-  bool excused(const policy::Decision& decision, Excuse excuse) const;
   Pinnings pinnings_of(const Draft& draft, const Order& order) const;
 
   const Inquiry& inquiry_;

@@ -1,7 +1,11 @@
 #include "bidgate/advice/suggest.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "bidgate/advice/changes.h"
 #include "combine.h"
+#include "impasse.h"
 #include "swaps.h"
 #include "tuner.h"
 
@@ -50,18 +54,50 @@ std::optional<Draft> split(Draft draft, const Profile& profile, std::int64_t gpu
   return draft;
 }
 
+// Empty unless the decision would be the same for any order.
+std::string_view why_any_order_fails(const policy::Decision& decision) {
+  using enum policy::ReasonCode;
+  if (decision.has(Paused)) return "no change gets a bid while the provider has paused bidding";
+  if (decision.has(OwnerDenied)) return "no change gets a bid: the provider refuses this owner";
+  if (decision.has(InventoryStale)) {
+    return "no change can be tried until the provider's view of its cluster is current again";
+  }
+  return "";
+}
+
 class Suggester {
  public:
   Suggester(const Draft& draft, const Inquiry& inquiry)
-      : original_(draft), start_(draft), judge_(inquiry) {}
+      : original_(draft), start_(draft), inquiry_(inquiry), judge_(inquiry) {}
 
   Suggestions run() {
     policy::Decision decision = judge_.verdict(start_).decision;
-    if (decision.bid || decision.has(policy::ReasonCode::Paused) ||
-        decision.has(policy::ReasonCode::InventoryStale) ||
-        decision.has(policy::ReasonCode::OwnerDenied)) {
-      return {};
+    if (decision.bid) return {};
+    if (const std::string_view why = why_any_order_fails(decision); !why.empty()) {
+      return {.why_none = std::string(why)};
     }
+    Suggestions result{search(std::move(decision))};
+    if (result.found.empty() && !judge_.cut_short()) {
+      const Impasse impasse = impasse_of(start_, judge_);
+      if (!judge_.cut_short()) {
+        result.why_none = impasse.why;
+        result.last_resort = do_without_volumes(impasse.could_do_without_volumes);
+      }
+    }
+    result.complete = !judge_.cut_short();
+    if (result.found.empty() && result.why_none.empty()) {
+      result.why_none = kNoTimeLeft;
+    }
+    return result;
+  }
+
+ private:
+  struct Ranked {
+    double size;
+    Suggestion what;
+  };
+
+  std::vector<Suggestion> search(policy::Decision decision) {
     if (!decision.price) {
       start_.order.denom = "uact";
       decision = judge_.verdict(start_).decision;
@@ -76,18 +112,37 @@ class Suggester {
     }
 
     std::ranges::stable_sort(found_, {}, &Ranked::size);
-    Suggestions result{{}, !judge_.cut_short()};
+    std::vector<Suggestion> smallest;
     for (Ranked& ranked : found_) {
-      if (result.found.size() < kMostSuggestions) result.found.push_back(std::move(ranked.what));
+      if (smallest.size() < kMostSuggestions) smallest.push_back(std::move(ranked.what));
     }
-    return result;
+    return smallest;
   }
 
- private:
-  struct Ranked {
-    double size;
-    Suggestion what;
-  };
+  std::optional<Suggestion> do_without_volumes(const std::vector<Profile>& profiles) {
+    if (profiles.empty()) return std::nullopt;
+    Draft bare = original_;
+    Draft made_up = original_;
+    std::vector<std::string> dropped;
+    for (const Profile& profile : profiles) {
+      bare = without_persistent_volumes(std::move(bare), profile, MakeUp::No);
+      made_up = without_persistent_volumes(std::move(made_up), profile, MakeUp::Yes);
+      const std::vector<Volume>& volumes = original_.order.services[profile.front()].volumes;
+      for (std::size_t i = 0; i < volumes.size(); ++i) {
+        if (!volumes[i].persistent()) continue;
+        dropped.push_back(volume_name(original_, profile.front(), i) + " of " +
+                          profile_name(original_, profile));
+      }
+    }
+    std::vector<Suggestion> found =
+        Suggester(made_up, inquiry_).search(judge_.verdict(made_up).decision);
+    if (!judge_.may_go_on() || found.empty()) return std::nullopt;
+    const std::string rest = changes_between(bare, found.front().draft).message;
+    found.front().message =
+        fmt::format("if its data may be lost at each restart, remove {}{}{}",
+                    fmt::join(dropped, " and "), rest.empty() ? "" : ", then ", rest);
+    return std::move(found.front());
+  }
 
   // Takes a draft that passes but for its price, and says whether the amount had to rise.
   bool offer(Draft draft) {
@@ -178,6 +233,13 @@ class Suggester {
   }
 
   void try_combinations() {
+    // A combination gives no more GPUs than were asked for, which may be below a replica's minimum.
+    const auto& minimum = judge_.settings().limits.replica_min;
+    if (minimum.contains(Resource::Gpu) && judge_.settings().mode != policy::Mode::Observe) {
+      for (Service& service : start_.order.services) {
+        if (service.gpus > 0) service.gpus = std::max(service.gpus, minimum.at(Resource::Gpu));
+      }
+    }
     const bool has_replicas = std::ranges::any_of(
         start_.order.services, [](const Service& service) { return service.count > 1; });
     for (const Keep keep : {Keep::ReplicaSize, Keep::ReplicaCount}) {
@@ -204,6 +266,7 @@ class Suggester {
 
   const Draft& original_;
   Draft start_;  // The original, in a denomination that can be priced.
+  const Inquiry& inquiry_;
   Judge judge_;
   std::vector<Ranked> found_;
 };

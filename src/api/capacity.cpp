@@ -1,14 +1,30 @@
 #include "bidgate/api/capacity.h"
 
 #include "bidgate/akash/order_json.h"
+#include "bidgate/akash/sdl_lines.h"
 #include "bidgate/api/check.h"
+#include "bidgate/model/sdl_amounts.h"
 
 namespace bidgate::api {
 namespace {
 
+SdlFigures figures_of(const Draft& draft) {
+  const Service& replica = draft.order.services.front();
+  SdlFigures figures{.cpu = sdl_cpus(replica.cpu_millis),
+                     .memory = sdl_size(replica.memory_bytes),
+                     .storage = sdl_size(replica.volumes.front().bytes),
+                     .amount = draft.entries.front().amount.str(),
+                     .resources = akash::resources_lines(draft, 0)};
+  if (replica.gpus > 0) {
+    figures.gpu = {replica.gpus, replica.cards.front().vendor, replica.cards.front().model};
+  }
+  return figures;
+}
+
 LargestReplica replica_of(const advice::LargestReplica& replica) {
   const auto [price, usd_per_month] = quote_of(replica.price, replica.order);
-  return {size_of(replica.amounts), price, usd_per_month, Json{akash::order_json(replica.order)}};
+  return {size_of(replica.amounts), price, usd_per_month, Json{akash::order_json(replica.order)},
+          figures_of(replica.draft)};
 }
 
 Offer offer_of(const advice::Offer& found) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "bidgate/api/survey.h"
+#include "bidgate/model/sdl_amounts.h"
 #include "bidgate/text/field.h"
 #include "bidgate/text/strings.h"
 #include "flags.h"
@@ -27,8 +28,12 @@ api::Capacity read_capacity(const text::Field& answer) {
 }
 
 api::OfferRow row_of(const api::Offer& offer, bool room_only) {
-  api::OfferRow row{.size = offer.most_cpu.size};
-  if (offer.most_memory) row.most_memory = offer.most_memory->size;
+  // Room alone has no model and no price to type.
+  const auto offered = [&](const api::LargestReplica& replica) {
+    return api::OfferedReplica{replica.size, room_only ? std::nullopt : replica.sdl};
+  };
+  api::OfferRow row{.most_cpu = offered(offer.most_cpu)};
+  if (offer.most_memory) row.most_memory = offered(*offer.most_memory);
   if (!room_only) {
     row.usd_per_month = offer.most_cpu.usd_per_month;
     if (!offer.reasons.empty()) row.reason = offer.reasons.front().code;
@@ -57,7 +62,7 @@ api::ProviderOffers offers_of(const std::string& url, const Reply& reply,
     if (gpus.max_per_replica < wanted.gpus) continue;
     if (!wanted.model.empty() && gpus.model != text::lower(wanted.model)) continue;
     rows.push_back(row_of(gpus.offer, room_only));
-    rows.back().gpus = api::OfferedGpus{gpus.model, gpus.idle, gpus.max_per_replica};
+    rows.back().gpus = api::OfferedGpus{gpus.model, gpus.idle, gpus.max_per_replica, gpus.vendor};
   }
   return offers;
 }
@@ -69,28 +74,37 @@ std::vector<api::OfferRow> rows_of(const api::ProviderOffers& offers) {
 }
 
 bool is_leasable(const api::OfferRow& row) {
-  return row.size != api::Size{} || (row.gpus && row.gpus->max_per_replica > 0);
+  return row.most_cpu.size != api::Size{} || (row.gpus && row.gpus->max_per_replica > 0);
 }
 
-// Rounded down, so that what is shown can be asked for.
-std::string at_most(std::int64_t bytes) {
-  return bytes >= 10 * kGibibyte || bytes % kGibibyte == 0 ? fmt::format("{}Gi", bytes / kGibibyte)
-                                                           : fmt::format("{}Mi", bytes / kMebibyte);
+// An older daemon sends only the amounts.
+api::SdlFigures as_typed(const api::OfferedReplica& replica) {
+  const auto& [cpu, memory, storage] = static_cast<const api::Size&>(replica.size);
+  return replica.sdl.value_or(api::SdlFigures{sdl_cpus(cpu), sdl_size(memory), sdl_size(storage)});
+}
+
+std::string card_name(const api::OfferedGpus& gpus) {
+  const bool goes_without_saying = gpus.vendor.empty() || gpus.vendor == "nvidia";
+  if (gpus.model.empty()) return gpus.vendor;
+  return goes_without_saying ? gpus.model : gpus.vendor + " " + gpus.model;
 }
 
 std::vector<Cell> cells_of(const api::ProviderOffers& provider, const api::OfferRow& row) {
   Cell note(provider.room_only == true ? "room only " : "", Colour::Yellow);
+  const api::SdlFigures most = as_typed(row.most_cpu);
   if (row.most_memory) {
-    note.append(fmt::format("(or {} CPU with {})", format_cpus(row.most_memory->cpu_millis),
-                            at_most(row.most_memory->memory_bytes)));
+    const api::SdlFigures other = as_typed(*row.most_memory);
+    note.append(
+        fmt::format("(or {} CPU with {}{})", other.cpu, other.memory,
+                    other.storage == most.storage ? "" : ", and storage of " + other.storage));
   }
   return {provider.url,
-          row.gpus ? row.gpus->model : "none",
+          row.gpus ? card_name(*row.gpus) : "none",
           row.gpus ? row.gpus->idle : Cell(),
           row.gpus ? Cell(row.gpus->max_per_replica, Colour::Bold) : Cell(),
-          format_cpus(row.size.cpu_millis),
-          at_most(row.size.memory_bytes),
-          at_most(row.size.ephemeral_storage_bytes),
+          most.cpu,
+          most.memory,
+          most.storage,
           row.usd_per_month ? row.usd_per_month->str() : "",
           note.append(row.reason.value_or(""), Colour::Red)};
 }

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "bidgate/config/address.h"
 #include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 #include "flags.h"
@@ -15,6 +16,7 @@ namespace {
 struct CheckOptions {
   std::string sdl;
   ProviderOptions providers;
+  std::optional<std::string> owner;
   bool json = false;
 };
 
@@ -39,6 +41,39 @@ api::SurveyedGroup survey_group(const akash::SdlGroup& group, std::size_t index,
   return survey;
 }
 
+void add_reasons(std::vector<Cell>& remarks, const std::vector<api::Reason>& reasons) {
+  for (const auto& [code, message] : reasons) {
+    remarks.push_back(Cell(code, Colour::Bold).append(": " + message));
+  }
+}
+
+void add_impasse(std::vector<Cell>& remarks, const api::SurveyAdvice& advice) {
+  if (advice.why_no_change) remarks.emplace_back(*advice.why_no_change, Colour::Yellow);
+  if (advice.last_resort) {
+    remarks.push_back(Cell("last resort", Colour::Bold).append(": " + advice.last_resort->message));
+  }
+}
+
+std::vector<Cell> remarks_on(const api::SurveyAnswer& answer) {
+  std::vector<Cell> remarks;
+  // A bid's reasons are rules that the provider only observes.
+  if (!answer.yes()) add_reasons(remarks, answer.reasons);
+  if (const auto& enforced = answer.if_enforced) {
+    const bool same = enforced->bid == answer.yes();
+    remarks.emplace_back(fmt::format("in observe mode. With `mode: enforce`: {}",
+                                     same ? "the same" : (enforced->bid ? "a bid" : "no bid")),
+                         same ? Colour::Dim : Colour::Yellow);
+    if (!same) add_reasons(remarks, enforced->reasons);
+    for (const api::SuggestedChange& change : enforced->advice.suggestions) {
+      remarks.emplace_back("to get one then: " + change.message);
+    }
+    add_impasse(remarks, enforced->advice);
+  }
+  for (const std::string& note : answer.notes) remarks.emplace_back(note, Colour::Dim);
+  add_impasse(remarks, answer.advice);
+  return remarks;
+}
+
 void add_rows(Table& table, const std::string& url, const api::SurveyAnswer& answer) {
   const Cell no(answer.room_only ? "no (room only)" : "no bid", Colour::Red);
   const Cell yes =
@@ -50,12 +85,7 @@ void add_rows(Table& table, const std::string& url, const api::SurveyAnswer& ans
   };
   if (answer.quote) add_quote("", *answer.quote);
   if (answer.price_range) add_quote(" to ", answer.price_range->max);
-  std::vector<Cell> remarks;
-  // A bid's reasons are rules that the provider only observes.
-  for (const auto& [code, message] : answer.reasons) {
-    if (!answer.yes()) remarks.push_back(Cell(code, Colour::Bold).append(": " + message));
-  }
-  for (const std::string& note : answer.notes) remarks.emplace_back(note, Colour::Dim);
+  std::vector<Cell> remarks = remarks_on(answer);
   if (remarks.empty()) remarks.emplace_back();
   for (const Cell& remark : remarks) {
     row.push_back(remark);
@@ -103,6 +133,10 @@ void print_survey(const api::CheckSurvey& survey) {
 // 0 if each of the SDL's placements gets a bid, 1 if not, and 2 if no provider answered.
 int run_check(const CheckOptions& options) {
   akash::Sdl sdl = text::parse_file(options.sdl, akash::parse_sdl);
+  if (options.owner) {
+    const std::string owner = parse_flag("--owner", *options.owner, config::parse_account);
+    for (akash::SdlGroup& group : sdl.groups) group.draft.order.owner = owner;
+  }
   const Duration timeout = timeout_of(options.providers);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   const std::vector<ProviderAnswer> answers =
@@ -142,6 +176,7 @@ void add_check(Commands& commands) {
   command.add_option("sdl", options.sdl, "The deployment's file, or - for standard input")
       ->required();
   add_provider_options(command, options.providers);
+  command.add_option("--owner", options.owner, "Apply this tenant's own rules and prices");
   command.add_flag("--json", options.json, "Print JSON instead of tables");
 }
 

@@ -6,8 +6,9 @@ import os
 import pathlib
 
 import pytest
+import yaml
 
-from support.builders import GI, node
+from support.builders import GI, node, order
 from support.daemon import Daemon, run_bidgate
 from support.openapi import described
 from support.sdl import SECRET, sdl
@@ -193,7 +194,6 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
 REFUSED = {
     "alias bomb": (ALIAS_BOMB + sdl(), "alias"),
     "deep nesting": ("a: " + "[" * 100_000, "nest"),
-    "prose": ("Dear provider,\nplease bid.\n", "not an SDL"),
     "compose file": ("version: '3'\nservices: {web: {image: a}}\n", "no `profiles`, `deployment`"),
     "version": (sdl().replace("'2.0'", "'1.5'"), "line 1: version: must be 2.0 or 2.1"),
     "size": (sdl(memory="lots"), "line 22: profiles.compute.web.resources.memory.size: must be a"),
@@ -220,6 +220,48 @@ def test_a_bad_file_is_refused_with_the_cause_and_no_secret(daemon, name):
     detail = described(daemon, "/v1/check", text, status=400)["detail"]
     assert cause in detail
     assert SECRET not in detail + daemon.log()
+
+
+POD = {"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [{"env": [SECRET]}]}}
+NO_SDL = {
+    "prose": (f"Dear provider,\nplease bid. {SECRET}\n", "it is plain text"),
+    "prose with colons": (f"Note: my key is: {SECRET}\n", "it is not YAML"),
+    "prose with a section's name": ("We sell these services: GPUs", "none of its sections"),
+    "a link in Markdown": ("[mine](deploy.yaml) is the file", "text that starts like one"),
+    "comments": ("# to do\n", "only comments"),
+    "a file's name": ("deploy.yaml", "and not the file's text"),
+    "an address": ("https://example.com/deploy.yaml\n", "and not the file's text"),
+    "a list": ("- one\n- two\n", "it is a list"),
+    "a manifest": (yaml.safe_dump_all([POD, POD]), "a Kubernetes manifest"),
+    "a manifest in JSON": (json.dumps(POD), "a Kubernetes manifest"),
+    "a chart's template": ("apiVersion: v1\n{{- if .Values.on }}\nkind: Pod\n", "Kubernetes"),
+    "compose": ("services:\n  web:\n    image: a\n", "a Docker Compose file"),
+    "compose 2.1": ("version: '2.1'\nservices: {web: {ports: [80]}}\n", "a Docker Compose file"),
+    "a Dockerfile": ("FROM debian:12\nRUN echo a: b\nCMD x: y\n", "a Dockerfile"),
+    "a web page": ("<!DOCTYPE html>\n<style>a {color: red}</style>\n", "a web page"),
+    "a fence": (f"```yaml\n{sdl()}```\n", "a Markdown fence must go"),
+    "a part": ("resources:\n  cpu: {units: 1}\n", "a part of one"),
+    "a misspelt section": (sdl().replace("deployment:", "deployments:"), "meant as `deployment`?"),
+    "an indented section": (sdl().replace("deployment:\n  web:", "  deployment:\n   web:"),
+                            "is indented, and so is a part of `profiles`"),
+}
+
+
+@pytest.mark.parametrize("name", NO_SDL)
+def test_the_route_and_the_command_say_what_other_text_is(daemon, name):
+    text, cause = NO_SDL[name]
+    detail = described(daemon, "/v1/check", text, status=400)["detail"]
+    assert cause in detail and SECRET not in detail
+    result = run_bidgate("check", "-", "--url", daemon.url, stdin=text)
+    assert result.returncode == 2 and detail in result.stderr
+
+
+def test_json_that_is_no_sdl(daemon):
+    for text in ('{"name": "app"}', "[1, 2]"):
+        assert "neither an order" in described(daemon, "/v1/check", text, status=400)["detail"]
+    assert "malformed JSON" in described(daemon, "/v1/check", '{"price": ', status=400)["detail"]
+    result = run_bidgate("check", "-", "--url", daemon.url, stdin=json.dumps(order()))
+    assert "looks like an order" in result.stderr
 
 
 def test_the_command_refuses_before_it_asks_anyone(fake_provider, tmp_path):

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bidgate/advice/inquiry.h"
-#include "bidgate/model/order.h"
+#include "bidgate/model/draft.h"
 #include "bidgate/policy/decision.h"
 
 namespace bidgate::advice {
@@ -16,6 +16,7 @@ struct LargestReplica {
   Resources amounts;  // As an SDL would state them, and within the chain's limits.
   Order order;        // What the hook would get, with the price as its maximum.
   policy::Price price;
+  Draft draft;  // With one endpoint, as any SDL has, and the least whole amount that pays for it.
 };
 
 struct Offer {

@@ -18,7 +18,7 @@ BIDGATE_DESCRIBE(SdlGpus, units, vendor, model)
 struct SdlFigures {
   std::string cpu, memory, storage;  // "15.5", "1031680Mi" and "200Gi".
   std::optional<SdlGpus> gpu;
-  std::string amount;     // The least whole price, in uact.
+  std::string amount;     // The least whole price in uact, with one global endpoint.
   std::string resources;  // All but the amount, as the lines of a profile's `resources:`.
 };
 BIDGATE_DESCRIBE(SdlFigures, cpu, memory, storage, gpu, amount, resources)

@@ -38,24 +38,35 @@ struct Suggestion {
 };
 BIDGATE_DESCRIBE(Suggestion, message, quote, order, sdl, paste)
 
+// What is said of a decline, unless it was asked with suggest=false.
+struct Advice {
+  std::optional<std::vector<Suggestion>> suggestions;
+  // If there are none. For older commands, a Verdict has the same words as its last note.
+  std::optional<std::string> why_no_change;
+  // Beside that: a change that gets a bid by dropping persistent volumes, as no suggestion does.
+  std::optional<Suggestion> last_resort;
+};
+BIDGATE_DESCRIBE(Advice, suggestions, why_no_change, last_resort)
+
 // What the same order would get with `mode: enforce`.
 struct IfEnforced {
   Flat<Decision> decision;
-  std::vector<Suggestion> suggestions;       // Only where enforcing turns a bid into a decline.
-  std::optional<std::string> why_no_change;  // Likewise.
+  Flat<Advice> advice;  // Its suggestions are empty unless enforcing turns a bid into a decline.
 };
-BIDGATE_DESCRIBE(IfEnforced, decision, suggestions, why_no_change)
+BIDGATE_DESCRIBE(IfEnforced, decision, advice)
 
 struct Verdict {
   Flat<Decision> decision;
   std::optional<PriceRange> price_range;
-  std::optional<std::vector<Suggestion>> suggestions;  // For a decline.
+  Flat<Advice> advice;
   std::vector<std::string> notes;
-  // A decline has suggestions or this, unless it was asked with suggest=false.
-  std::optional<std::string> why_no_change;
-  std::optional<IfEnforced> if_enforced;  // In observe mode, unless asked with suggest=false.
+  std::optional<IfEnforced> if_enforced;  // In observe mode.
+  std::optional<std::string> owner;       // Whose rules and prices were applied.
 };
-BIDGATE_DESCRIBE(Verdict, decision, price_range, suggestions, notes, why_no_change, if_enforced)
+BIDGATE_DESCRIBE(Verdict, decision, price_range, advice, notes, if_enforced, owner)
+
+inline constexpr std::string_view kOwnerNotChecked =
+    "not checked: the owner's own rules and prices, which only a provider's main listener applies";
 
 struct CheckedGroup {
   std::string name;
@@ -70,6 +81,9 @@ BIDGATE_DESCRIBE(CheckedGroup, name, verdict, services, order)
 // Without a view, it names no node.
 CheckedGroup checked_group(const akash::SdlGroup& group, const advice::Verdict& verdict,
                            const advice::Suggestions& suggestions, const policy::ClusterView* view);
+
+IfEnforced if_enforced(const akash::SdlGroup& group, const advice::Verdict& verdict,
+                       const advice::Suggestions& suggestions, const policy::ClusterView* view);
 
 struct Check {
   std::vector<CheckedGroup> groups;

@@ -6,6 +6,7 @@
 #include "bidgate/akash/sdl.h"
 #include "bidgate/text/guess.h"
 #include "bidgate/text/strings.h"
+#include "other_text.h"
 #include "profile.h"
 #include "requirements.h"
 
@@ -14,8 +15,6 @@ namespace {
 
 using text::Field;
 
-constexpr std::array<std::string_view, 4> kSections{"version", "services", "profiles",
-                                                    "deployment"};
 constexpr std::size_t kMaxIpsOfService = 64;
 constexpr std::int64_t kChainMaxAmount = 10'000'000;
 
@@ -77,19 +76,6 @@ bool merges_services(const Field& version) {
     version.fail("must be 2.0 or 2.1, not " + text::in_quotes(version.string()));
   }
   return parts.size() > 1 && parts[1].find_first_not_of('0') != std::string_view::npos;
-}
-
-void require_sections(const text::Value& document) {
-  std::string missing;
-  for (const std::string_view section : kSections) {
-    const text::Value* value = document.find(section);
-    if (value != nullptr && !value->is_null()) continue;
-    missing += fmt::format("{}`{}`", missing.empty() ? "" : ", ", section);
-  }
-  if (document.is_null()) throw InputError("not an SDL: it is empty");
-  if (missing.empty()) return;
-  throw InputError(
-      fmt::format("line {}: not an SDL: it has no {}", document.position.line, missing));
 }
 
 class Reader {
@@ -217,23 +203,37 @@ class Reader {
   std::size_t placed_ = 0;
 };
 
+std::vector<text::Value> documents_in(std::string_view yaml) {
+  try {
+    return text::parse_yaml_documents(yaml);
+  } catch (const InputError& error) {
+    // A limit that was passed is the cause, whatever the text is.
+    const std::string_view cause = error.what();
+    if (cause.find("limit") == cause.npos && cause.find("too much") == cause.npos) {
+      sdl::refuse_other_text(yaml);
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 bool looks_like_sdl(const text::Value& document) {
   return document.find("kind") == nullptr && document.find("resources") == nullptr &&
-         std::any_of(kSections.begin(), kSections.end(),
-                     [&](std::string_view section) { return document.find(section) != nullptr; });
+         std::ranges::any_of(sdl::kSections, [&](std::string_view section) {
+           return document.find(section) != nullptr;
+         });
 }
 
 Sdl read_sdl(const text::Value& document) {
-  require_sections(document);
+  sdl::require_sections(document);
   const Field root(document);
   return Reader(root).read(root["deployment"]);
 }
 
 Sdl parse_sdl(std::string_view yaml) {
   // Like the Go converter, this reads only the first document.
-  const std::vector<text::Value> documents = text::parse_yaml_documents(yaml);
+  const std::vector<text::Value> documents = documents_in(yaml);
   if (documents.empty()) return read_sdl({});
   Sdl sdl = read_sdl(documents.front());
   if (documents.size() > 1) {

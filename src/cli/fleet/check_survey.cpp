@@ -38,9 +38,22 @@ std::optional<Draft> read_suggestion(const api::Json& sdl, Draft draft) {
   return draft;
 }
 
-void add_suggestion(GroupAnswer& answer, const Draft& draft, Draft changed) {
-  answer.said.suggestions.push_back({advice::changes_between(draft, changed).message});
-  answer.suggested.push_back(std::move(changed));
+void add_suggestion(api::SurveyAdvice& said, std::vector<Draft>& suggested, const Draft& draft,
+                    Draft changed) {
+  said.suggestions.push_back({advice::changes_between(draft, changed).message});
+  suggested.push_back(std::move(changed));
+}
+
+api::SurveyAdvice read_advice(const api::Advice& theirs, const Draft& draft,
+                              std::vector<Draft>& suggested) {
+  api::SurveyAdvice said{.why_no_change = theirs.why_no_change};
+  if (theirs.last_resort) said.last_resort = {theirs.last_resort->message};
+  if (!theirs.suggestions) return said;
+  for (const api::Suggestion& suggestion : api::first_of(*theirs.suggestions, kMostOfAList)) {
+    auto changed = suggestion.sdl ? read_suggestion(*suggestion.sdl, draft) : std::nullopt;
+    if (changed && *changed != draft) add_suggestion(said, suggested, draft, std::move(*changed));
+  }
+  return said;
 }
 
 GroupAnswer read_group(const Field& group, const Draft& draft) {
@@ -49,6 +62,13 @@ GroupAnswer read_group(const Field& group, const Draft& draft) {
   GroupAnswer answer{{.bid = decision.bid,
                       .reasons = api::first_of(decision.reasons, kMostOfAList),
                       .notes = api::first_of(verdict.notes, kMostOfAList)}};
+  std::vector<std::string>& notes = answer.said.notes;
+  std::erase(notes, verdict.advice.why_no_change);
+  // An older daemon ignores the owner in silence.
+  if (verdict.owner.value_or("") != draft.order.owner &&
+      std::ranges::count(notes, api::kOwnerNotChecked) == 0) {
+    notes.emplace_back(api::kOwnerNotChecked);
+  }
   if (decision.bid) {
     if (!decision.price) group["price"].fail("is missing");
     if (!decision.usd_per_month) group["usd_per_month"].fail("is missing");
@@ -58,10 +78,12 @@ GroupAnswer read_group(const Field& group, const Draft& draft) {
       answer.said.price_range = {quote, as_shown(range->max.price, range->max.usd_per_month)};
     }
   }
-  if (!verdict.suggestions) return answer;
-  for (const api::Suggestion& suggestion : api::first_of(*verdict.suggestions, kMostOfAList)) {
-    auto changed = suggestion.sdl ? read_suggestion(*suggestion.sdl, draft) : std::nullopt;
-    if (changed && *changed != draft) add_suggestion(answer, draft, std::move(*changed));
+  answer.said.advice = read_advice(verdict.advice, draft, answer.suggested);
+  if (const auto& enforced = verdict.if_enforced) {
+    std::vector<Draft> unranked;  // They bring no more bids today.
+    answer.said.if_enforced = {enforced->decision.bid,
+                               api::first_of(enforced->decision.reasons, kMostOfAList),
+                               read_advice(enforced->advice, draft, unranked)};
   }
   return answer;
 }
@@ -70,8 +92,12 @@ GroupAnswer judge_room(const RoomOnly& room, const Draft& draft) {
   const std::vector<api::Reason> reasons = api::reasons_of(room.reasons(draft));
   GroupAnswer answer{{.room_only = true, .fits = reasons.empty(), .reasons = reasons}};
   if (reasons.empty()) return answer;
-  for (Draft& changed : room.changes_that_fit(draft))
-    add_suggestion(answer, draft, std::move(changed));
+  advice::Suggestions changes = room.changes_that_fit(draft);
+  api::SurveyAdvice& said = answer.said.advice;
+  for (advice::Suggestion& one : changes.found)
+    add_suggestion(said, answer.suggested, draft, std::move(one.draft));
+  if (!changes.why_none.empty()) said.why_no_change = changes.why_none;
+  if (changes.last_resort) said.last_resort = {changes.last_resort->message};
   return answer;
 }
 
@@ -97,9 +123,12 @@ std::vector<ProviderAnswer> check_everywhere(const std::vector<akash::SdlGroup>&
                                              const std::vector<Provider>& providers,
                                              Duration timeout, Suggest suggest) {
   const bool first_round = suggest == Suggest::Yes;
+  std::string path = first_round ? "/v1/check" : "/v1/check?suggest=false";
+  if (!groups.empty() && !groups.front().draft.order.owner.empty()) {
+    path += (first_round ? "?owner=" : "&owner=") + groups.front().draft.order.owner;
+  }
   const std::vector<Reply> replies =
-      ask(providers, {first_round ? "/v1/check" : "/v1/check?suggest=false",
-                      akash::write_sdl(groups), "groups", timeout, first_round});
+      ask(providers, {path, akash::write_sdl(groups), "groups", timeout, first_round});
   std::vector<ProviderAnswer> answers;
   for (std::size_t i = 0; i < providers.size(); ++i) {
     ProviderAnswer& answer = answers.emplace_back(ProviderAnswer{providers[i], replies[i].error});

@@ -26,6 +26,7 @@ struct ProviderAnswer {
 
 enum class Suggest : std::uint8_t { Yes, No };
 
+// For the owner of the groups' orders, if they have one.
 std::vector<ProviderAnswer> check_everywhere(const std::vector<akash::SdlGroup>& groups,
                                              const std::vector<Provider>& providers,
                                              Duration timeout, Suggest suggest);

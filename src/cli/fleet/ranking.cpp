@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "bidgate/advice/changes.h"
+#include "bidgate/akash/sdl_lines.h"
 #include "check_survey.h"
 
 namespace bidgate::cli {
@@ -123,6 +124,7 @@ Ranking rank_changes(const std::vector<akash::SdlGroup>& groups,
     std::int64_t& most = most_of_kind[{candidate.group, candidate.changes.kind}];
     if (change.more_bids <= most) continue;
     most = change.more_bids;
+    change.paste = akash::changed_lines(groups[candidate.group], candidate.draft);
     ranked[candidate.group].push_back(std::move(change));
   }
   for (std::vector<api::RankedChange>& changes : ranked) {

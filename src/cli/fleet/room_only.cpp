@@ -2,7 +2,6 @@
 
 #include <chrono>
 
-#include "bidgate/advice/suggest.h"
 #include "bidgate/akash/provider_status.h"
 
 namespace bidgate::cli {
@@ -53,15 +52,14 @@ std::vector<policy::Reason> RoomOnly::reasons(const Draft& draft) const {
   return reasons;
 }
 
-std::vector<Draft> RoomOnly::changes_that_fit(const Draft& draft) const {
+advice::Suggestions RoomOnly::changes_that_fit(const Draft& draft) const {
   using Clock = std::chrono::steady_clock;
   const auto in_time = [end = Clock::now() + std::chrono::seconds(2)] {
     return Clock::now() < end;
   };
-  std::vector<Draft> drafts;
-  for (advice::Suggestion& one :
-       advice::suggest(room_of(draft), {view_, settings_, {}, in_time}).found) {
-    Draft& changed = drafts.emplace_back(std::move(one.draft));
+  advice::Suggestions changes = advice::suggest(room_of(draft), {view_, settings_, {}, in_time});
+  for (advice::Suggestion& one : changes.found) {
+    Draft& changed = one.draft;
     changed.entries = draft.entries;
     changed.order.denom = draft.order.denom;
     changed.order.max_price = sdl_max_price(changed);
@@ -69,7 +67,7 @@ std::vector<Draft> RoomOnly::changes_that_fit(const Draft& draft) const {
       changed.order.services[i].cards = draft.order.services[i].cards;
     }
   }
-  return drafts;
+  return changes;
 }
 
 advice::Capacity RoomOnly::capacity() const {

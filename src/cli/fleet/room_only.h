@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bidgate/advice/capacity.h"
+#include "bidgate/advice/suggest.h"
 #include "bidgate/model/draft.h"
 
 namespace bidgate::cli {
@@ -21,7 +22,7 @@ class RoomOnly {
 
   // None if it fits.
   std::vector<policy::Reason> reasons(const Draft& draft) const;
-  std::vector<Draft> changes_that_fit(const Draft& draft) const;
+  advice::Suggestions changes_that_fit(const Draft& draft) const;
   advice::Capacity capacity() const;
 
  private:

@@ -5,7 +5,9 @@
 #include "bidgate/akash/order_json.h"
 #include "bidgate/api/capacity.h"
 #include "bidgate/api/check.h"
+#include "bidgate/config/address.h"
 #include "bidgate/net/url.h"
+#include "bidgate/text/file.h"
 #include "bidgate/text/strings.h"
 
 namespace bidgate::daemon {
@@ -17,12 +19,16 @@ constexpr Duration kAdminAllowance = 3s;
 constexpr Duration kPublicAllowance = 1s;
 constexpr Duration kCapacityAllowance = 20s;
 
+bool mentions(std::string_view body, std::string_view word) {
+  return body.find(word) != std::string_view::npos;
+}
+
 akash::Sdl read_yaml(std::string_view body) {
   try {
     return akash::parse_sdl(body);
   } catch (const InputError&) {
-    if (body.find_first_of("\r\n") != std::string_view::npos ||
-        body.find("services:") == std::string_view::npos) {
+    if (mentions(body, "\n") || mentions(body, "\r") || !mentions(body, "services:") ||
+        !mentions(body, "profiles:")) {
       throw;
     }
     // The reader's own complaint would send the tenant looking for a fault in a good file.
@@ -41,25 +47,59 @@ akash::Sdl read_body(std::string_view body) {
   try {
     document = text::parse_json(body);
   } catch (const InputError&) {
-    // YAML in flow style starts like JSON.
-    if (body.find("deployment") == std::string_view::npos) throw;
+    // YAML in flow style starts like JSON, and so can prose.
+    if (!mentions(body, "deployment") && (start.starts_with('{') || mentions(body, "\""))) throw;
     return akash::parse_sdl(body);
   }
-  if (akash::looks_like_sdl(document)) return akash::read_sdl(document);
+  if (akash::looks_like_sdl(document) || document.find("kind") != nullptr) {
+    return akash::read_sdl(document);
+  }
+  if (document.find("resources") == nullptr && document.find("price") == nullptr) {
+    throw InputError(
+        "this JSON is neither an order, which is an object with `resources` and `price`, nor an "
+        "SDL, which has `version`, `services`, `profiles` and `deployment`");
+  }
   return {{{"", {akash::read_order(text::Field(document))}}}};
+}
+
+advice::Suggestions suggestions_for(const Draft& draft, const advice::Inquiry& inquiry) {
+  if (inquiry.may_go_on()) return advice::suggest(draft, inquiry);
+  return {.complete = false, .why_none = std::string(advice::kNoTimeLeft)};
+}
+
+// After all else, so that it takes no time from the answer itself.
+void add_what_enforcing_would_do(api::Check& check, const akash::Sdl& sdl,
+                                 const CheckRequest& request, const advice::Inquiry& observing) {
+  policy::Settings settings = observing.settings;
+  settings.mode = policy::Mode::Enforce;
+  const advice::Inquiry inquiry{observing.view, settings, observing.owner_has, observing.may_go_on};
+  for (std::size_t i = 0; i < sdl.groups.size(); ++i) {
+    api::Verdict& answer = check.groups[i].verdict;
+    if (i > 0 && !inquiry.may_go_on()) {
+      answer.notes.emplace(answer.notes.begin(), "no time was left to try `mode: enforce`");
+      continue;
+    }
+    const akash::SdlGroup& group = sdl.groups[i];
+    const advice::Verdict verdict = advice::check(group.draft, inquiry);
+    const bool advise = request.suggest && answer.decision.bid && !verdict.decision.bid;
+    answer.if_enforced = api::if_enforced(
+        group, verdict, advise ? suggestions_for(group.draft, inquiry) : advice::Suggestions{},
+        request.is_public ? nullptr : &inquiry.view);
+  }
 }
 
 std::string answer_json(const akash::Sdl& sdl, const std::vector<advice::Verdict>& verdicts,
                         const CheckRequest& request, const advice::Inquiry& inquiry) {
   api::Check check{.notes = sdl.notes};
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    advice::Suggestions suggestions;
-    if (!verdicts[i].decision.bid && request.suggest) {
-      suggestions.complete = inquiry.may_go_on();
-      if (suggestions.complete) suggestions = advice::suggest(sdl.groups[i].draft, inquiry);
-    }
-    check.groups.push_back(api::checked_group(sdl.groups[i], verdicts[i], suggestions,
-                                              request.is_public ? nullptr : &inquiry.view));
+    const akash::SdlGroup& group = sdl.groups[i];
+    const bool advise = request.suggest && !verdicts[i].decision.bid;
+    check.groups.push_back(api::checked_group(
+        group, verdicts[i], advise ? suggestions_for(group.draft, inquiry) : advice::Suggestions{},
+        request.is_public ? nullptr : &inquiry.view));
+  }
+  if (inquiry.settings.mode == policy::Mode::Observe) {
+    add_what_enforcing_would_do(check, sdl, request, inquiry);
   }
   return sdl.groups[0].draft.from_sdl() ? api::to_json(check)
                                         : api::to_json<api::Verdict>(check.groups[0].verdict);
@@ -83,7 +123,11 @@ CheckRequest take_check_request(net::Request& request) {
   const net::Query query = net::parse_query(request.query);
   const std::string suggest = query.contains("suggest") ? query.at("suggest") : "true";
   if (suggest != "true" && suggest != "false") throw InputError("suggest: must be true or false");
-  return {.body = std::move(request.body), .suggest = suggest == "true"};
+  CheckRequest check{.body = std::move(request.body), .suggest = suggest == "true"};
+  if (query.contains("owner") && !query.at("owner").empty()) {
+    check.owner = text::read_in("owner", [&] { return config::parse_account(query.at("owner")); });
+  }
+  return check;
 }
 
 net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Context& context) {
@@ -97,8 +141,12 @@ net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Co
     if (!verdicts.empty() && !inquiry.may_go_on()) {
       return net::problem(422, "these placements take too long to check together: send fewer");
     }
-    group.draft.order.owner = request.owner;
+    // Anyone can name any owner, and would learn who is denied, and who pays less.
+    if (!request.is_public) group.draft.order.owner = request.owner;
     verdicts.push_back(advice::check(group.draft, inquiry));
+    if (request.is_public && !request.owner.empty()) {
+      verdicts.back().notes.emplace_back(api::kOwnerNotChecked);
+    }
   }
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     // Without suggestions it is a tool trying changes, which is no sign of demand.

@@ -11,7 +11,7 @@ namespace bidgate::daemon {
 struct CheckRequest {
   std::string body;
   bool suggest = true;
-  bool is_public = false;  // Then the answer names no node.
+  bool is_public = false;  // Then the answer names no node, and is the same for every owner.
   std::string owner;
   Resources owner_has;
 };

@@ -26,7 +26,12 @@ class ViewRoutes final : public Feature {
     context.routes().post(
         "/v1/check", [this, &context](net::Request& http, const net::Responder& respond) {
           CheckRequest request = take_check_request(http);
-          request.owner = owner_of(http);
+          if (const std::string header = owner_of(http); !header.empty()) {
+            if (!request.owner.empty() && request.owner != header) {
+              throw InputError("owner: X-Akash-Owner names another");
+            }
+            request.owner = header;
+          }
           if (!request.owner.empty()) {
             request.owner_has = context.live_cluster().cluster().owner_has(request.owner);
           }

@@ -170,8 +170,8 @@ TEST_CASE("suggestions speak the SDL's terms") {
     service.volumes = {{"beta3", kGibibyte}};
     CHECK(advice_for(sdl_of({service}), view_of({node})) ==
           Messages{"beta2 storage is free: use it for `a` instead of beta3"});
-    CHECK_THAT(check(sdl_of({service}), {one_node, {}}).notes.at(0),
-               ContainsSubstring("has no persistent storage"));
+    CHECK_THAT(suggest(sdl_of({service}), {one_node, {}}).why_none,
+               ContainsSubstring("needs persistent storage, and this provider offers none"));
     CHECK_THAT(check(sdl_of({service}), {view_of({node}), {}}).notes.at(0),
                ContainsSubstring("not checked"));
   }
@@ -202,6 +202,14 @@ TEST_CASE("suggestions for GPUs") {
           Messages{"a100 is free: use it for `a` instead of h100"});
     CHECK(advice_for(sdl_of({gpu_service(1, 1, 1, card("a100", "40Gi"))}), free_gpus_3_3_2()) ==
           Messages{"a100 80Gi is free: use it for `a` instead of a100 40Gi"});
+  }
+  SECTION("another vendor's model is named with its vendor") {
+    const ClusterView amd = view_of({gpu_node("n", 64, 1, {"amd", "mi300x"})});
+    CHECK(advice_for(sdl_of({gpu_service(1, 1)}), amd) ==
+          Messages{"amd mi300x is free: use it for `a` instead of nvidia a100, as "
+                   "`vendor: {amd: [{model: mi300x}]}`"});
+    CHECK(advice_for({order_of({gpu_service(1, 1, 1, {"amd"})})}, free_gpus_3_3_2()) ==
+          Messages{"nvidia a100 is free: use it for `resources[0]` instead of amd"});
   }
   SECTION("two services that want the last card of a model") {
     const ClusterView view = view_of({gpu_node("m", 64, 1), gpu_node("n", 64, 1, card("t4"))});
@@ -300,6 +308,7 @@ TEST_CASE("the number of trials grows slowly with the order, and stops when told
   const Suggestions cut = suggest(many, inquiry);
   CHECK_FALSE(cut.complete);
   CHECK(cut.found.empty());
+  CHECK(cut.why_none == kNoTimeLeft);
   CHECK(trials == 6);
 }
 

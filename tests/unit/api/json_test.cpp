@@ -72,7 +72,8 @@ TEST_CASE("a decision's record does not grow with the order") {
 TEST_CASE("health writes a mode by name, and null before the first order") {
   Health health{"ok", policy::Mode::Observe, "live"};
   CHECK(to_json(health) ==
-        R"({"status":"ok","mode":"observe","cluster":"live","last_order":null,"checks":[]})");
+        R"({"status":"ok","mode":"observe","cluster":"live","last_order":null,"checks":[],)"
+        R"("bidding":true})");
   health.last_order.value = kNoon + 7999us;
   CHECK_THAT(to_json(health), ContainsSubstring(R"("last_order":"2026-03-01T12:00:00.007Z")"));
 }
@@ -88,7 +89,7 @@ TEST_CASE("the inventory lists the nodes by name, and sums the eligible ones") {
   CHECK(sum.used.cpu_millis == 50'000);
   CHECK(sum.reserved.cpu_millis == 24'000);
   CHECK(sum.open_to_cpu_orders.cpu_millis == 30'000);
-  CHECK_THAT(to_json(inventory), ContainsSubstring(R"("idle_gpus":3,"stranded_gpus":1}})"));
+  CHECK_THAT(to_json(inventory), ContainsSubstring(R"("idle_gpus":3,"stranded_gpus":1,"parts":)"));
 }
 
 TEST_CASE("what is written reads back the same") {
@@ -128,7 +129,7 @@ TEST_CASE("an older daemon's answer is read") {
       parsed<Capacity>(R"({"gpus":[{"model":"t4","idle":2,"max_per_replica":1}]})");
   CHECK(capacity.gpus.at(0).idle == 2);
   CHECK(parsed<CheckedGroup>(R"({"bid":false,"suggestions":[{"sdl":{"a":[1]}}]})")
-            .verdict.suggestions->at(0)
+            .verdict.advice.suggestions->at(0)
             .sdl->text == R"({"a":[1]})");
 }
 
