@@ -118,8 +118,8 @@ TEST_CASE("other impasses") {
   }
   SECTION("more services need a GPU than there are") {
     CHECK(cause_for(std::vector(3, gpu_service(1, 1)), view) ==
-          "`c` needs a GPU, and with that even the smallest order is declined (each of the 3 "
-          "services fits by itself, but not all of them together)");
+          "`c` needs a GPU, and with that even the smallest order is declined (only 2 of 3 "
+          "replicas of 1 GPU, 0.01 CPU and 1Mi of memory fit on 1 node)");
   }
   SECTION("the GPUs keep all the room") {
     CHECK_THAT(cause_for({cpu_service(1)}, view, with_gpu_reserve(8)),
