@@ -2,6 +2,7 @@
 
 // An order's way from the state thread, through a row of `orders` or `checks`, to a reader.
 
+#include "bidgate/journal/order_table.h"
 #include "codec.h"
 #include "database.h"
 
@@ -28,6 +29,12 @@ void insert_answer(Database& database, const char* sql, std::int64_t seq, Time t
 // ended_us.
 Answered read_answer(const Query& row, Extras& extras);
 Answered read_answer(const Query& row);
+
+// From seq, time_us, owner, bid, gpus, reasons, why and detail.
+inline OrderRow order_row_in(const Query& row) {
+  return {row.integer(0),     row.time(1),  row.bytes(2), row.integer(3) != 0,
+          row.integer(4) > 0, row.bytes(5), row.bytes(6), row.bytes(7)};
+}
 
 Extras read_detail(std::string_view blob, Answered& answer);
 

@@ -116,12 +116,7 @@ void OrderTable::scan(std::int64_t first, std::int64_t last,
         "SELECT seq, time_us, owner, bid, gpus, reasons, why, detail FROM orders "
         "WHERE seq >= ? AND seq <= ? ORDER BY seq DESC",
         first, last);
-    while (row.step()) {
-      if (!visit({row.integer(0), row.time(1), row.bytes(2), row.integer(3) != 0,
-                  row.integer(4) > 0, row.bytes(5), row.bytes(6), row.bytes(7)})) {
-        break;
-      }
-    }
+    for (bool more = true; more && row.step();) more = visit(order_row_in(row));
   });
 }
 

@@ -33,7 +33,7 @@ BIDGATE_DESCRIBE(FlaggedBy, code, takings)
 struct FlaggedLease {
   std::string owner;
   std::optional<std::string> dseq;
-  std::string asked_for;  // "2 CPU, 8Gi, 1 GPU (nvidia a100)"
+  std::string asked_for;  // "2 CPU, 8Gi, 1 GPU (a100)"
   std::vector<std::string> codes;
   std::string why;
   Time started;
@@ -49,15 +49,19 @@ struct Protected {
   // Those that took what idle GPUs need, and the GPUs that could not be leased meanwhile.
   std::int64_t stranding_leases = 0, most_gpus_stranded = 0;
   Rounded gpu_hours;
-  Money gpu_worth_usd;  // Had those GPUs been leased throughout.
-  // GPU orders that failed for want of room beside idle GPUs while such a lease ran.
+  Money gpu_worth_usd;                   // Had those GPUs been leased throughout.
+  std::int64_t gpus_leased_percent = 0;  // Of the other GPUs' time.
+  Money likely_worth_usd;                // That share of their worth.
+  // GPU orders that fitted nowhere, and would have fitted in the room of those leases.
   std::int64_t gpu_orders_blocked = 0;
-  // Those that fitted nowhere when they were bid on, and what they paid.
+  // Those that fitted nowhere when they were bid on, or whose pods then waited for a node.
   std::int64_t unfit_leases = 0;
   Money unfit_paid_usd;
+  std::int64_t leases_without_node = 0;  // The second kind.
 };
 BIDGATE_DESCRIBE(Protected, stranding_leases, most_gpus_stranded, gpu_hours, gpu_worth_usd,
-                 gpu_orders_blocked, unfit_leases, unfit_paid_usd)
+                 gpus_leased_percent, likely_worth_usd, gpu_orders_blocked, unfit_leases,
+                 unfit_paid_usd, leases_without_node)
 
 struct Observed {
   // "safe": it would have cost little or nothing. "worth_it": it would have protected more than it

@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <set>
 
+#include "bidgate/journal/ledger_entries.h"
 #include "bidgate/policy/reserve.h"
 
 namespace bidgate::reports {
-namespace {
-
-constexpr Duration kMonth = std::chrono::hours(730);
 
 // In two parts, so that it is exact and stays within 128 bits.
 Decimal paid_for(Duration time, Decimal usd_per_month) {
+  constexpr Duration kMonth = journal::kPricedMonth;
   const Int128 attos = usd_per_month.attos();
   return Decimal::from_attos(attos / kMonth.count()) * time.count() +
          Decimal::from_attos(attos % kMonth.count() * time.count() / kMonth.count());
 }
-
-}  // namespace
 
 policy::GpuReserve yardstick_for(const policy::GpuReserve& reserve) {
   policy::GpuReserve yardstick = reserve;

@@ -16,6 +16,8 @@ journal::Answered answer_of(const policy::Decision& decision, const policy::Clus
 
 void count(Results& results, const Order& order, const journal::Answered& answer);
 
+Decimal paid_for(Duration time, Decimal usd_per_month);
+
 struct PaidLease {
   Decimal usd_per_month;
   bool has_gpus = false;
