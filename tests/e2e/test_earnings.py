@@ -9,9 +9,9 @@ from decimal import Decimal
 import pytest
 
 from support.builders import lease_namespace, node, order, pod
-from support.daemon import run_bidgate
+from support.daemon import ROOT, run_bidgate
 from support.following import wait_for_tip
-from support.journal import JOURNAL, journal_of, report, rows, start_lease
+from support.journal import JOURNAL, execute, journal_of, report, rows, start_lease
 from support.openapi import described
 from support.waiting import wait_until
 
@@ -83,6 +83,17 @@ def test_a_broken_ledger_stops_no_bid_and_a_new_one_is_filled_from_the_journal(p
     provider.start()
     wait_until(lambda: Decimal(total(provider)["usd_from_bids"]) > 0, "the bid's price")
     assert "ledger" not in provider.health()
+
+
+@pytest.mark.parametrize("name", ["1", "1a", "1c", "2a", "3a"])
+def test_the_leases_of_a_kept_journal_are_taken_over(start_daemon, tmp_path, name):
+    path = tmp_path / "kept.db"
+    execute(path, (ROOT / f"tests/data/journal-{name}.sql").read_text())
+    won = rows(path, "SELECT owner, namespace FROM leases JOIN orders ON seq = order_seq")
+    daemon = start_daemon({"journal": {"path": str(path), "retention": "36500d"}}, [node("n")])
+    assert total(daemon)["usd_from_rates"] == "0.00"
+    kept = rows(tmp_path / "ledger.kept.db", "SELECT owner, namespace FROM leases WHERE over_us")
+    assert won and sorted(kept) == sorted(won)
 
 
 def test_tables_and_csv_agree_and_names_stay_text(start_daemon):

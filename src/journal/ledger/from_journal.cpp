@@ -89,9 +89,10 @@ std::optional<Watched> JournalSource::read_samples(Database& journal, const Ledg
   return meter.take();
 }
 
+// Says whether any lacks its number.
 bool JournalSource::pass_on_leases(Database& journal, Time since, const Post& post) {
   bool any = false;
-  for (std::int64_t after = 0;; any = true) {
+  for (std::int64_t after = 0;;) {
     std::vector<Answered> bids;
     for (Query row = journal.query(
              "SELECT seq, time_us, owner, bid, reasons, hold, detail, namespace, started_us, "
@@ -106,7 +107,7 @@ bool JournalSource::pass_on_leases(Database& journal, Time since, const Post& po
     }
     if (bids.empty()) return any;
     post([&](Posting& posting) {
-      for (const Answered& bid : bids) posting.post_won(bid);
+      for (const Answered& bid : bids) any = posting.post_won(bid) || any;
     });
   }
 }

@@ -44,7 +44,9 @@ struct Ledger::State {
       if (!file) return work(memory());
       return file->use([&](Database& database) {
         if (file->take_opened()) {
-          database.execute("PRAGMA wal_autocheckpoint = 32; PRAGMA journal_size_limit = 131072");
+          database.execute(
+              "PRAGMA wal_autocheckpoint = 64; PRAGMA journal_size_limit = 262144;"
+              "PRAGMA cache_size = -256");
           note_gap();
         }
         return work(database);

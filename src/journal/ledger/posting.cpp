@@ -129,15 +129,18 @@ void Posting::post_story(const OrderStory& story) {
   }
 }
 
-void Posting::post_won(const Answered& bid) {
-  if (!bid.lease || !bid.price) return;
+bool Posting::post_won(const Answered& bid) {
+  if (!bid.lease || !bid.price) return false;
+  bool lacks_number = false;
   const LeaseSpan& span = *bid.lease;
   const Decimal usd_per_month = bid.price->usd_per_month;
   change({span.namespace_name, bid.order.owner, span.started}, [&](LedgerLease& lease) {
     if (!lease.ended && span.ended) lease.ended = std::max(lease.started, *span.ended);
     if (!lease.bid_usd_per_month) lease.bid_usd_per_month = usd_per_month;
     if (!lease.shape) lease.shape = shape_of_bid(bid, setup_.settings);
+    lacks_number = !lease.id.number.known();
   });
+  return lacks_number;
 }
 
 void Posting::post_number(const Lease& lease) {

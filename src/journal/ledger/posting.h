@@ -27,8 +27,9 @@ class Posting {
   void post(const LeaseRange& range);
   void post(const Watched& watched);
   void post(const OwnLeaseNews& news);
-  // These two are from the journal, and only fill in what the ledger lacks.
-  void post_won(const Answered& bid);
+  // These two are from the journal, and only fill in what the ledger lacks. The first says
+  // whether the lease's number is among that.
+  bool post_won(const Answered& bid);
   void post_number(const Lease& lease);
   void post_story(const OrderStory& story);
 
