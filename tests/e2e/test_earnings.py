@@ -107,13 +107,33 @@ def test_tables_and_csv_agree_and_names_stay_text(start_daemon):
     assert "h100 0 0.00 -" in printed and "is an estimate: the configured rates" in printed
     assert "set journal.path" in printed
 
-    table = list(csv.DictReader(io.StringIO(run_bidgate(*ask, "--csv").stdout)))
+    exported = run_bidgate(*ask, "--csv")
+    assert exported.returncode == 0 and "set journal.path" in exported.stderr
+    table = list(csv.DictReader(io.StringIO(exported.stdout)))
     assert {row["owner"] for row in table} == {"", "akash1long", "'=2+5"}
     assert {row["gpu_model"] for row in table if row["idle_gpu_hours"]} == {"a100", "h100"}
     assert abs(sum(Decimal(row["usd"] or 0) for row in table) - 11) <= Decimal("0.02")
     served = described(daemon, "/v1/earnings?format=csv&owner=AKASH1LONG")
     assert {row["owner"] for row in csv.DictReader(io.StringIO(served))} == {"akash1long"}
     assert daemon.get("/v1/earnings?format=csv", auth=False).status == 401
+
+
+def test_the_command_gets_every_page_of_a_long_csv(start_daemon):
+    """Nine years of 200 owners are 21,600 rows."""
+    objects = [node("gpu", cpu=256, gpus=200)]
+    for each in range(200):
+        objects += old_lease(f"lease{each}", f"akash1{each:038}", 11 * 8766)
+    daemon = start_daemon(pricing(730), objects)
+    first = f"{datetime.date.today().year - 9}-01"
+    last = f"{datetime.date.today().year - 1}-12"
+    query = f"/v1/earnings?from={first}&to={last}"
+    whole = run_bidgate("earnings", "--url", daemon.url, "--from", first, "--to", last, "--csv")
+    for text, owners in [(whole.stdout, 200), (daemon.get(query + "&format=csv").text, None)]:
+        table = list(csv.DictReader(io.StringIO(text)))
+        assert sum(Decimal(row["usd"]) for row in table) == Decimal(
+            daemon.json(query)["total"]["usd"])
+        named = {row["owner"] for row in table}
+        assert len(named) == owners if owners else "(other owners)" in named
 
 
 def test_bad_questions_name_their_fault(start_daemon):

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bidgate/api/earnings.h"
 #include "bidgate/journal/ledger.h"
@@ -26,6 +27,7 @@ struct EarningsQuestion {
   // Only for estimating when a block was, beyond those whose times are known.
   std::int64_t blocks_per_month = 0;
   bool chain_is_followed = false;
+  bool standby = false;
 };
 
 // By default, the twelve that end with `to`, or with this one. Throws InputError.
@@ -37,7 +39,8 @@ api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuest
 
 struct CsvPage {
   std::string text;
-  std::string next_after;  // Empty on the last page.
+  std::vector<std::string> warnings;  // As in the report's notes.
+  std::string next_after;             // Empty on the last page.
 };
 
 inline constexpr std::size_t kCsvPageBytes = 2 * kMebibyte;

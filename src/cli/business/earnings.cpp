@@ -55,6 +55,9 @@ void print_earnings_csv(const EarningsOptions& options) {
       throw fail("the answer is not bidgate's");
     if (std::fwrite(body.data(), 1, body.size(), stdout) != body.size() || std::fflush(stdout) != 0)
       throw InputError("cannot write the CSV: " + std::generic_category().message(errno));
+    for (const auto& [name, value] : headers) {
+      if (net::equal_ignoring_case(name, "X-Warning")) print_error(value);
+    }
     const std::string_view next = headers.get("X-Next-After");
     if (!next.empty() && next == after) throw fail("its pages never end");
     after = next;

@@ -20,9 +20,9 @@ EarningsRequest read_earnings_request(std::string_view query, const Context& con
       .question = {.now = context.now(),
                    .owner = text::normal_address(given["owner"].string_or("")),
                    .blocks_per_month = context.config().settings->pricing.blocks_per_month,
-                   .chain_is_followed = context.config().chain.has_value()},
-      .csv = given["format"] && given["format"].one_of({"json", "csv"}) == 1,
-      .standby = context.copy().standby};
+                   .chain_is_followed = context.config().chain.has_value(),
+                   .standby = context.copy().standby},
+      .csv = given["format"] && given["format"].one_of({"json", "csv"}) == 1};
   reports::set_months(request.question, month("from"), month("to"));
   if (const text::Field limit = given["limit"]) {
     request.question.owners_listed = limit.integer(0, reports::kMostOwnersListed);
@@ -36,21 +36,16 @@ EarningsRequest read_earnings_request(std::string_view query, const Context& con
 
 net::Response answer_earnings(const EarningsRequest& request, const journal::Ledger& ledger) {
   const reports::EarningsQuestion& question = request.question;
-  if (!request.csv) {
-    api::Earnings report = reports::report_earnings(ledger, question);
-    if (request.standby) {
-      report.notes.insert(report.notes.begin(),
-                          "A standby answered. It lacks the main copy's records, so these figures "
-                          "are only of the leases that it has seen.");
-    }
-    return json_of(report);
-  }
+  if (!request.csv) return json_of(reports::report_earnings(ledger, question));
   reports::CsvPage page = reports::earnings_csv(ledger, question, request.after);
   net::Response response = net::response_of("text/csv; charset=utf-8", std::move(page.text));
   response.headers.add("Content-Disposition",
                        fmt::format("attachment; filename=\"earnings-{}-to-{}.csv\"",
                                    reports::name_of_month(question.first_month),
                                    reports::name_of_month(question.last_month)));
+  for (const std::string& warning : page.warnings) {
+    response.headers.add("X-Warning", text::printable(warning));
+  }
   if (!page.next_after.empty())
     response.headers.add("X-Next-After", net::percent_encode(page.next_after));
   return response;

@@ -11,7 +11,6 @@ struct EarningsRequest {
   reports::EarningsQuestion question;
   bool csv = false;
   std::optional<std::string> after;
-  bool standby = false;
 };
 
 // On the state thread. Throws InputError.

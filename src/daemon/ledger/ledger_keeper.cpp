@@ -88,7 +88,11 @@ class LedgerKeeper final : public Feature, private Observer {
     if (writing_.exchange(true)) return;
     written_ = context_.now();
     const bool taken = worker_.submit([this] {
-      write_all();
+      try {
+        write_all();
+      } catch (const std::exception& error) {
+        log::debug("the ledger was not brought up to date: {}", error.what());
+      }
       writing_ = false;
     });
     if (!taken) writing_ = false;

@@ -84,7 +84,7 @@ struct Ledger::State {
       database.transaction("BEGIN IMMEDIATE", [&] {
         Posting posting(database,
                         {*rates, latest, file ? std::nullopt : std::optional(kLedgerInMemoryBytes),
-                         journal_is_read, earlier_bid});
+                         journal_is_read && !needs_journal, earlier_bid});
         work(posting);
         posting.finish();
         for (const OrderId& id : posting.shapeless()) {

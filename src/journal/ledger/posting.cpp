@@ -16,10 +16,16 @@ bool is_same_lease(const LedgerLease& known, const Lease& lease) {
 
 // Reports need only the heights at which months begin.
 void add_block(std::vector<BlockTime>& blocks, const BlockTime& block) {
-  const auto place = std::ranges::lower_bound(blocks, block.height, {}, &BlockTime::height);
-  if (place != blocks.end() && (place->height == block.height || place->time < block.time)) return;
-  if (place != blocks.begin() && std::prev(place)->time > block.time) return;
-  blocks.insert(place, block);
+  const auto disagrees = [&](const BlockTime& known) {
+    if (known.height == block.height) return true;
+    return known.height < block.height ? known.time > block.time : known.time < block.time;
+  };
+  // A node's wrong answer gives way to the next one, but it cannot rewrite other months.
+  std::erase_if(blocks, [&](const BlockTime& known) {
+    return disagrees(known) && month_of(known.time) == month_of(block.time);
+  });
+  if (std::ranges::any_of(blocks, disagrees)) return;
+  blocks.insert(std::ranges::lower_bound(blocks, block), block);
   for (std::size_t at = blocks.size() - 1; at >= 2; --at) {
     if (month_of(blocks[at].time) == month_of(blocks[at - 2].time))
       blocks.erase(blocks.begin() + static_cast<std::ptrdiff_t>(at) - 1);

@@ -63,6 +63,7 @@ CsvPage earnings_csv(const journal::Ledger& ledger, const EarningsQuestion& ques
   CsvPage page;
   if (after.value_or("").empty()) {
     page.text = kCsvHeader;
+    page.warnings = warnings_of(ledger, summary, question);
     if (question.owner.empty()) add_gpu_rows(summary.gpus, question, page.text);
   }
   Sums others;

@@ -144,21 +144,6 @@ void note_gaps(const journal::LedgerSummary& summary, const EarningsQuestion& qu
       in_hours(unobserved).value));
 }
 
-void note_storage(const journal::Ledger& ledger, const journal::LedgerSummary& summary,
-                  std::vector<std::string>& notes) {
-  if (ledger.in_memory()) {
-    notes.emplace_back(
-        "There is no journal, so records are in memory and a restart loses them: set "
-        "journal.path.");
-  }
-  if (summary.incomplete) {
-    notes.emplace_back("Some leases are left out, since the memory for records is full.");
-  }
-  if (const std::string problem = ledger.problem(); !problem.empty()) {
-    notes.push_back("The latest figures are missing: " + problem + ".");
-  }
-}
-
 }  // namespace
 
 api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuestion& question) {
@@ -191,7 +176,7 @@ api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuest
   report.gpu_time = time_of_all(all_gpus);
   report.models = models_of(sums.models, all_gpus);
   owners.fill_in(report);
-  note_storage(ledger, summary, report.notes);
+  report.notes = warnings_of(ledger, summary, question);
   note_estimates(sums.total, question, accrual, report.notes);
   note_gaps(summary, question, report);
   return report;

@@ -246,10 +246,6 @@ class Quarter {
   int never_seen = 0;
 };
 
-double dollars(const api::Money& money) {
-  return std::stod(money.str());
-}
-
 }  // namespace
 
 TEST_CASE("Earnings equal an independent sum over a quarter") {
@@ -285,9 +281,8 @@ TEST_CASE("Earnings equal an independent sum over a quarter") {
 
   CHECK(report.total.usd.amount == sums["all"]);
   CHECK(report.total.estimated == (followed == Followed::Never));
-  CHECK(dollars(report.total.estimated_usd) ==
-        (report.total.estimated ? dollars(report.total.usd) : 0));
-  CHECK((dollars(report.total.usd_from_rates) > 0) == report.total.estimated);
+  CHECK(report.total.estimated_usd.amount == (report.total.estimated ? sums["all"] : Decimal{}));
+  CHECK(report.total.usd_from_rates.amount.is_zero() != report.total.estimated);
   for (const api::OwnerEarnings& row : report.owners)
     CHECK(row.earned.usd.amount == sums[row.owner]);
   for (const api::ModelEarnings& row : report.models)

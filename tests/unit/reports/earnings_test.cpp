@@ -150,6 +150,14 @@ TEST_CASE("A lease counts once, whether the chain or the cluster shows it first"
   CHECK(prices_in(books, true) == std::vector<std::string>{"lease 0 chain"});
 }
 
+TEST_CASE("A node's wrong height is forgotten with the next block") {
+  Bookkeeping books("", kHourly, at("2026-01-02"));
+  books.list(two_models());
+  books.ledger.add(chain_news(7, 100, 0, {{100, books.now - 1h}, {9'000'000, books.now - 9s}}));
+  books.ledger.add(chain_news(7, 100, 0, {{700, books.now}}));
+  CHECK(books.report().total.usd.str() == "0.60");
+}
+
 TEST_CASE("AKT is an estimate at its first known rate, and with none it is left out") {
   Bookkeeping books("", kHourly, at("2026-03-10"));
   books.list(two_models());
