@@ -41,6 +41,10 @@ paths:
       summary: Decide on an order or an SDL, suggest changes, and hold nothing
       parameters:
         - $ref: "#/components/parameters/Owner"
+        - name: owner
+          in: query
+          description: Applies this tenant's rules and prices, as X-Akash-Owner does. The public listener applies neither.
+          schema: {type: string}
         - name: suggest
           in: query
           description: With false, a decline comes without suggestions, and sooner.
@@ -89,8 +93,12 @@ paths:
   /v1/decisions:
     get:
       operationId: decisions
-      summary: Recent answers of /v1/bid
+      summary: The answers of /v1/bid, from the journal
       parameters:
+        - name: q
+          in: query
+          description: Each word is a dseq, or part of the owner, a GPU model, a node or a reason.
+          schema: {type: string, maxLength: 200}
         - {name: bid, in: query, schema: {type: boolean}}
         - {name: would_decline, in: query, schema: {type: boolean}}
         - {name: gpu, in: query, schema: {type: boolean}}
@@ -99,17 +107,12 @@ paths:
         - {name: reason, in: query, description: Another name for code, schema: {type: string}}
         - {name: since, in: query, schema: {type: string, examples: [15m]}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, default: 100}}
+        - {name: page, in: query, description: The last answer's next, schema: {type: string}}
       responses:
         "200":
           description: Newest first.
           content:
-            application/json:
-              schema:
-                type: object
-                required: [decisions]
-                additionalProperties: false
-                properties:
-                  decisions: {type: array, items: {$ref: "#/components/schemas/PastDecision"}}
+            application/json: {schema: {$ref: "#/components/schemas/Decisions"}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/demand:
@@ -199,6 +202,46 @@ paths:
           description: The report. While the chain is not followed, the answer is a 404.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Market"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/earnings:
+    get:
+      operationId: earnings
+      summary: What leases earned, by month, GPU model and owner, and the idle GPU time
+      parameters:
+        - name: from
+          in: query
+          description: The first month, in UTC. By default, the report has twelve.
+          schema: {$ref: "#/components/schemas/Month"}
+        - name: to
+          in: query
+          description: The last month. By default, this one.
+          schema: {$ref: "#/components/schemas/Month"}
+        - name: owner
+          in: query
+          description: Only this owner's leases, and no GPU time.
+          schema: {type: string}
+        - name: limit
+          in: query
+          description: How many owners the JSON lists.
+          schema: {type: integer, minimum: 0, maximum: 1000, default: 50}
+        - name: format
+          in: query
+          schema: {enum: [json, csv], default: json}
+        - name: after
+          in: query
+          description: >-
+            Asks for the CSV in pages: empty for the first, and then the last page's X-Next-After.
+            Without it, the owners past the first 2 MiB are summed as "(other owners)".
+          schema: {type: string}
+      responses:
+        "200":
+          description: The report.
+          headers:
+            X-Next-After: {description: Only if another page follows., schema: {type: string}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Earnings"}}
+            text/csv: {schema: {type: string}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/journal:
@@ -427,17 +470,50 @@ components:
       then: {required: [price, denom, usd_per_month]}
       else: {properties: {reasons: {minItems: 1}}}
 
+    Decisions:
+      type: object
+      required: [decisions, counts, source, notes]
+      additionalProperties: false
+      properties:
+        decisions: {type: array, items: {$ref: "#/components/schemas/PastDecision"}}
+        next: {type: string, description: Only if older ones match}
+        counts:
+          description: Of all that match, on every page. would_decline is a part of bids.
+          type: object
+          required: [orders, bids, declined, would_decline, reasons]
+          additionalProperties: false
+          properties:
+            orders: {$ref: "#/components/schemas/Amount"}
+            bids: {$ref: "#/components/schemas/Amount"}
+            declined: {$ref: "#/components/schemas/Amount"}
+            would_decline: {$ref: "#/components/schemas/Amount"}
+            reasons:
+              type: array
+              items:
+                type: object
+                required: [code, orders]
+                additionalProperties: false
+                properties:
+                  code: {$ref: "#/components/schemas/ReasonCode"}
+                  orders: {$ref: "#/components/schemas/Amount"}
+        source: {enum: [journal, memory]}
+        oldest: {$ref: "#/components/schemas/Time"}
+        notes: {type: array, items: {type: string}}
+
     PastDecision:
       $ref: "#/components/schemas/Decision"
-      required: [time, owner, would_decline, held, placement, placement_omitted, request, took_ms]
+      required: [id, time, owner, would_decline, held, placement, placement_omitted, request]
       unevaluatedProperties: false
       properties:
+        id: {type: string, description: "The same in every answer, and after a restart"}
         time: {$ref: "#/components/schemas/Time"}
         owner: {type: string}
         would_decline: {type: boolean, description: A bid in observe mode that a rule would refuse}
         held: {type: boolean}
         placement_omitted: {$ref: "#/components/schemas/Amount"}
-        took_ms: {type: number, minimum: 0}
+        took_ms: {type: number, minimum: 0, description: Left out if an older release recorded it}
+        dseq: {type: string, description: "If its lease gives one, or it was searched for"}
+        leased: {$ref: "#/components/schemas/Time"}
         request: {$ref: "#/components/schemas/OrderTotals"}
 
     OrderTotals:
@@ -453,7 +529,8 @@ components:
         memory_bytes: {$ref: "#/components/schemas/Amount"}
         ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
         gpus: {$ref: "#/components/schemas/Amount"}
-        card: {type: string}
+        card: {type: string, description: The first that it names}
+        cards: {type: string, examples: [a100 and h100]}
         max_price: {$ref: "#/components/schemas/Decimal"}
         denom: {type: string}
 
@@ -633,6 +710,81 @@ components:
         missed: {$ref: "#/components/schemas/Missed", description: If the chain is followed}
         notes: {$ref: "#/components/schemas/Notes"}
 
+    Month: {type: string, pattern: '^\d{4}-\d{2}$'}
+    Hours: {type: number, minimum: 0}
+
+    Earned:
+      description: A sum of the CSV's rows, so all totals agree to the cent.
+      type: object
+      required:
+        [usd, usd_from_chain, usd_from_bids, usd_from_rates, estimated_usd, estimated, leases]
+      properties:
+        usd: {$ref: "#/components/schemas/Decimal", description: The sum of the next three}
+        usd_from_chain: {$ref: "#/components/schemas/Decimal"}
+        usd_from_bids: {$ref: "#/components/schemas/Decimal"}
+        usd_from_rates: {$ref: "#/components/schemas/Decimal"}
+        estimated_usd: {$ref: "#/components/schemas/Decimal", description: The last two and AKT}
+        estimated: {type: boolean}
+        leases: {$ref: "#/components/schemas/Amount"}
+
+    GpuTime:
+      description: Over the time that was observed. Installed is leased, own and idle together.
+      type: object
+      required: [installed_gpu_hours, leased_gpu_hours, own_gpu_hours, idle_gpu_hours,
+                 out_of_service_gpu_hours, idle_percent]
+      additionalProperties: false
+      properties:
+        installed_gpu_hours: {$ref: "#/components/schemas/Hours"}
+        leased_gpu_hours: {$ref: "#/components/schemas/Hours"}
+        own_gpu_hours: {$ref: "#/components/schemas/Hours", description: Of pods of no tenant}
+        idle_gpu_hours: {$ref: "#/components/schemas/Hours"}
+        out_of_service_gpu_hours: {$ref: "#/components/schemas/Hours", description: Part of idle}
+        idle_percent: {$ref: "#/components/schemas/Amount"}
+
+    ModelEarnings:
+      allOf: [{$ref: "#/components/schemas/Earned"}]
+      required: [gpu_model]
+      unevaluatedProperties: false
+      properties:
+        gpu_model: {type: string, description: 'Or "none" without GPUs, or "unknown"'}
+        gpu_time: {$ref: "#/components/schemas/GpuTime"}
+
+    Earnings:
+      type: object
+      required: [from, to, total, months, models, owner_count, owners, notes]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        total: {$ref: "#/components/schemas/Earned"}
+        gpu_time: {$ref: "#/components/schemas/GpuTime"}
+        months:
+          description: Oldest first, from the first that has a record.
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/Earned"}]
+            required: [month, hours, unobserved_hours, models]
+            unevaluatedProperties: false
+            properties:
+              month: {$ref: "#/components/schemas/Month"}
+              gpu_time: {$ref: "#/components/schemas/GpuTime"}
+              hours: {$ref: "#/components/schemas/Hours", description: So far}
+              unobserved_hours: {$ref: "#/components/schemas/Hours"}
+              models: {type: array, items: {$ref: "#/components/schemas/ModelEarnings"}}
+        models: {type: array, items: {$ref: "#/components/schemas/ModelEarnings"}}
+        owner_count: {$ref: "#/components/schemas/Amount"}
+        owners:
+          description: Those that paid most.
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/Earned"}]
+            required: [owner]
+            unevaluatedProperties: false
+            properties:
+              owner: {type: string}
+        other_owners: {$ref: "#/components/schemas/Earned", description: Those past the limit}
+        notes: {$ref: "#/components/schemas/Notes"}
+
     Market:
       type: object
       required: [from, to, orders, markets, notes]
@@ -685,13 +837,15 @@ components:
 
     Health:
       type: object
-      required: [status, mode, cluster, last_order, checks]
+      required: [status, mode, cluster, last_order, checks, bidding]
       additionalProperties: false
       properties:
         status: {enum: [ok, warn, fail], description: The worst of the checks}
         mode: {$ref: "#/components/schemas/Mode"}
         cluster: {enum: [live, snapshot]}
         last_order: {type: [string, "null"], format: date-time}
+        bidding: {type: boolean, description: "False if a check fails, or no node can take a lease"}
+        why_not_bidding: {type: string, examples: ["no node can take a lease: 3 are cordoned"]}
         checks:
           type: array
           items:
@@ -704,8 +858,30 @@ components:
               ok: {type: boolean}
               message: {type: string}
 
-    Check:
+    Suggestion:
+      $ref: "#/components/schemas/Price"
+      required: [message, order]
+      unevaluatedProperties: false
+      properties:
+        message: {type: string, examples: ["lower `web` from 32 to 22 CPU"]}
+        order: {$ref: "#/components/schemas/Order"}
+        sdl: {type: object, description: "For an SDL: the changed group's resources and prices"}
+        paste: {type: string, description: "For an SDL: the parts that change, as YAML"}
+
+    Advised:
       $ref: "#/components/schemas/Decision"
+      properties:
+        suggestions:
+          description: For a decline. Each one gets a bid by itself. The smallest change is first.
+          type: array
+          items: {$ref: "#/components/schemas/Suggestion"}
+        why_no_change: {type: string, description: If suggestions were sought and there are none}
+        last_resort:
+          $ref: "#/components/schemas/Suggestion"
+          description: Beside that, a change that gets a bid by dropping persistent volumes.
+
+    Check:
+      $ref: "#/components/schemas/Advised"
       required: [notes]
       properties:
         price_range:
@@ -716,17 +892,11 @@ components:
           properties:
             min: {$ref: "#/components/schemas/Price", unevaluatedProperties: false}
             max: {$ref: "#/components/schemas/Price", unevaluatedProperties: false}
-        suggestions:
-          description: For a decline. Each one gets a bid by itself. The smallest change is first.
-          type: array
-          items:
-            $ref: "#/components/schemas/Price"
-            required: [message, order]
-            unevaluatedProperties: false
-            properties:
-              message: {type: string, examples: ["lower `web` from 32 to 22 CPU"]}
-              order: {$ref: "#/components/schemas/Order"}
-              sdl: {type: object, description: "For an SDL: the changed group's resources and prices"}
+        if_enforced:
+          description: In observe mode. It has suggestions only where enforcing turns a bid into a decline.
+          $ref: "#/components/schemas/Advised"
+          unevaluatedProperties: false
+        owner: {type: string, description: Whose rules and prices were applied}
         notes: {$ref: "#/components/schemas/Notes"}
       if: {properties: {bid: {const: false}}}
       then: {required: [suggestions]}
@@ -765,6 +935,25 @@ components:
         price: {$ref: "#/components/schemas/Decimal", description: In uact per block}
         usd_per_month: {$ref: "#/components/schemas/Decimal"}
         order: {$ref: "#/components/schemas/Order"}
+        sdl:
+          description: The same amounts as an SDL spells them. Typed together, they get a bid.
+          type: object
+          required: [cpu, memory, storage, amount, resources]
+          additionalProperties: false
+          properties:
+            cpu: {type: string, examples: ["15.5", 1001m]}
+            memory: {type: string, examples: [1031680Mi]}
+            storage: {type: string}
+            gpu:
+              type: object
+              required: [units, vendor, model]
+              additionalProperties: false
+              properties:
+                units: {type: integer, minimum: 1}
+                vendor: {type: string}
+                model: {type: string}
+            amount: {type: string, description: "The least whole price in uact, with one global endpoint"}
+            resources: {type: string, description: "A profile's `resources:`, as YAML"}
 
     Offer:
       description: The replica with the most CPU, then memory, then ephemeral storage.
@@ -820,11 +1009,24 @@ components:
 
     Inventory:
       type: object
-      required: [mode, reserves, forgets_at_restart, contracts, totals, nodes]
+      required: [mode, reserves, forgets_at_restart, contracts, totals, nodes, storage_classes]
       additionalProperties: false
       properties:
         mode: {$ref: "#/components/schemas/Mode"}
         stale: {type: string, description: Why the figures cannot be trusted. Left out if they can.}
+        why_not_bidding: {type: string, description: If the mode or the nodes rule out every order}
+        storage_classes:
+          description: Each persistent class that a node advertises, or the provider lists.
+          type: array
+          items:
+            type: object
+            required: [name, nodes]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              nodes: {$ref: "#/components/schemas/Amount", description: The eligible ones that advertise it}
+              free_bytes: {$ref: "#/components/schemas/Amount", description: If the provider's status lists it}
+              trouble: {type: string, description: "Why it cannot be leased, or its figure is old"}
         reserves:
           description: What each model's idle GPUs keep now.
           type: array
@@ -857,11 +1059,23 @@ components:
         totals:
           description: The amounts are sums over the eligible nodes.
           $ref: "#/components/schemas/Room"
-          required: [nodes, eligible_nodes]
+          required: [nodes, eligible_nodes, nodes_taking_leases, troubled_nodes, parts]
           unevaluatedProperties: false
           properties:
             nodes: {$ref: "#/components/schemas/Amount"}
             eligible_nodes: {$ref: "#/components/schemas/Amount"}
+            nodes_taking_leases: {$ref: "#/components/schemas/Amount", description: With room for the smallest replica}
+            troubled_nodes: {$ref: "#/components/schemas/Amount", description: Of all nodes}
+            parts:
+              description: They add up to `allocatable`. Each node's reserve counts only as far as it has room.
+              type: object
+              required: [used, held, reserved, open]
+              additionalProperties: false
+              properties:
+                used: {$ref: "#/components/schemas/Resources"}
+                held: {$ref: "#/components/schemas/Resources", description: With what is pending}
+                reserved: {$ref: "#/components/schemas/Resources", description: With the headroom}
+                open: {$ref: "#/components/schemas/Resources"}
         persistent_storage:
           description: Only once the provider's status has been read.
           type: object
@@ -887,7 +1101,7 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Room"
-            required: [name, eligible, cards, storage_classes, closed_to_cpu_orders]
+            required: [name, eligible, cards, storage_classes, closed_to_cpu_orders, troubles]
             unevaluatedProperties: false
             properties:
               name: {type: string}
@@ -908,6 +1122,18 @@ components:
                     interface: {type: string, description: Empty if not known}
                     count: {$ref: "#/components/schemas/Amount"}
               storage_classes: {type: array, items: {type: string}}
+              troubles:
+                description: The worst first. A node that is only full has none.
+                type: array
+                items:
+                  type: object
+                  required: [code, message]
+                  additionalProperties: false
+                  properties:
+                    code:
+                      enum: [not_ready, cordoned, not_akash, tainted, unreadable, no_pod_slots,
+                             no_allocatable, dead_gpus, unlabelled_gpus, overcommitted]
+                    message: {type: string}
               architecture: {type: string, description: Its label kubernetes.io/arch}
               unlabelled_gpus:
                 $ref: "#/components/schemas/Amount"

@@ -73,6 +73,25 @@ std::string lacked(const policy::Refusal& refusal, const Resources& wanted,
   return refusal.find<policy::Counted>() != nullptr ? "leased IPs" : lacked_in_all(wanted, view);
 }
 
+// A refusal names the first service that does not fit. Room for its cards alone would not do if
+// another service lacks room for others.
+std::vector<policy::Refusal> lacks_of_every_model(const Order& order,
+                                                  const policy::ClusterView& view,
+                                                  const policy::Settings& settings) {
+  std::vector<policy::Refusal> lacks = policy::lack_of_room(order, view, settings);
+  const auto* first = lacks.empty() ? nullptr : lacks.front().find<policy::Replica>();
+  if (first == nullptr) return lacks;
+  std::set<std::vector<Card>> tried{first->cards};
+  for (const Service& service : order.services) {
+    if (service.gpus == 0 || tried.size() > kMostLacks || !tried.insert(service.cards).second)
+      continue;
+    for (policy::Refusal& alone : policy::lack_of_room({.services = {service}}, view, settings)) {
+      if (alone.find<policy::Replica>() != nullptr) lacks.push_back(std::move(alone));
+    }
+  }
+  return lacks;
+}
+
 // What the provider checks, and the config gives bidgate no sight of.
 std::vector<Cause> out_of_sight(const Order& order, const policy::Sources& sources) {
   std::vector<Cause> found;
@@ -112,7 +131,7 @@ std::vector<Cause> refusals_of(const akash::Group& group,
   std::string unknown;
   std::size_t lacks = 0;
   for (const policy::Refusal& refusal :
-       sure ? policy::lack_of_room(order, view, settings) : std::vector<policy::Refusal>{}) {
+       sure ? lacks_of_every_model(order, view, settings) : std::vector<policy::Refusal>{}) {
     std::string words = in_words(refusal).message;
     using enum policy::ReasonCode;
     if (refusal.code != NoCapacity && refusal.code != ProviderRefuses) {

@@ -53,7 +53,7 @@ class JournalKeeper final : public Feature, private Observer {
     recorder_.applied(event, changed, now);
   }
   void decided(const Decided& decided) override {
-    recorder_.decided(decided.order, decided.bid, decided.view, decided.now);
+    recorder_.decided(decided.order, decided.bid, decided.view, decided.now, decided.took);
   }
   void steered(const Pod& pod, bool dry_run, Time now) override {
     if (!dry_run) recorder_.steered(pod, now);

@@ -219,9 +219,9 @@ void Recorder::applied(const cluster::Event& event, bool changed, Time now) {
 }
 
 void Recorder::decided(const Order& order, const cluster::Bid& bid, const policy::ClusterView& view,
-                       Time now) {
+                       Time now, std::optional<Duration> took) {
   state_->events.add_with(Kind::Order, now, [&](Encoder& out) {
-    encode_order(out, order, bid, view, *state_->cluster.settings());
+    encode_order(out, order, bid, view, *state_->cluster.settings(), took);
   });
   state_->pass_on_if_due(now);
 }

@@ -10,6 +10,7 @@ from support.builders import GI, OWNER, codes, node, order, pod
 from support.daemon import ROOT, Answer
 from support.openapi import DESCRIPTION, conforming, described
 from support.sdl import sdl
+from support.tenants import open_to_tenants, tenants_check
 from support.waiting import wait_until
 
 RESERVE = {"reserve": {"per_idle_gpu": {"cpu": 8}}}
@@ -117,12 +118,13 @@ def test_an_open_model_has_a_range_of_prices(start_daemon):
 
 def test_every_route_answers_as_described(start_chain, start_daemon):
     config = RESERVE | {"journal": {"path": "journal.db"}, "chain": start_chain().config}
-    daemon = start_daemon(config, gpus_3_3_2(), token="t" * 32)
+    daemon = start_daemon(config | open_to_tenants(), gpus_3_3_2(), token="t" * 32)
     owner = {"X-Akash-Owner": OWNER}
     for body in (order(), order(gpus=8), order(amount="1")):
         described(daemon, "/v1/bid", body, headers=owner)
         described(daemon, "/v1/bid", body, headers={"Accept": "text/plain"})
         described(daemon, "/v1/check", body)
+        tenants_check(daemon, body)
     described(daemon, "/v1/check?suggest=false", order(gpus=8))
 
     def journalled():

@@ -15,6 +15,7 @@ from support.builders import codes, node, order, service
 from support.daemon import run_bidgate
 from support.journal import (JOURNAL, count, execute, journal_of, report, rows, wait_for_health,
                              wait_for_orders)
+from support.tenants import open_to_tenants, tenants_check
 from support.waiting import wait_until
 
 CLUSTER = [node("cpu", 16)]
@@ -190,7 +191,8 @@ def test_a_folder_that_is_missing_shows_in_health(start_daemon):
 
 
 def test_the_size_cap_drops_the_oldest_and_checks_cannot_push_orders_out(start_daemon):
-    daemon = start_daemon({"journal": {"path": "journal.db", "max_size": "1Mi"}}, CLUSTER)
+    config = {"journal": {"path": "journal.db", "max_size": "1Mi"}}
+    daemon = start_daemon(config | open_to_tenants(), CLUSTER)
     path = journal_of(daemon)
     # Long names make long records.
     large = order(*[service(volumes=[(letter * 120, 1) for letter in "abcdefghij"])] * 3)
@@ -200,7 +202,7 @@ def test_the_size_cap_drops_the_oldest_and_checks_cannot_push_orders_out(start_d
     newest = "SELECT owner FROM orders ORDER BY seq DESC LIMIT 1"
     wait_until(lambda: rows(path, newest) == [("akash1n299",)], "the last order")
     for _ in range(20):
-        daemon.post("/v1/check", large)
+        tenants_check(daemon, large)
     daemon.stop()
     assert 80 < count(path) < 250 and 0 < count(path, "checks") < 20
     assert report("replay", path)["recorded"]["differences"]["total"] == 0

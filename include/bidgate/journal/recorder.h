@@ -45,7 +45,7 @@ class Recorder {
   void applying(const cluster::Event& event, Time now);
   void applied(const cluster::Event& event, bool changed, Time now);
   void decided(const Order& order, const cluster::Bid& bid, const policy::ClusterView& view,
-               Time now);
+               Time now, std::optional<Duration> took = {});
   void steered(const Pod& pod, Time now);
   void configured(std::string rules, JournalLimits limits, Time now);
   void outcome(const cluster::Outcome& outcome, Time now);

@@ -10,6 +10,7 @@
 #include "bidgate/config/config.h"
 #include "bidgate/daemon/context.h"
 #include "bidgate/daemon/log.h"
+#include "last_order.h"
 
 namespace bidgate::daemon {
 namespace {
@@ -46,6 +47,7 @@ Finding check_inventory(const policy::ClusterView& view, const policy::Settings&
 class HealthRoutes final : public Feature, private Observer {
  public:
   explicit HealthRoutes(Context& context) : context_(context), timer_(context.loop()) {
+    last_order_ = last_order_before_start(context);
     context.live_cluster().observe(*this);
     context.health().add("mode", [this] { return check_mode(mode()); });
     context.health().add("inventory", [this] {

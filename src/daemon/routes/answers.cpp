@@ -149,8 +149,9 @@ net::Response answer_check(const CheckRequest& request, const ViewCopy& copy, Co
     }
   }
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    // Without suggestions it is a tool trying changes, which is no sign of demand.
-    if (verdicts[i].decision.bid || !request.suggest) continue;
+    // The admin's own check is no sign of demand, nor is a tool that tries changes without
+    // suggestions.
+    if (verdicts[i].decision.bid || !request.is_public || !request.suggest) continue;
     // The verdict's own order names only a model that is here, and the tenant may take others.
     context.loop().post([&context, decision = verdicts[i].decision,
                          order = order_for_hook(sdl.groups[i].draft, copy.settings->overcommit)] {

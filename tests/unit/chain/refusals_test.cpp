@@ -49,6 +49,9 @@ TEST_CASE("lack of room is named by what the nearest node lacks") {
       {{gpu_service(8, 1, 1, card(""))}, "room for 8 x any nvidia"},
       {{with_memory(gpu_service(1, 1), 2000)}, "memory on a100 nodes"},
       {{gpu_service(1, 1), cpu_service(65)}, "CPU"},
+      {{gpu_service(1, 1), gpu_service(2, 1, 1, card("h100"))}, "room for 2 x h100"},
+      {{gpu_service(8, 1), gpu_service(2, 1, 1, card("h100"))},
+       "room for 8 x a100, no_room: room for 2 x h100"},
       // Some replicas fit.
       {{with_memory(cpu_service(1, 3), 600)}, "memory"},
       {{gpu_service(1, 12, 3)}, "CPU on a100 nodes"},
