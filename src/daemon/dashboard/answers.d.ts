@@ -25,7 +25,18 @@ interface NodeRoom extends Room {
   excluded?: string;
   cards: {model: string; ram: string; interface: string; count: number}[];
   unlabelled_gpus?: number;
+  storage_classes: string[];
   closed_to_cpu_orders: boolean;
+  troubles: Reason[];
+}
+
+type Parts = Record<"used" | "held" | "reserved" | "open", Amounts>;
+
+interface StorageClass {
+  name: string;
+  nodes: number;
+  free_bytes?: number;
+  trouble?: string;
 }
 
 interface Reserve {
@@ -48,7 +59,11 @@ interface Inventory {
   reserves: Reserve[];
   contracts: Contract[];
   forgets_at_restart: boolean;
-  totals: Room & {nodes: number; eligible_nodes: number};
+  stale?: string;
+  storage_classes: StorageClass[];
+  persistent_storage?: {held_bytes: number};
+  ips?: {free: number; held: number; stale: boolean};
+  totals: Room & {nodes: number; nodes_taking_leases: number; troubled_nodes: number; parts: Parts};
   nodes: NodeRoom[];
 }
 
@@ -58,8 +73,10 @@ interface Reason {
 }
 
 interface Replica {
-  cpu_millis: number;
-  memory_bytes: number;
+  usd_per_month?: string;
+  sdl?: Record<"cpu" | "memory" | "storage" | "amount" | "resources", string> & {
+    gpu?: {units: number};
+  };
 }
 
 interface Offer extends Replica {
@@ -74,7 +91,6 @@ interface Capacity {
     model: string;
     idle: number;
     available: number;
-    max_per_replica: number;
   })[];
 }
 
@@ -88,15 +104,46 @@ interface Decision {
 }
 
 interface PastDecision extends Decision {
+  id: string;
   time: string;
   owner: string;
-  request: Amounts & {replicas: number; card: string};
+  dseq?: string;
+  leased?: string;
+  request: Amounts & {
+    services: number;
+    replicas: number;
+    cards?: string;
+    max_price: string;
+    denom: string;
+  };
 }
 
-interface Check extends Decision {
+interface Decisions {
+  decisions: PastDecision[];
+  next?: string;
+  counts: Record<"orders" | "bids" | "declined" | "would_decline", number> & {
+    reasons: {code: string; orders: number}[];
+  };
+  source: "journal" | "memory";
+  oldest?: string;
+  notes: string[];
+}
+
+interface Suggestion {
+  message: string;
+  usd_per_month: string;
+  paste?: string;
+}
+
+interface Advice {
+  suggestions?: Suggestion[];
+  why_no_change?: string;
+}
+
+interface Check extends Decision, Advice {
   name?: string;
   price_range?: {min: {usd_per_month: string}; max: {usd_per_month: string}};
-  suggestions?: {message: string; usd_per_month: string}[];
+  if_enforced?: Decision & Advice;
   notes: string[];
 }
 
@@ -108,5 +155,7 @@ interface SdlCheck {
 interface Health {
   status: "ok" | "warn" | "fail";
   mode: string;
+  bidding: boolean;
+  why_not_bidding?: string;
   checks: {name: string; status: Health["status"]; message: string}[];
 }

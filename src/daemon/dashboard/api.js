@@ -26,14 +26,6 @@ export function setToken(token) {
 }
 
 /**
- * A browser will not put anything else in a header.
- * @param {string} text
- */
-export function fitsHeader(text) {
-  return /^[ -~]*$/.test(text);
-}
-
-/**
  * A path with a query, less the parameters that are empty.
  * @param {string} path
  * @param {Record<string, string | null | undefined>} parameters
@@ -47,7 +39,7 @@ export function withQuery(path, parameters) {
 /**
  * @typedef {object} Options
  * @property {string} [body] It makes the request a POST.
- * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal] Ends it early.
  * @property {number} [alsoAccept] A status.
  * @property {number} [waitMs]
  */
@@ -56,14 +48,15 @@ export function withQuery(path, parameters) {
  * @param {string} path
  * @param {Options} options
  */
-async function exchange(path, {body, headers = {}, waitMs = LONG_WAIT_MS}) {
+async function exchange(path, {body, signal, waitMs = LONG_WAIT_MS}) {
   const token = sessionStorage.getItem(TOKEN_KEY);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), waitMs);
+  signal?.addEventListener("abort", () => deadline.abort());
   try {
     const response = await fetch(path, {
       method: body === undefined ? "GET" : "POST",
-      headers: token === null ? headers : {...headers, Authorization: `Bearer ${token}`},
+      headers: token === null ? {} : {Authorization: `Bearer ${token}`},
       body,
       cache: "no-store",
       signal: deadline.signal,

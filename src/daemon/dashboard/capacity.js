@@ -1,34 +1,44 @@
-// The largest replica that would get a bid, for each GPU model and without one.
+// The largest replica that would get a bid, for each GPU model and without one. Its figures are
+// shown as the daemon spells them: rounded either way, one could break a ratio.
 
-import {element, table} from "./dom.js";
-import {number, size} from "./format.js";
+import {caption, element, table} from "./dom.js";
+import {dollars, number} from "./format.js";
+import {pasteable} from "./pasteable.js";
 
-const NOTHING = "–";
+const HEADINGS = ["Model", "GPUs", "CPU", "Memory", "Disk", "A month"];
 
 /**
- * Never rounded up, so that what is shown gets a bid.
+ * @param {string} title
  * @param {Replica} replica
+ * @param {string[]} remarks
  */
-function amounts(replica) {
-  return [String(replica.cpu_millis / 1000), size(replica.memory_bytes, Math.floor)];
+function row(title, {sdl, usd_per_month: usd}, remarks) {
+  const name = element("div", "", element("strong", "", title), ...remarks.map(caption),
+    sdl !== undefined && element("details", "small", element("summary", "muted", "For an SDL"),
+      pasteable(sdl.resources), caption(`With an amount of ${sdl.amount} uact or more.`)));
+  const cells = sdl && usd ? [
+    sdl.gpu !== undefined && String(sdl.gpu.units),
+    ...[sdl.cpu, sdl.memory, sdl.storage].map((figure) => element("code", "", figure)),
+    dollars(usd),
+  ] : HEADINGS.slice(1).map(() => /** @type {const} */ (false));
+  return {title, cells: [name, ...cells]};
 }
 
 /**
  * @param {string} title
  * @param {Offer} offer
- * @param {number} away Idle GPUs that no order can have.
- * @param {string[]} gpuFigures
+ * @param {string[]} remarks
  */
-function row(title, offer, away, ...gpuFigures) {
-  const remarks = offer.reasons.map((reason) => reason.message);
-  if (away > 0) remarks.push(`${number(away)} held or out of service`);
-  if (offer.most_memory) remarks.push(`or ${amounts(offer.most_memory).join(" CPU with ")}`);
-  return [
-    element("div", "", element("strong", "", title),
-      ...remarks.map((remark) => element("p", "muted small", remark))),
-    ...gpuFigures,
-    ...(offer.cpu_millis > 0 ? amounts(offer) : [NOTHING, NOTHING]),
-  ];
+function rowsOf(title, offer, remarks) {
+  const first = row(title, offer, [...remarks, ...offer.reasons.map(({message}) => message)]);
+  return offer.most_memory ? [first, row(`${title}, most memory`, offer.most_memory, [])] : [first];
+}
+
+/** @param {Capacity["gpus"][number]} offer */
+function modelRows(offer) {
+  const away = offer.idle - offer.available;
+  return rowsOf(`${offer.vendor} ${offer.model}`.trim(), offer,
+    [`${number(offer.idle)} idle${away > 0 ? `, ${number(away)} held or out of service` : ""}`]);
 }
 
 /** @type {Panel<Capacity>} */
@@ -36,10 +46,9 @@ export const capacityPanel = {
   id: "capacity",
   title: "The most that one replica can get",
   source: () => "v1/capacity",
-  draw: (capacity) => [table("figures", ["Model", "Idle", "GPUs", "CPU", "Memory"], [
-    ...capacity.gpus.map((gpu) =>
-      row(gpu.model || gpu.vendor, gpu, gpu.idle - gpu.available,
-        number(gpu.idle), number(gpu.max_per_replica))),
-    row("No GPU", capacity.cpu_only, 0, NOTHING, NOTHING),
-  ])],
+  draw({gpus, cpu_only: cpuOnly}) {
+    const rows = [...gpus.flatMap(modelRows), ...rowsOf("No GPU", cpuOnly, [])];
+    return [table("figures stacked", HEADINGS,
+      rows.map(({cells}) => cells), rows.map(({title}) => title))];
+  },
 };

@@ -1,60 +1,86 @@
-// The box that tries an SDL, or an order as the hook gets it.
+// The page that tries an SDL, or an order as the hook gets it.
 
-import {request} from "./api.js";
+import {drawAdvice} from "./advice.js";
+import {ApiError, request, withQuery} from "./api.js";
 import {valueOf} from "./controls.js";
-import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {element, having, notes, withCode} from "./dom.js";
-import {dollars} from "./format.js";
+import {caption, element, empty, having} from "./dom.js";
+import {clock} from "./format.js";
 import {redraw} from "./route.js";
+import {askForToken} from "./sign_in.js";
 
-let text = "";
-/** @type {() => Child[]} */
-let result = () => [];
+/** An SDL can hold secrets, so unlike what is typed on other pages, it stays out of the address. */
+const typed = {sdl: "", owner: ""};
 
-/** @param {Check} check */
-function priceOrRange(check) {
-  const range = check.price_range;
-  if (!range) return price(check);
-  return element("span", "end",
-    `${dollars(range.min.usd_per_month)} to ${dollars(range.max.usd_per_month)} a month`);
-}
-
-/** @param {Check} check */
-function answer(check) {
-  const suggestions = (check.suggestions || []).map((suggestion) => element("li", "",
-    ...withCode(suggestion.message),
-    element("span", "muted", ` (${dollars(suggestion.usd_per_month)} a month)`)));
-  return element("article", "decision",
-    element("div", "line", verdict(check), element("strong", "", check.name || "This order"),
-      element("span", "muted", plannedNodes(check)), priceOrRange(check)),
-    reasons(check),
-    suggestions.length > 0 && element("p", "", element("strong", "", "To get a bid:")),
-    element("ul", "suggestions", ...suggestions),
-    notes(check.notes));
-}
+/**
+ * An answer is kept with its question, so one that comes late cannot be shown for a newer one.
+ * @type {(typeof typed & {time: Date, cancel: AbortController,
+ *         answer?: SdlCheck | Check | ApiError}) | undefined}
+ */
+let latest;
 
 /** @param {Event} event */
 async function submit(event) {
   event.preventDefault();
-  result = await request("v1/check", {body: text}).then(
-    (found) => () => "groups" in found ?
-      [...found.groups.map(answer), notes(found.notes)] : [answer(found)],
-    (error) => () => [element("p", "notice bad", error.message)]);
+  latest?.cancel.abort();
+  latest = {...typed, time: new Date(), cancel: new AbortController()};
+  const question = latest;
+  redraw();
+  question.answer = await request(withQuery("v1/check", {owner: typed.owner.trim()}),
+    {body: typed.sdl, signal: question.cancel.signal}).catch((error) => error);
+  if (question.answer instanceof ApiError && question.answer.status === 401) askForToken();
   redraw();
 }
 
+/**
+ * @param {keyof typeof typed} name
+ * @param {Record<string, string>} attributes
+ * @param {HTMLInputElement | HTMLTextAreaElement} box
+ */
+function boxFor(name, attributes, box) {
+  box.defaultValue = typed[name];
+  box.oninput = (event) => {
+    typed[name] = valueOf(event);
+    redraw();
+  };
+  return having({id: name, spellcheck: "false", autocomplete: "off", ...attributes}, box);
+}
+
 function form() {
-  const box = having({id: "sdl", rows: "12", "aria-label": "SDL"}, element("textarea", "", text));
-  box.oninput = (event) => { text = valueOf(event); };
-  const made = element("form", "content", box,
-    having({id: "check-button"}, element("button", "primary", "Check")));
+  const made = element("form", "content",
+    boxFor("sdl", {rows: "20", "aria-label": "SDL",
+      placeholder: "Paste an SDL, or an order's JSON. Nothing is held or deployed."},
+    element("textarea", "")),
+    element("div", "controls",
+      boxFor("owner", {"aria-label": "Owner", placeholder: "Owner, to apply their terms"},
+        element("input", "")),
+      having({id: "check-button"}, element("button", "primary", "Check"))));
   made.onsubmit = submit;
-  return [made, having({id: "check-result"}, element("div", "", ...result()))];
+  return made;
+}
+
+function result() {
+  if (!latest) return [empty("The answer comes here, with what to change if it is a decline.")];
+  const {answer, time, sdl, owner} = latest;
+  if (!answer) return [empty("Checking…")];
+  if (answer instanceof ApiError && answer.status === 401) return [empty("Check again.")];
+  return [
+    (sdl !== typed.sdl || owner !== typed.owner) &&
+      element("p", "notice warn", "This answer is from before your last change. Check again."),
+    ...answer instanceof ApiError ? [element("p", "notice bad", answer.message)] : [
+      ...drawAdvice(answer),
+      caption(`Checked at ${clock(time)}${owner.trim() && `, for ${owner.trim()}`}.`),
+    ],
+  ];
 }
 
 /** @type {Page} */
 export const checkPage = {
   path: "check",
   title: "Check",
-  panels: [{id: "check", title: "Would this get a bid?", draw: form}],
+  panels: [{
+    id: "check",
+    title: "Would this get a bid?",
+    draw: () => [element("div", "columns", form(),
+      having({id: "check-result", "aria-live": "polite"}, element("div", "content", ...result())))],
+  }],
 };

@@ -5,7 +5,6 @@ import {number} from "./format.js";
 import {addressWith, redraw} from "./route.js";
 
 const PAGE_SIZE = 25;
-const FIRST_PAGE = {page: null, before: null};
 
 /**
  * @param {URLSearchParams} query
@@ -27,7 +26,7 @@ export function choice(query, name, label, options) {
   const made = having({name, "aria-label": label}, element("select", "", ...options.map(
     ([value, title]) => new Option(title, value, value === selected, value === selected))));
   made.onchange = (event) => {
-    location.hash = addressWith({...FIRST_PAGE, [name]: valueOf(event)});
+    location.hash = addressWith({page: null, [name]: valueOf(event)});
   };
   return made;
 }
@@ -54,7 +53,7 @@ function textBox(query, name, label) {
 export function search(query, name, label) {
   const made = textBox(query, name, label);
   made.oninput = (event) => {
-    history.replaceState(null, "", addressWith({...FIRST_PAGE, [name]: valueOf(event)}));
+    history.replaceState(null, "", addressWith({page: null, [name]: valueOf(event)}));
     redraw();
   };
   return made;
@@ -67,7 +66,7 @@ export function search(query, name, label) {
 export function field(query, name, label) {
   const made = textBox(query, name, label);
   made.onchange = (event) => {
-    location.hash = addressWith({...FIRST_PAGE, [name]: valueOf(event).trim()});
+    location.hash = addressWith({page: null, [name]: valueOf(event).trim()});
   };
   return made;
 }
@@ -79,7 +78,12 @@ export function field(query, name, label) {
 export function step(title, changes) {
   const made = having({type: "button"}, element("button", "", title));
   made.disabled = !changes;
-  if (changes) made.onclick = () => { location.hash = addressWith(changes); };
+  made.onclick = (event) => {
+    location.hash = addressWith(changes || {});
+    // A list's next page is read from its top.
+    const panel = /** @type {Element} */ (event.target).closest("section");
+    if (panel && panel.getBoundingClientRect().top < 0) panel.scrollIntoView();
+  };
   return made;
 }
 

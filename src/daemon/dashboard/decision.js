@@ -1,6 +1,6 @@
 // The parts of a decision, whether it is a past one or the answer to a check.
 
-import {element, pill} from "./dom.js";
+import {element, having, pill} from "./dom.js";
 import {dollars} from "./format.js";
 
 /** @param {Decision} decision */
@@ -12,9 +12,8 @@ export function verdict(decision) {
 /** @param {Decision} decision */
 export function price(decision) {
   if (!decision.bid || decision.usd_per_month === undefined) return false;
-  const made = element("span", "end", `${dollars(decision.usd_per_month)} a month`);
-  made.title = `${decision.price} ${decision.denom} a block`;
-  return made;
+  return having({title: `${decision.price} ${decision.denom} a block`},
+    element("span", "end", `${dollars(decision.usd_per_month)} a month`));
 }
 
 /** @param {Decision} decision */

@@ -1,22 +1,35 @@
-// The latest answers to the hook.
+// The answers to the hook, newest first. The daemon searches, counts and pages them.
 
-import {choice, chosen} from "./controls.js";
+import {withQuery} from "./api.js";
+import {choice, chosen, search, step} from "./controls.js";
 import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {element, empty} from "./dom.js";
-import {clock, count, cpus, size} from "./format.js";
+import {element, empty, having, keyed, link, notes, pill} from "./dom.js";
+import {clock, count, cpus, number, size} from "./format.js";
+import {addressOf, addressWith} from "./route.js";
 
-const FILTERS = [
-  ["", "All"],
-  ["bid=true", "Bids"],
-  ["bid=false", "Declines"],
-  ["would_decline=true", "Would decline"],
-  ["gpu=true", "GPU orders"],
-];
+/** @type {Record<string, [string, Record<string, string>]>} */
+const FILTERS = {
+  all: ["All orders", {}],
+  bids: ["Bids", {bid: "true"}],
+  declines: ["Declines", {bid: "false"}],
+  flagged: ["Would decline", {would_decline: "true"}],
+  gpus: ["GPU orders", {gpu: "true"}],
+};
+const CHOICES = Object.entries(FILTERS).map(([name, [title]]) => [name, title]);
+const PERIODS = [["", "Any time"], ["1h", "Last hour"], ["24h", "24 hours"], ["7d", "7 days"]];
+
+/**
+ * The daemon names only the next page, so the address keeps the way back.
+ * @param {URLSearchParams} query
+ */
+function trailOf(query) {
+  return query.get("page")?.split(" ") ?? [];
+}
 
 /** @param {PastDecision["request"]} asked */
 function summary(asked) {
   return [
-    asked.gpus > 0 && `${asked.gpus} × ${asked.card || "GPU"}`,
+    asked.gpus > 0 && count(asked.gpus, "GPU") + (asked.cards ? ` (${asked.cards})` : ""),
     `${cpus(asked.cpu_millis)} CPU`,
     size(asked.memory_bytes),
   ].filter(Boolean).join(", ") +
@@ -24,22 +37,100 @@ function summary(asked) {
 }
 
 /** @param {PastDecision} decision */
-function entry(decision) {
-  const facts = [clock(new Date(decision.time)), decision.owner, plannedNodes(decision)];
-  return element("article", "decision",
-    element("div", "line",
-      verdict(decision), element("strong", "", summary(decision.request)), price(decision)),
-    reasons(decision),
-    element("p", "muted small", facts.filter(Boolean).join(" · ")));
+function particulars(decision) {
+  const {owner, dseq, leased, request: asked} = decision;
+  const facts = [
+    ["Services", number(asked.services)],
+    ["Disk", size(asked.ephemeral_storage_bytes)],
+    ["Most it pays", `${asked.max_price} ${asked.denom} a block`],
+    ["Bid", decision.price && `${decision.price} ${asked.denom} a block`],
+    ["Leased", leased && clock(new Date(leased))],
+    ["Dseq", dseq],
+  ];
+  return [
+    element("dl", "facts", ...facts.flatMap(([name, value]) =>
+      name && value ? [element("dt", "", name), element("dd", "", value)] : [])),
+    owner !== "" && element("p", "line",
+      link(addressOf("orders", {q: owner}), "This owner's orders"),
+      link(addressOf("why", {owner, dseq}), "What became of it")),
+  ];
 }
 
-/** @type {Panel<{decisions: PastDecision[]}>} */
+/** @param {PastDecision} decision */
+function entry(decision) {
+  const facts = [clock(new Date(decision.time)), decision.owner, plannedNodes(decision)];
+  return keyed(decision.id, element("article", "decision",
+    element("div", "line", verdict(decision), decision.leased !== undefined && pill("good", "won"),
+      element("strong", "", summary(decision.request)), price(decision)),
+    reasons(decision),
+    element("details", "small",
+      element("summary", "muted", facts.filter(Boolean).join(" · ")), ...particulars(decision))));
+}
+
+/**
+ * @param {Decisions["counts"]} counts
+ * @param {URLSearchParams} query
+ */
+function tally(counts, query) {
+  const picked = query.get("reason");
+  const sums = [count(counts.orders, "order"), count(counts.bids, "bid"),
+    `${number(counts.declined)} declined`,
+    counts.would_decline > 0 && `${number(counts.would_decline)} that enforce would decline`];
+  return having({id: "counts"}, element("div", "content",
+    element("p", "", sums.filter(Boolean).join(" · ")),
+    element("p", "line chips",
+      ...counts.reasons.map(({code, orders}) => keyed(code,
+        having({"aria-current": String(code === picked)},
+          link(addressWith({reason: code, page: null}),
+            element("code", "", code), " ", element("strong", "", number(orders)))))),
+      picked !== null && link(addressWith({reason: null, page: null}), "Any reason"))));
+}
+
+/**
+ * @param {Decisions} found
+ * @param {URLSearchParams} query
+ */
+function pager({next}, query) {
+  const trail = trailOf(query);
+  return (next !== undefined || trail.length > 0) && element("div", "controls pager",
+    element("span", "muted", `Page ${trail.length + 1}`),
+    step("Newer", trail.length > 0 && {page: trail.slice(0, -1).join(" ")}),
+    step("Older", next !== undefined && {page: [...trail, next].join(" ")}));
+}
+
+/** @param {Decisions} found */
+function nothing({oldest, source}) {
+  if (oldest) return empty(`No order matches, of those since ${clock(new Date(oldest))}.`);
+  return empty(source === "journal" ?
+    "The journal has no order yet." : "No order has come since bidgate started.");
+}
+
+/** @type {Panel<Decisions>} */
 const decisionsPanel = {
   id: "decisions",
   title: "Decisions",
-  controls: (query) => [choice(query, "show", "Decisions to show", FILTERS)],
-  source: (query) => `v1/decisions?limit=50&${chosen(query, "show", FILTERS)}`,
-  draw: ({decisions}) => decisions.length > 0 ? decisions.map(entry) : [empty("None.")],
+  controls: (query) => [
+    search(query, "q", "Owner, GPU, reason or dseq"),
+    choice(query, "show", "Orders to show", CHOICES),
+    choice(query, "since", "Period", PERIODS),
+  ],
+  source: (query) => withQuery("v1/decisions", {
+    limit: "50",
+    q: query.get("q")?.trim(),
+    reason: query.get("reason"),
+    since: chosen(query, "since", PERIODS),
+    page: trailOf(query).pop(),
+    ...FILTERS[chosen(query, "show", CHOICES)][1],
+  }),
+  news: (shown, latest) =>
+    shown.decisions[0]?.id !== latest.decisions[0]?.id && "Show newer decisions",
+  draw: (found, query) => [
+    found.oldest !== undefined && tally(found.counts, query),
+    found.decisions.length > 0 ?
+      keyed("rows", element("div", "rows", ...found.decisions.map(entry))) : nothing(found),
+    pager(found, query),
+    notes(found.notes),
+  ],
 };
 
 /** @type {Page} */

@@ -68,7 +68,8 @@ export function table(classes, headings, rows, keys) {
 
 /** @param {string} message Its backticks are in pairs: a tenant's own come escaped. */
 export function withCode(message) {
-  return message.split("`").map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return message.split(/`([^`]*)`/)
+    .map((part, index) => (index % 2 ? element("code", "", part) : part));
 }
 
 /** @param {string[]} texts */

@@ -14,14 +14,12 @@ export function cpus(millis) {
   return number(millis / 1000);
 }
 
-/**
- * @param {number} bytes
- * @param {(value: number) => number} round
- */
-export function size(bytes, round = Math.round) {
+/** @param {number} bytes */
+export function size(bytes) {
   if (bytes < 1) return "0";
   const power = Math.min(Math.floor(Math.log2(bytes) / 10), SIZE_UNITS.length - 1);
-  return number(round(10 * bytes / 1024 ** power) / 10) + SIZE_UNITS[power];
+  const amount = bytes / 1024 ** power;
+  return Number(amount.toFixed(amount < 10 ? 2 : 1)) + SIZE_UNITS[power];
 }
 
 /**
@@ -48,5 +46,11 @@ export function dollars(amount) {
 export function sentence(message) {
   const ended = /[.?!]$/.test(message) ? message : `${message}.`;
   // A key or a name that starts it keeps its spelling.
-  return ended.replace(/^(?!bidgate)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return ended.replace(/^(?!bidgate)[a-z](?=[a-z]*,? )/, (letter) => letter.toUpperCase());
+}
+
+/** @param {string} code Such as "dead_gpus". */
+export function words(code) {
+  return code.replace(/_/g, " ").replace(/\b(gpu|ip)(?=s?\b)/g, (name) => name.toUpperCase())
+    .replace(/^./, (letter) => letter.toUpperCase());
 }

@@ -7,33 +7,40 @@ import {pulse} from "./sources.js";
 
 export const TONES = /** @type {const} */ ({ok: "good", warn: "warn", fail: "bad"});
 
+/** @returns {{pills: Child[], problem?: string}} */
 function state() {
   /** @type {Health | undefined} */
   const health = pulse.answer;
-  if (pulse.error) return [pill("bad", "No answer")];
-  if (!health || pulse.isOld()) return [pill("plain", "Asking…")];
-  return [
-    health.status === "fail" ? pill("bad", "Not bidding") : pill("good", "Bidding"),
-    health.mode !== "enforce" && pill("warn", `${health.mode} mode`),
-  ];
+  if (pulse.error) {
+    const problem = `This page is out of date: ${pulse.error.message}`;
+    return {pills: [pill("bad", "No answer")], problem};
+  }
+  if (!health || pulse.isOld()) return {pills: [pill("plain", "Asking…")]};
+  return {
+    pills: [
+      health.bidding ? pill("good", "Bidding") : pill("bad", "Not bidding"),
+      health.mode !== "enforce" && pill("warn", `${health.mode} mode`),
+    ],
+    problem: health.why_not_bidding && `Not bidding: ${health.why_not_bidding}`,
+  };
 }
 
 export function drawState() {
-  const {error, answeredAt} = pulse;
-  patch(byId("state"), state());
+  const {pills, problem} = state();
+  const {answeredAt} = pulse;
+  patch(byId("state"), pills);
+  patch(byId("problem"), [problem ?? false]);
   patch(byId("updated"), [answeredAt > 0 && `Last answer ${clock(new Date(answeredAt))}`]);
-  patch(byId("problem"), [error !== undefined && `This page is out of date: ${error.message}`]);
 }
 
-/** @type {Panel<undefined>} */
+/** @type {Panel<Health>} */
 export const healthPanel = {
   id: "checks",
   title: "Health checks",
-  draw() {
-    /** @type {Health | undefined} */
-    const health = pulse.answer;
-    return [health !== undefined && element("details", "", element("summary", "", "Show all"),
-      table("stacked", ["Check", "State", "Finding"], health.checks.map((check) =>
-        [check.name, pill(TONES[check.status], check.status), check.message])))];
-  },
+  source: () => pulse.path,
+  draw: ({checks}) => [element("details", "",
+    element("summary", "muted",
+      `${checks.filter(({status}) => status === "ok").length} of ${checks.length} pass`),
+    table("stacked", ["Check", "State", "Finding"], checks.map((check) =>
+      [check.name, pill(TONES[check.status], check.status), check.message])))],
 };

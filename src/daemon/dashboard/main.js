@@ -7,10 +7,11 @@ import {drawPanel, forgetPanels} from "./panel.js";
 import {patch} from "./patch.js";
 import {addressOf, currentRoute} from "./route.js";
 import {askForToken, isAskingForToken} from "./sign_in.js";
-import {PACES, allSources, follow, pulse, refreshDue} from "./sources.js";
+import {PACES, allSources, follow, pulse} from "./sources.js";
 
-// Requests start on this beat, so fast typing does not send one for each letter.
-const BEAT_MS = 400;
+// Requests start on this beat. Typing starts it anew, so a search is not sent at each letter.
+const BEAT_MS = 300;
+let beat = 0;
 
 /** @type {Page | undefined} */
 let pageInView;
@@ -54,8 +55,16 @@ function draw() {
   patch(byId("page"), page.panels.map((panel) => drawPanel(panel, query)));
 }
 
+function awaitBeat() {
+  clearTimeout(beat);
+  beat = setTimeout(poll, BEAT_MS);
+}
+
 function poll() {
-  if (!document.hidden) refreshDue(draw);
+  for (const source of document.hidden ? [] : allSources()) {
+    if (source.dueAt <= Date.now()) source.refresh().then(draw);
+  }
+  awaitBeat();
 }
 
 function drawAndPoll() {
@@ -64,7 +73,7 @@ function drawAndPoll() {
 }
 
 addEventListener("redraw", draw);
+addEventListener("input", awaitBeat);
 addEventListener("hashchange", drawAndPoll);
 document.addEventListener("visibilitychange", drawAndPoll);
-setInterval(poll, BEAT_MS);
 drawAndPoll();

@@ -1,16 +1,18 @@
-// The nodes, a page of them at a time, however many there are.
+// The nodes, those in trouble first, and a page of them at a time, however many there are.
 
 import {choice, chosen, paged, search} from "./controls.js";
-import {caption, element, empty, pill, table} from "./dom.js";
-import {number} from "./format.js";
+import {caption, element, empty, pill, table, withCode} from "./dom.js";
+import {count, number, sentence, words} from "./format.js";
 import {reservePanel} from "./reserve.js";
-import {RESOURCES, bar, legend} from "./room.js";
+import {INVENTORY, PARTS, RESOURCES, bar, partsOf, swatch} from "./room.js";
 
 const NATURAL_ORDER = new Intl.Collator("en", {numeric: true});
+const HEADINGS = ["Node", ...RESOURCES.map(({title}) => `${title} free`), "State"];
 
 /** @type {Record<string, [string, (node: NodeRoom) => boolean]>} */
 const FILTERS = {
   all: ["All nodes", () => true],
+  troubled: ["In trouble", isTroubled],
   gpus: ["With GPUs", (node) => cardsOf(node) !== ""],
   idle: ["With idle GPUs", (node) => node.idle_gpus > 0],
   stranded: ["With stranded GPUs", (node) => node.stranded_gpus > 0],
@@ -20,29 +22,61 @@ const FILTERS = {
 const CHOICES = Object.entries(FILTERS).map(([name, [title]]) => [name, title]);
 
 /** @param {NodeRoom} node */
+function isTroubled(node) {
+  return node.troubles.length > 0;
+}
+
+/** @param {NodeRoom} node */
 function cardsOf(node) {
   const cards = node.cards.map((card) =>
-    `${card.count} × ${[card.model, card.ram, card.interface].filter(Boolean).join(" ")}`,
-  );
+    `${card.count} × ${[card.model, card.ram, card.interface].filter(Boolean).join(" ")}`);
   if (node.unlabelled_gpus) cards.push(`${node.unlabelled_gpus} × unlabelled`);
   return cards.join(", ");
 }
 
 /** @param {NodeRoom} node */
-function row(node) {
-  const name = element("div", "", element("strong", "", node.name), caption(cardsOf(node)));
-  const bars = RESOURCES.map((resource) => {
-    const {key, show} = resource;
-    return node.allocatable[key] > 0 && element("div", node.eligible ? "" : "faded",
-      bar(node, resource), caption(`${show(node.free[key])} of ${show(node.allocatable[key])}`));
-  });
-  const state = [
-    node.excluded !== undefined && pill("bad", node.excluded.replace("_", " ")),
+function searchable(node) {
+  const troubles = node.troubles.map(({code}) => `${code} ${words(code)}`);
+  return [node.name, cardsOf(node), ...node.storage_classes, ...troubles].join(" ").toLowerCase();
+}
+
+/** @param {NodeRoom} node */
+function state(node) {
+  const unexplained = node.troubles.every(({code}) => code !== node.excluded);
+  const pills = [
+    node.excluded !== undefined && unexplained && pill("plain", words(node.excluded)),
     node.idle_gpus > 0 && pill("plain", `${node.idle_gpus} idle`),
     node.stranded_gpus > 0 && pill("warn", `${number(node.stranded_gpus)} stranded`),
     node.closed_to_cpu_orders && pill("plain", "GPU orders only"),
   ];
-  return [name, ...bars, state.some(Boolean) && element("div", "line", ...state)];
+  return (isTroubled(node) || pills.some(Boolean)) && element("div", "",
+    ...node.troubles.map(({message}) =>
+      element("p", "trouble bad", ...withCode(sentence(message)))),
+    element("p", "line", ...pills));
+}
+
+/** @param {NodeRoom} node */
+function row(node) {
+  const name = element("div", "", element("strong", "", node.name),
+    caption([cardsOf(node), ...node.storage_classes].filter(Boolean).join(", ")));
+  const parts = partsOf(node);
+  const bars = RESOURCES.map((resource) => {
+    const {key, show} = resource;
+    return node.allocatable[key] > 0 && element("div", node.eligible ? "" : "faded",
+      bar(parts, resource), caption(`${show(node.free[key])} of ${show(node.allocatable[key])}`));
+  });
+  return [name, ...bars, state(node)];
+}
+
+/**
+ * @param {NodeRoom[]} nodes
+ * @param {URLSearchParams} query
+ */
+function matching(nodes, query) {
+  const wanted = (query.get("find") ?? "").trim().toLowerCase();
+  const [, passes] = FILTERS[chosen(query, "show", CHOICES)];
+  return nodes.filter((node) => passes(node) && searchable(node).includes(wanted)).sort((a, b) =>
+    Number(isTroubled(b)) - Number(isTroubled(a)) || NATURAL_ORDER.compare(a.name, b.name));
 }
 
 /** @type {Panel<Inventory>} */
@@ -50,22 +84,22 @@ const nodesPanel = {
   id: "nodes",
   title: "Nodes",
   controls: (query) => [
-    search(query, "find", "Name or GPU model"),
+    search(query, "find", "Name, GPU or trouble"),
     choice(query, "show", "Nodes to show", CHOICES),
   ],
-  source: () => "v1/inventory",
-  draw({nodes}, query) {
-    const wanted = (query.get("find") ?? "").trim().toLowerCase();
-    const [, passes] = FILTERS[chosen(query, "show", CHOICES)];
-    const found = nodes.filter((node) =>
-      passes(node) && `${node.name} ${cardsOf(node)}`.toLowerCase().includes(wanted));
-    if (found.length === 0) return [empty(nodes.length > 0 ? "No node matches." : "No nodes.")];
-    found.sort((a, b) => NATURAL_ORDER.compare(a.name, b.name));
-    const {shown, pager} = paged(found, query);
-    const headings = ["Node", ...RESOURCES.map(({title}) => `${title} free`), "State"];
+  ...INVENTORY,
+  draw({nodes, totals}, query) {
+    const {shown, pager} = paged(matching(nodes, query), query);
+    if (shown.length === 0) {
+      return [empty(nodes.length > 0 ? "No node matches." : "No nodes are known.")];
+    }
     return [
-      element("div", "legend", ...legend()),
-      table("nodes", headings, shown.map(row), shown.map((node) => node.name)),
+      element("div", "line",
+        `${count(totals.nodes, "node")} · ${number(totals.nodes_taking_leases)} taking leases · ` +
+          `${number(totals.troubled_nodes)} in trouble`,
+        element("div", "legend end",
+          ...PARTS.map((part) => element("span", "", swatch(part), part)))),
+      table("nodes", HEADINGS, shown.map(row), shown.map((node) => node.name)),
       pager,
     ];
   },

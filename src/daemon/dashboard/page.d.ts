@@ -31,6 +31,13 @@ interface Panel<Answer = any> {
   slow?: boolean;
   /** What the panel would show, if its route answers 404. The daemon adds what to turn on. */
   hint?: string;
+  /** Why even a new answer has old figures, if it does. */
+  stale?: (answer: Answer) => string | undefined;
+  /**
+   * For a list that grows at its top, in an element of the class "rows". If the latest answer would
+   * move rows that are being read, it waits behind a button, whose title this gives.
+   */
+  news?: (shown: Answer, latest: Answer) => string | false;
   /** With no children and no controls, the panel is hidden. */
   draw: (answer: Answer, query: URLSearchParams) => Child[];
 }

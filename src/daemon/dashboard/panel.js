@@ -1,7 +1,8 @@
 // A panel's frame, and what it shows while its answer is awaited, refused or old.
 
-import {element, empty, having, keyed, withCode} from "./dom.js";
+import {byId, element, empty, having, withCode} from "./dom.js";
 import {clock, sentence} from "./format.js";
+import {redraw} from "./route.js";
 import {pulse, sourceAt} from "./sources.js";
 
 /** @typedef {import("./sources.js").Source} Source */
@@ -9,7 +10,7 @@ import {pulse, sourceAt} from "./sources.js";
 /**
  * What each panel last showed. It stays while the answer to a new question is awaited, so that the
  * page does not collapse at each letter of a search.
- * @type {Map<Panel, {source: Source, query: URLSearchParams}>}
+ * @type {Map<Panel, {source: Source, answer: unknown, query: URLSearchParams}>}
  */
 const lastShown = new Map();
 
@@ -27,6 +28,29 @@ function refusal({hint}, {status, message}) {
     element("p", "", element("strong", "", ...withCode(sentence(message)))));
 }
 
+/** @param {Panel} panel */
+function isBeingRead({id}) {
+  const rows = document.querySelector(`#${id} .rows`);
+  if (!rows) return false;
+  return rows.matches(":hover, :focus-within") || rows.querySelector("[open]") !== null ||
+    rows.getBoundingClientRect().top < 0 || rows.contains(getSelection()?.anchorNode ?? null);
+}
+
+/**
+ * @param {Panel} panel
+ * @param {string} title
+ */
+function newsButton(panel, title) {
+  const button = having({type: "button"}, element("button", "primary news", title));
+  button.onclick = () => {
+    lastShown.delete(panel);
+    redraw();
+    byId("page").focus();
+    scrollTo(0, 0);
+  };
+  return button;
+}
+
 /**
  * @param {Panel} panel
  * @param {URLSearchParams} query
@@ -34,8 +58,13 @@ function refusal({hint}, {status, message}) {
  */
 function contentOf(panel, query) {
   const source = sourceAt(panel.source?.(query) || "");
+  const last = lastShown.get(panel);
   if (source?.answer !== undefined && !source.isRefused()) {
-    lastShown.set(panel, {source, query});
+    const news = last?.source === source && panel.news?.(last.answer, source.answer);
+    if (news && isBeingRead(panel)) {
+      return {children: [...panel.draw(last.answer, query), newsButton(panel, news)], from: source};
+    }
+    lastShown.set(panel, {source, answer: source.answer, query});
     return {children: panel.draw(source.answer, query), from: source};
   }
   if (!source || source.error) {
@@ -43,17 +72,21 @@ function contentOf(panel, query) {
     const error = source?.error;
     return {children: error ? [refusal(panel, error)] : panel.draw(undefined, query)};
   }
-  const last = lastShown.get(panel);
-  const children = last ? panel.draw(last.source.answer, last.query) : [empty("Loading…")];
+  const children = last ? panel.draw(last.answer, last.query) : [empty("Loading…")];
   return {children, from: last?.source, awaited: true};
 }
 
-/** @param {Source} source */
-function oldMark({answeredAt, error}) {
+/**
+ * @param {Panel} panel
+ * @param {Source} source
+ */
+function whyOld(panel, source) {
+  const since = `Old figures, from ${clock(new Date(source.answeredAt))}.`;
   // The page's banner already says why nothing answers.
-  const cause = error && !pulse.error ? ` ${sentence(error.message)}` : "";
-  return keyed("old", element("p", "old-mark warn small",
-    `Old figures, from ${clock(new Date(answeredAt))}.${cause}`));
+  if (pulse.error) return since;
+  if (source.isOld()) return source.error ? `${since} ${sentence(source.error.message)}` : since;
+  const stale = panel.stale?.(source.answer);
+  return stale !== undefined && `Old figures: ${stale}`;
 }
 
 /**
@@ -63,12 +96,12 @@ function oldMark({answeredAt, error}) {
 export function drawPanel(panel, query) {
   const {children, from, awaited = false} = contentOf(panel, query);
   if (!panel.controls && !children.some(Boolean)) return false;
-  const old = from !== undefined && (from.isOld() || pulse.error !== undefined);
+  const old = from !== undefined && whyOld(panel, from);
   const titleId = `${panel.id}-title`;
   return having({id: panel.id, "aria-labelledby": titleId},
     element("section", `${panel.look ?? "card"}${old ? " old" : ""}`,
       element("div", "heading", having({id: titleId}, element("h2", "", panel.title)),
-        old && oldMark(from),
+        old !== false && element("p", "old-mark warn small", old),
         panel.controls !== undefined && element("div", "controls", ...panel.controls(query))),
       having({"aria-busy": String(awaited)}, element("div", "content", ...children))));
 }

@@ -2,6 +2,7 @@
 
 import {caption, element, table} from "./dom.js";
 import {cpus, number, size} from "./format.js";
+import {INVENTORY} from "./room.js";
 
 /** @param {Reserve} reserve */
 function reserveRow({model, idle_gpus: idle, per_gpu: each, some_keep_less: varies, why}) {
@@ -22,7 +23,7 @@ function contractLine({owner, model, gpus, running, kept}) {
 export const reservePanel = {
   id: "reserve",
   title: "Kept for idle GPUs",
-  source: () => "v1/inventory",
+  ...INVENTORY,
   draw: ({reserves, contracts, forgets_at_restart: forgets}) => [
     reserves.length > 0
       && table("reserves stacked", ["GPU", "Idle", "Each keeps", "Why"], reserves.map(reserveRow)),

@@ -1,6 +1,6 @@
 // One resource of a node or of the cluster, as a bar.
 
-import {element} from "./dom.js";
+import {element, having} from "./dom.js";
 import {cpus, number, size} from "./format.js";
 
 /** @typedef {{key: keyof Amounts, title: string, show: (amount: number) => string}} Resource */
@@ -13,36 +13,48 @@ export const RESOURCES = [
   {key: "gpus", title: "GPUs", show: number},
 ];
 
-const PARTS = /** @type {const} */ (["used", "held", "reserved", "open"]);
+export const PARTS = /** @type {const} */ (["used", "held", "reserved", "open"]);
 
 /**
- * Splits allocatable into parts that add up to it, although a reserve can exceed what is free.
- * @param {Room} room
- * @param {keyof Amounts} key
+ * For the panels that show it.
+ * @type {Pick<Panel<Inventory>, "source" | "stale">}
  */
-function partsOf(room, key) {
-  const free = room.free[key];
-  const held = Math.min(room.pending[key] + room.held[key], free);
-  const reserved = Math.min(room.reserved[key] + room.headroom[key], free - held);
-  return {used: room.allocatable[key] - free, held, reserved, open: free - held - reserved};
+export const INVENTORY = {source: () => "v1/inventory", stale: (inventory) => inventory.stale};
+
+/**
+ * The inventory has only the totals' parts, since each node's would add half to its size. They add
+ * up to allocatable, although a reserve can exceed what is free.
+ * @param {NodeRoom} node
+ * @returns {Parts}
+ */
+export function partsOf(node) {
+  const [used, held, reserved, open] = PARTS.map(() => ({...node.free}));
+  for (const {key} of RESOURCES) {
+    const free = node.free[key];
+    used[key] = node.allocatable[key] - free;
+    held[key] = Math.min(node.pending[key] + node.held[key], free);
+    reserved[key] = Math.min(node.reserved[key] + node.headroom[key], free - held[key]);
+    open[key] = free - held[key] - reserved[key];
+  }
+  return {used, held, reserved, open};
 }
 
 /**
- * @param {Room} room
+ * @param {Parts} parts
  * @param {Resource} resource
  */
-export function bar(room, {key, show}) {
-  const parts = partsOf(room, key);
-  const whole = element("div", "bar", ...PARTS.filter((name) => parts[name] > 0).map((name) => {
-    const part = element("span", name);
-    part.style.width = `${100 * parts[name] / room.allocatable[key]}%`;
-    return part;
-  }));
-  whole.title = PARTS.map((name) => `${show(parts[name])} ${name}`).join(", ");
-  whole.setAttribute("role", "img");
-  return whole;
+export function bar(parts, {key, show}) {
+  const title = PARTS.map((name) => `${show(parts[name][key])} ${name}`).join(", ");
+  const whole = PARTS.reduce((sum, name) => sum + parts[name][key], 0);
+  return having({role: "img", title}, element("div", "bar",
+    ...PARTS.filter((name) => parts[name][key] > 0).map((name) => {
+      const part = element("span", name);
+      part.style.width = `${100 * parts[name][key] / whole}%`;
+      return part;
+    })));
 }
 
-export function legend() {
-  return PARTS.map((name) => element("span", "", element("span", `swatch ${name}`), name));
+/** @param {keyof Parts} part */
+export function swatch(part) {
+  return element("span", `swatch ${part}`);
 }

@@ -1,6 +1,6 @@
 // The form that asks for the token, in place of the pages.
 
-import {fitsHeader, hasToken, setToken} from "./api.js";
+import {hasToken, setToken} from "./api.js";
 import {byId} from "./dom.js";
 import {redraw} from "./route.js";
 
@@ -28,7 +28,8 @@ byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
   const token = box.value.trim();
   box.value = "";
-  if (!fitsHeader(token)) {
+  // A browser will not put anything else in a header.
+  if (!/^[ -~]+$/.test(token)) {
     askForToken("A token has only ASCII letters, digits and punctuation.");
     return;
   }

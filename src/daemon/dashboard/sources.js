@@ -3,13 +3,19 @@
 
 import {LONG_WAIT_MS, request} from "./api.js";
 
-/** @typedef {{everyMs: number, waitMs: number, alsoAccept?: number}} Pace */
+/**
+ * @typedef {object} Pace
+ * @property {number} everyMs
+ * @property {number} waitMs
+ * @property {number} rest The least pause after an answer, as a multiple of the time that it took.
+ * @property {number} [alsoAccept]
+ */
 
 /** @type {Record<"pulse" | "quick" | "slow", Pace>} */
 export const PACES = {
-  pulse: {everyMs: 3000, waitMs: 4000, alsoAccept: 503},
-  quick: {everyMs: 5000, waitMs: 30000},
-  slow: {everyMs: 60000, waitMs: LONG_WAIT_MS},
+  pulse: {everyMs: 3000, waitMs: 4000, rest: 0, alsoAccept: 503},
+  quick: {everyMs: 5000, waitMs: 30000, rest: 5},
+  slow: {everyMs: 60000, waitMs: LONG_WAIT_MS, rest: 5},
 };
 
 export class Source {
@@ -26,21 +32,29 @@ export class Source {
     /** @type {import("./api.js").ApiError | undefined} */
     this.error = undefined;
     this.dueAt = 0;
+    this.oldAt = 0;
+    this.cancel = new AbortController();
   }
 
   /** The next request waits for this one, so a slow daemon never has a queue of them. */
   async refresh() {
+    const {everyMs, rest} = this.pace;
+    const askedAt = Date.now();
     this.dueAt = Infinity;
+    this.cancel = new AbortController();
     try {
-      this.answer = await request(this.path, this.pace);
-      this.answeredAt = Date.now();
+      this.answer = await request(this.path, {...this.pace, signal: this.cancel.signal});
       this.error = undefined;
+      this.answeredAt = Date.now();
+      const pause = Math.max(everyMs, rest * (this.answeredAt - askedAt));
+      this.dueAt = this.answeredAt + pause;
+      this.oldAt = this.dueAt + pause + PACES.quick.everyMs;
     } catch (error) {
       this.error = /** @type {import("./api.js").ApiError} */ (error);
+      // A daemon that was busy or away is worth asking again soon.
+      const soon = Math.min(everyMs, PACES.quick.everyMs);
+      this.dueAt = Date.now() + (this.isRefused() ? everyMs : soon);
     }
-    // A daemon that was busy or away is worth asking again soon.
-    const passing = this.error && !this.isRefused();
-    this.dueAt = Date.now() + Math.min(this.pace.everyMs, passing ? PACES.quick.everyMs : Infinity);
   }
 
   /** The question is at fault, or asks for something that is turned off. */
@@ -50,24 +64,26 @@ export class Source {
 
   /** Age counts too, since a tab that is out of sight asks for nothing. */
   isOld() {
-    const late = Date.now() - this.answeredAt > 2 * this.pace.everyMs + PACES.quick.everyMs;
-    return this.answer !== undefined && (this.error !== undefined || late);
+    return this.answer !== undefined && (this.error !== undefined || Date.now() > this.oldAt);
   }
 }
 
 /** It is asked on every page, and tells soonest that the daemon has gone. */
 export const pulse = new Source("health", PACES.pulse);
 
-/** @type {Map<string, Source>} */
-let sources = new Map();
+let sources = new Map([[pulse.path, pulse]]);
 
 /**
- * Forgets every other route.
+ * Forgets every other route. A browser has few connections, so their requests are ended too.
  * @param {[string, Pace][]} wanted
  */
 export function follow(wanted) {
-  sources = new Map(wanted.map(([path, pace]) =>
-    [path, sources.get(path) ?? new Source(path, pace)]));
+  const kept = new Map([[pulse.path, pulse]]);
+  for (const [path, pace] of wanted) kept.set(path, sources.get(path) ?? new Source(path, pace));
+  for (const [path, source] of sources) {
+    if (!kept.has(path)) source.cancel.abort();
+  }
+  sources = kept;
 }
 
 /** @param {string} path Of a panel in view. */
@@ -76,12 +92,5 @@ export function sourceAt(path) {
 }
 
 export function allSources() {
-  return [pulse, ...sources.values()];
-}
-
-/** @param {() => void} onNews */
-export function refreshDue(onNews) {
-  for (const source of allSources()) {
-    if (source.dueAt <= Date.now()) source.refresh().then(onNews);
-  }
+  return [...sources.values()];
 }

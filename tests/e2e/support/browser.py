@@ -48,6 +48,10 @@ class Browser:
         self.find(selector).clear()
         self.find(selector).send_keys(text)
 
+    def paste(self, selector, text):
+        self.run("const box = document.querySelector(arguments[0]); box.value = arguments[1];"
+                 "box.dispatchEvent(new Event('input', {bubbles: true}))", selector, text)
+
     def choose(self, selector, title):
         self.find(selector).find_element("xpath", f"option[.='{title}']").click()
 
@@ -64,6 +68,7 @@ class Browser:
         width, height = self.run("return [innerWidth, document.body.scrollHeight]")
         self.resize(width, height)
         self.driver.save_screenshot(str(path))
+        self.resize(width)
 
 
 @pytest.fixture(scope="module")
