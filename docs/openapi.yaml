@@ -204,6 +204,34 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Market"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/leases:
+    get:
+      operationId: leases
+      summary: Who runs what, and what a drain would leave with nowhere to go
+      parameters:
+        - {name: owner, in: query, description: An address or a part of one, schema: {type: string}}
+        - {name: node, in: query, schema: {type: string}}
+        - {name: drain, in: query, description: A node, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 5000, default: 5000}}
+        - {name: page, in: query, description: The last answer's next, schema: {type: string}}
+      responses:
+        "200":
+          description: First those with no node or nowhere to go, then by GPUs stranded, then by price.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Leases"}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/unstrand:
+    get:
+      operationId: unstrand
+      summary: The moves or closures that would free stranded GPUs
+      responses:
+        "200":
+          description: The plan. Nothing is changed.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Unstrand"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/earnings:
     get:
       operationId: earnings
@@ -712,6 +740,104 @@ components:
 
     Month: {type: string, pattern: '^\d{4}-\d{2}$'}
     Hours: {type: number, minimum: 0}
+
+    Size:
+      type: object
+      required: [cpu_millis, memory_bytes, ephemeral_storage_bytes]
+      properties:
+        cpu_millis: {$ref: "#/components/schemas/Amount"}
+        memory_bytes: {$ref: "#/components/schemas/Amount"}
+        ephemeral_storage_bytes: {$ref: "#/components/schemas/Amount"}
+
+    PricedLease:
+      type: object
+      required: [owner, dseq, gseq, oseq, namespace_name, usd_per_month, price_from]
+      properties:
+        owner: {type: string}
+        dseq: {type: string, description: Empty if the namespace's labels give none}
+        gseq: {$ref: "#/components/schemas/Amount"}
+        oseq: {$ref: "#/components/schemas/Amount"}
+        namespace_name: {type: string, description: Empty if only the chain has shown the lease}
+        usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        price_from: {enum: [chain, bid, estimate]}
+
+    Leases:
+      type: object
+      required: [totals, notes, leases]
+      additionalProperties: false
+      properties:
+        stale: {type: string, description: Why the figures cannot be trusted}
+        totals:
+          type: object
+          required: [leases, without_node, stranding, estimated, gpus, usd_per_month]
+          additionalProperties: false
+          properties:
+            leases: {$ref: "#/components/schemas/Amount"}
+            without_node: {$ref: "#/components/schemas/Amount"}
+            stranding: {$ref: "#/components/schemas/Amount", description: Leases that strand GPUs}
+            estimated: {$ref: "#/components/schemas/Amount"}
+            gpus: {$ref: "#/components/schemas/Amount"}
+            usd_per_month: {$ref: "#/components/schemas/Decimal", description: Without those that are closing}
+            nowhere_to_go: {$ref: "#/components/schemas/Amount", description: Only for a drain}
+        notes: {$ref: "#/components/schemas/Notes"}
+        leases:
+          type: array
+          items:
+            allOf: [{$ref: "#/components/schemas/PricedLease"}, {$ref: "#/components/schemas/Size"}]
+            required: [nodes, since, pods, gpus, gpu_models, stranded_gpus, state]
+            unevaluatedProperties: false
+            properties:
+              nodes: {type: array, items: {type: string}}
+              since: {$ref: "#/components/schemas/Time"}
+              pods: {$ref: "#/components/schemas/Amount"}
+              gpus: {$ref: "#/components/schemas/Amount"}
+              gpu_models: {type: array, items: {type: string}}
+              stranded_gpus: {type: number, minimum: 0}
+              state: {enum: [running, starting, closing, no_node]}
+              trouble: {type: string, description: Why it has no node}
+              fits_elsewhere: {type: boolean, description: Only for a drain}
+              drain_note: {type: string, description: "Why it does not fit, or what that depends on"}
+        next: {type: string}
+
+    Unstrand:
+      type: object
+      required: [stranded_gpus, freed_gpus, gained_usd_per_month, lost_usd_per_month, steps, nodes, notes]
+      additionalProperties: false
+      properties:
+        stale: {type: string, description: Why the figures cannot be trusted. There are then no steps.}
+        stranded_gpus: {$ref: "#/components/schemas/Amount"}
+        freed_gpus: {$ref: "#/components/schemas/Amount"}
+        gained_usd_per_month: {$ref: "#/components/schemas/Decimal", description: Once the freed GPUs are leased}
+        lost_usd_per_month: {$ref: "#/components/schemas/Decimal"}
+        steps:
+          description: To be followed in order.
+          type: array
+          items:
+            $ref: "#/components/schemas/PricedLease"
+            required: [action, pods, from, to, commands]
+            unevaluatedProperties: false
+            properties:
+              action: {enum: [move, close]}
+              pods: {type: array, items: {type: string}, description: Those that move}
+              from: {type: array, items: {type: string}}
+              to: {type: array, items: {type: string}}
+              commands: {type: array, items: {type: string}, description: For a shell}
+              warning: {type: string}
+        nodes:
+          type: array
+          items:
+            type: object
+            required: [node, gpu_model, stranded_gpus, freed_gpus, per_gpu, gained_usd_per_month]
+            additionalProperties: false
+            properties:
+              node: {type: string}
+              gpu_model: {type: string}
+              stranded_gpus: {$ref: "#/components/schemas/Amount"}
+              freed_gpus: {$ref: "#/components/schemas/Amount"}
+              per_gpu: {$ref: "#/components/schemas/Size", description: What each freed GPU has room for}
+              gained_usd_per_month: {$ref: "#/components/schemas/Decimal"}
+              why_not: {type: string, description: Why the rest stay stranded}
+        notes: {$ref: "#/components/schemas/Notes"}
 
     Earned:
       description: A sum of the CSV's rows, so all totals agree to the cent.

@@ -29,6 +29,13 @@ groups:
         annotations:
           summary: "The chain shows orders that the provider drops. See {{ $labels.check }} in /health."
 
+      - alert: BidgateLeaseWithoutNode
+        expr: bidgate_health_level{check="leases"} > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A tenant pays for a lease that has no node. `bidgate leases` says which, and why.
+
       - alert: BidgateGpuWithoutPrice
         expr: bidgate_health_level{check="gpu_prices"} > 0
         for: 5m
@@ -38,7 +45,7 @@ groups:
 
       - alert: BidgateDegraded
         expr: >-
-          bidgate_health_level{check!~"mode|unmatched_leases|gpu_prices",
+          bidgate_health_level{check!~"mode|leases|unmatched_leases|gpu_prices",
           check!~"bids_asked|bids_on_chain|orders_reach_hook"} == 1
         for: 10m
         labels: {severity: warning}

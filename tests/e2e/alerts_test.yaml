@@ -48,6 +48,7 @@ tests:
       - {series: 'bidgate_health_level{check="config"}', values: 1+0x61}
       - {series: 'bidgate_health_level{check="unmatched_leases"}', values: 1+0x61}
       - {series: 'bidgate_health_level{check="gpu_prices"}', values: 1+0x61}
+      - {series: 'bidgate_health_level{check="leases"}', values: 1+0x61}
       - {series: 'bidgate_stranded_gpus{model="a100"}', values: 2.54+0x61}
       - {series: 'bidgate_unhealthy_gpus{model="a100"}', values: 1+0x61}
       - {series: bidgate_last_order_age_seconds, values: 20000+60x61}
@@ -67,6 +68,7 @@ tests:
           - {labels: '{alertname="BidgateGpusStranded"}', value: 1}
           - {labels: '{alertname="BidgateGpusUnhealthy"}', value: 1}
           - {labels: '{alertname="BidgateHookLost"}', value: 1}
+          - {labels: '{alertname="BidgateLeaseWithoutNode"}', value: 1}
           - {labels: '{alertname="BidgateNoOrders"}', value: 1}
           - {labels: '{alertname="BidgateSlowDecisions"}', value: 1}
     alert_rule_test:

@@ -14,6 +14,7 @@ from support.health import wait_for_check
 from support.kube_api import ApiError
 from support.kube_programs import require_program
 from support.leases import create_lease, run_lease
+from support.openapi import described
 from support.site import cpu_node, gpu_node
 from support.waiting import wait_until
 
@@ -42,7 +43,7 @@ def run_miner(site, dseq, cpu):
 
 
 def leases_of(daemon):
-    return {lease["dseq"]: lease for lease in daemon.json("/v1/leases")["leases"]}
+    return {lease["dseq"]: lease for lease in described(daemon, "/v1/leases")["leases"]}
 
 
 def add_node(site, added):
@@ -102,7 +103,7 @@ def test_unstrands_steps_free_the_gpus_that_it_promised(open_site, admin_shell, 
     one_gpu = order(gpus=1, cpu=8, memory_gi=32)
     assert leases_of(site.daemon)["1"]["stranded_gpus"] == 4
 
-    plan = site.daemon.json("/v1/unstrand")
+    plan = described(site.daemon, "/v1/unstrand")
     assert (plan["stranded_gpus"], plan["freed_gpus"]) == (8, 8)
     assert [(step["action"], step["dseq"]) for step in plan["steps"]] == [
         ("move", "1"), ("move", "2"), ("close", "3")]
@@ -134,6 +135,7 @@ def test_a_drain_strands_the_lease_that_was_foretold_and_that_raises_the_alarm(
     result = bidgate(site.daemon, "leases", "--drain", "gpu-1", "--json")
     stuck, fitting = json.loads(result.stdout)["leases"]
     assert result.returncode == 1
+    described(site.daemon, "/v1/leases?drain=gpu-1")
     assert (stuck["gpus"], stuck["fits_elsewhere"], fitting["fits_elsewhere"]) == (2, False, True)
     wait_until(lambda: {each["price_from"] for each in site.daemon.json("/v1/leases")["leases"]} ==
                {"bid"})
@@ -155,7 +157,7 @@ def test_a_lease_that_never_finds_a_node_is_listed_first(open_site):
     site.lease(order(cpu=100))
     create_lease(site.api, order(cpu=64), "akash1late")
     wait_until(lambda: site.daemon.json("/v1/leases")["totals"]["without_node"] == 1)
-    assert site.daemon.json("/v1/leases")["leases"][0]["owner"] == "akash1late"
+    assert described(site.daemon, "/v1/leases")["leases"][0]["owner"] == "akash1late"
 
 
 def test_leases_are_paged_filtered_and_refused_clearly(start_daemon):

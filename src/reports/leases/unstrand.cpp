@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "bidgate/advice/drain.h"
+#include "bidgate/policy/placement.h"
 #include "bidgate/reports/leases.h"
 #include "bidgate/text/strings.h"
 #include "price_list.h"
@@ -130,7 +131,18 @@ api::Unstrand report_unstrand(const LeaseSources& sources, const policy::Cluster
   const NodeTest planned = [&](const std::string& name) { return names.contains(name); };
   const LeasePriceList prices(sources.prices, settings);
   std::vector<advice::PricedLease> leases;
-  sources.running(planned)([&](const RunningLease& running) {
+  std::int64_t waiting = 0;
+  const auto could_come = [&](const Pod& pod) {
+    return pod.node.empty() && std::ranges::any_of(nodes, [&](const advice::StrandedOn& stranded) {
+             const policy::NodeView& node = view.nodes[stranded.node];
+             return pod.request.fits_in(node.allocatable) &&
+                    policy::suits(view.hardware[node.hardware],
+                                  service_like(pod.request, pod.needs));
+           });
+  };
+  const NodeTest wanted = [&](const std::string& name) { return name.empty() || planned(name); };
+  sources.running(wanted)([&](const RunningLease& running) {
+    if (std::ranges::any_of(running.pods, could_come)) ++waiting;
     if (std::ranges::none_of(running.pods, planned, &Pod::node)) return;
     leases.push_back({running, prices.income_of(running).usd_per_month.amount});
   });
@@ -161,6 +173,11 @@ api::Unstrand report_unstrand(const LeaseSources& sources, const policy::Cluster
   }
 
   report.notes = notes_on(plan, steered);
+  if (waiting > 0 && !plan.steps.empty()) {
+    report.notes.push_back(
+        fmt::format("The freed room may go to {} with no node. See `bidgate leases` first.",
+                    counted(waiting, "lease")));
+  }
   note_idle_gpus(report, view, settings, report.notes);
   if (!prices.trouble().empty()) report.notes.push_back(prices.trouble());
   if (all_nodes > nodes.size()) {

@@ -116,6 +116,20 @@ TEST_CASE("No lease is closed for dead GPUs, for open bids, or on a stale view")
   CHECK(site.unstrand().steps.empty());
 }
 
+TEST_CASE("A plan warns of a waiting lease that could take the room that it frees") {
+  LeasedCluster site({gpu_node("gpu", 64, 8)});
+  const auto warned = [&] {
+    return std::ranges::any_of(site.unstrand().notes, [](const std::string& note) {
+      return note.starts_with("The freed room may go to 1 lease");
+    });
+  };
+  site.run(1, cpu_service(40), {"gpu"});
+  site.run(2, cpu_service(65), {""});
+  CHECK_FALSE(warned());
+  site.run(3, cpu_service(40), {""});
+  CHECK(warned());
+}
+
 TEST_CASE("Names in unstrand's commands stay words for the shell") {
   LeasedCluster site({gpu_node("gpu; reboot", 64, 8), cpu_node("cpu", 64)});
   site.run(1, cpu_service(16), {"gpu; reboot"}, {}, [](Pod& pod) { pod.name = "$(it's)"; });
