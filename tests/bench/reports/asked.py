@@ -92,7 +92,7 @@ class Reports:
 
     def missed(self, _: int) -> None:
         lines = sum(len(page["lines"]) for page in self._pages("/v1/missed?"))
-        _require(lines > self._orders / 5, "missed orders")
+        _require(lines > (self._orders - len(self._past.tenancies)) / 5, "missed orders")
 
     def market(self, turn: int) -> None:
         _require(self._json(f"/v1/market?{_since(turn)}")["markets"], "markets")

@@ -17,7 +17,6 @@ namespace {
 
 // Above those of the leases that still run.
 constexpr std::uint64_t kFirstDseq = 10'000'000;
-constexpr Duration kBidToLease = std::chrono::seconds(12);
 constexpr std::size_t kOrdersForAShortLease = 40;
 constexpr std::size_t kOrdersForAnUnasked = 4;
 
@@ -33,10 +32,10 @@ class HistoryMaker {
     const std::int64_t others = orders - std::ssize(lasting);
     for (std::int64_t number = 1; number <= others; ++number) {
       const Time now = number == others ? last_ : first_ + (last_ - first_) / others * number;
-      for (; !lasting.empty() && lasting.front().lease.created - kBidToLease <= now;
+      for (; !lasting.empty() && lasting.front().lease.created <= now;
            lasting = lasting.subspan(1)) {
         const Tenancy& tenancy = lasting.front();
-        recording_.pass_to(tenancy.lease.created - kBidToLease);
+        recording_.pass_to(tenancy.lease.created);
         win(tenancy, recording_.bid(tenancy.order), std::nullopt);
       }
       recording_.pass_to(now);
@@ -55,8 +54,7 @@ class HistoryMaker {
     const policy::Decision decision = recording_.bid(order);
     const Time end = now + market_.lease_life();
     if (decision.bid && end < last_ && market_.one_in(kOrdersForAShortLease)) {
-      Tenancy tenancy{{fmt::format("{:x>45}", id.number.dseq), order.owner, now + kBidToLease,
-                       false, id.number},
+      Tenancy tenancy{{fmt::format("{:x>45}", id.number.dseq), order.owner, now, false, id.number},
                       order,
                       recording_.nodes_of(order, decision.placement)};
       win(tenancy, decision, end);

@@ -92,8 +92,8 @@ class Past:
         cards = {node["metadata"]["name"]: _card_of(node) for node in self.nodes}
 
         def words_of(pod: BulkPod) -> str:
-            return (f"{pod.node} {pod.cpu_millis} {pod.memory_mib << 20} {pod.gpus} "
-                    + cards[pod.node] * (pod.gpus > 0))
+            card = cards[pod.node] if pod.gpus else ""
+            return f"{pod.node} {pod.cpu_millis} {pod.memory_mib << 20} {pod.gpus} {card}"
 
         for node in self.nodes:
             name, room = node["metadata"]["name"], node["status"]["allocatable"]

@@ -99,6 +99,7 @@ std::vector<std::string> HistoryRecording::nodes_of(const Order& order,
 }
 
 void HistoryRecording::start(const Tenancy& tenancy) {
+  now_ += std::chrono::milliseconds(1);  // A lease comes after its bid.
   apply(cluster::LeaseSeen{tenancy.lease});
   for (const Pod& pod : pods_of(tenancy)) apply(cluster::PodSeen{pod});
 }

@@ -22,7 +22,7 @@ from support.chain_codec import Codec
 from support.daemon import Daemon
 from support.following import metric
 from support.fresh_count import memory_mb
-from support.mock_api_server import MockApiServer
+from support.mock_api_server import KINDS, MockApiServer
 from support.mock_chain import BLOCK_SECONDS, MockChain
 from support.raw_http import post_many
 from support.waiting import wait_until
@@ -72,13 +72,14 @@ def serving(past: Past) -> Iterator[Any]:
         stack.callback(daemon.stop)
         began = time.monotonic()
         daemon.start(wait="/livez")
-        wait_until(lambda: daemon.get("/health").status == 200, "the first sync", timeout=600)
+        wait_until(lambda: daemon.log().count("listed the cluster's") >= len(KINDS), daemon.log,
+                   timeout=600)
         synced = time.monotonic() - began
         wait_until(lambda: metric(daemon, "bidgate_chain_leases") == len(past.tenancies),
                    lambda: f"the chain's leases, with {daemon.health()}", timeout=900)
         print(f"{len(past.nodes):,} nodes and {len(past.tenancies):,} leases, with "
-              f"{daemon.json('/v1/inventory')['totals']['stranded_gpus']} GPUs stranded. Bids "
-              f"began after {synced:.0f} s, and the chain's leases were read after "
+              f"{daemon.json('/v1/inventory')['totals']['stranded_gpus']} GPUs stranded. The "
+              f"cluster was read after {synced:.0f} s, and the chain's leases after "
               f"{time.monotonic() - began:.0f} s.")
         yield daemon
 
