@@ -1,9 +1,10 @@
 """`bidgate earnings` and its route, through a daemon that follows a cluster."""
 
+import contextlib
 import csv
 import datetime
 import io
-import os
+import sqlite3
 from decimal import Decimal
 
 import pytest
@@ -79,10 +80,23 @@ def test_a_broken_ledger_stops_no_bid_and_a_new_one_is_filled_from_the_journal(p
 
     provider.stop()
     assert journal_of(provider).exists() and ledger_of(provider).read_text().startswith("not a")
-    os.unlink(ledger_of(provider))
+    ledger_of(provider).unlink()
     provider.start()
     wait_until(lambda: Decimal(total(provider)["usd_from_bids"]) > 0, "the bid's price")
     assert "ledger" not in provider.health()
+
+
+def test_a_locked_ledger_catches_up(provider, mock_api):
+    total(provider)
+    with contextlib.closing(sqlite3.connect(ledger_of(provider), timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert provider.bid(order(gpus=1, amount="9000000"), "akash1ai")["bid"]
+        objects = start_lease(mock_api, provider, "ai", "akash1ai", "gpu", gpus=1)
+        wait_until(lambda: "locked" in provider.health().get("ledger", {}).get("message", ""))
+        mock_api.delete(*reversed(objects))
+        assert "The latest figures are missing" in provider.json("/v1/earnings")["notes"][0]
+    wait_until(lambda: "ledger" not in provider.health(), "a write")
+    assert total(provider)["leases"] == 1 and Decimal(total(provider)["usd_from_bids"]) > 0
 
 
 @pytest.mark.parametrize("name", ["1", "1a", "1c", "2a", "3a"])

@@ -52,7 +52,7 @@ class LedgerKeeper final : public Feature, private Observer {
                            answer(request, respond);
                          });
     timer_.every(kSamplePeriod, [this] { tick(); });
-    write_soon();
+    submit_write();
   }
 
   ~LedgerKeeper() override {
@@ -78,24 +78,25 @@ class LedgerKeeper final : public Feature, private Observer {
 
   void tick() {
     sample();
+    if (writes_waiting_ > 0) return;
     if (ledger_.has_notes() || scribe_.has_leases_to_tell() || !ledger_.problem().empty() ||
         context_.now() - written_ >= kLongestUnwritten) {
-      write_soon();
+      submit_write();
     }
   }
 
-  void write_soon() {
-    if (writing_.exchange(true)) return;
+  void submit_write() {
     written_ = context_.now();
+    ++writes_waiting_;
     const bool taken = worker_.submit([this] {
       try {
         write_all();
       } catch (const std::exception& error) {
         log::debug("the ledger was not brought up to date: {}", error.what());
       }
-      writing_ = false;
+      --writes_waiting_;
     });
-    if (!taken) writing_ = false;
+    if (!taken) --writes_waiting_;
   }
 
   // Health and the report's notes say why it failed.
@@ -134,13 +135,10 @@ class LedgerKeeper final : public Feature, private Observer {
   void answer(const net::Request& request, const net::Responder& respond) {
     const EarningsRequest asked = read_earnings_request(request.query, context_);
     sample();
+    // A job of its own, since a wait for the disk must not make the answer count as a slow one.
+    submit_write();
     worker_.answer(
-        respond,
-        [this, asked] {
-          write_all();
-          return answer_earnings(asked, ledger_);
-        },
-        "?" + request.query);
+        respond, [this, asked] { return answer_earnings(asked, ledger_); }, "?" + request.query);
   }
 
   Finding check() const {
@@ -158,7 +156,7 @@ class LedgerKeeper final : public Feature, private Observer {
   journal::Ledger ledger_;
   journal::LedgerScribe scribe_;
   std::atomic<bool> chain_is_followed_;
-  std::atomic<bool> writing_ = false;
+  std::atomic<int> writes_waiting_ = 0;
   Time written_;
   net::Timer timer_;
   LastWrite last_write_{scribe_, ledger_};
