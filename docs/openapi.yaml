@@ -266,6 +266,7 @@ paths:
         "200":
           description: The report.
           headers:
+            X-Warning: {description: Why the CSV may lack leases., schema: {type: string}}
             X-Next-After: {description: Only if another page follows., schema: {type: string}}
           content:
             application/json: {schema: {$ref: "#/components/schemas/Earnings"}}
