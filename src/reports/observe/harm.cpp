@@ -150,7 +150,8 @@ void HarmMeter::count_pod(Bound bound, const std::string& namespace_name, std::i
   if (shape.lease) site.leased_gpus += shape.request.gpus * sign;
   if (shape.flagged) {
     site.flagged += shape.request * sign;
-    if ((site.culprits[namespace_name] += sign) <= 0) site.culprits.erase(namespace_name);
+    site.culprits[namespace_name] += sign;
+    if (site.culprits[namespace_name] <= 0) site.culprits.erase(namespace_name);
   }
   if (shape.flagged || !site.culprits.empty() || shape.request.gpus > 0)
     changed_.insert(bound.site);

@@ -93,15 +93,18 @@ TEST_CASE("observe finds enforcing worth it where cheap leases strand GPUs that 
 }
 
 TEST_CASE("observe blames a flagged lease only for what it stranded where it ran") {
-  Observing site;
+  Observing site(kHourlyRules, {std::chrono::days(12), kGibibyte});
   site.recording->apply(cluster::PodSeen{{"own", "job", "gpu", amounts(16)}});
+  // The report starts at a checkpoint, which has that pod. With it, only 6 GPUs are left to strand.
+  site.recording->pass(25h);
+  const Time since = site.recording->now;
   site.lease("elsewhere", cpu_service(8), "cpu");
   const bool beside_gpus = GENERATE(false, true);
-  if (beside_gpus) site.lease("beside", cpu_service(8), "gpu");
+  if (beside_gpus) site.lease("beside", cpu_service(56), "gpu");
   site.recording->pass(10h);
-  const api::Protected harm = site.report().protects;
+  const api::Protected harm = site.report(since).protects;
   CHECK(harm.stranding_leases == (beside_gpus ? 1 : 0));
-  CHECK(harm.gpu_worth_usd.str() == (beside_gpus ? "10.00" : "0.00"));
+  CHECK(harm.gpu_worth_usd.str() == (beside_gpus ? "60.00" : "0.00"));
 }
 
 TEST_CASE("observe counts leases that did not fit, or had no node, once each") {
