@@ -1,5 +1,7 @@
 """What the dashboard's pages share, in real Chromium."""
 
+import random
+
 import pytest
 
 from support.builders import node, order, pod
@@ -93,6 +95,46 @@ def test_pages_have_addresses_and_only_the_one_in_view_asks(start_daemon, browse
                                     ("orders?reason=gpu_reserv", "#decisions", "gpu_reserve")]:
         browser.open(f"{daemon.url}/#/{address}")
         shows(browser, selector, text)
+
+
+PATCH_IN_TURN = """
+    const [{patch}, {element, keyed}] =
+      await Promise.all([import("./dashboard/patch.js"), import("./dashboard/dom.js")]);
+    const rows = (list) => list.map(([key, text]) => key === null ? text :
+      keyed(key, element("details", text, element("summary", "", key), text)));
+    const list = document.body.appendChild(element("div", "", ...rows([["read", "a"]])));
+    const read = list.firstChild;
+    read.open = true;
+    read.firstChild.focus();
+    return arguments[0].map((wanted) => {
+      patch(list, rows(wanted));
+      return [Array.from(list.childNodes, (row) =>
+                row.dataset ? [row.dataset.key, row.className] : [null, row.data]),
+              read.open && document.activeElement === read.firstChild];
+    });"""
+
+
+def test_an_open_row_keeps_the_focus_however_its_list_changes(start_daemon, browser):
+    chance = random.Random(1)
+    lists = []
+    for _ in range(200):
+        keys = ["read", *chance.sample([None, None, *"abcdef"], chance.randrange(8))]
+        chance.shuffle(keys)
+        lists.append([[key, chance.choice("xyz")] for key in keys])
+    browser.open(start_daemon({}, [node("cpu")]).url)
+    assert browser.run(PATCH_IN_TURN, lists) == [[wanted, True] for wanted in lists]
+
+
+def test_an_answer_that_cannot_be_drawn_leaves_no_old_figures(start_daemon, browser):
+    browser.open(start_daemon(CONFIG, small_cluster()).url)
+    shows(browser, "#capacity", "h100")
+    browser.run("const real = fetch; window.fetch = async (path, options) =>"
+                "path === 'v1/capacity' ? new Response('{}') : real(path, options)")
+    hurry(browser)
+    shows(browser, "#capacity", "Reload the page")
+    assert "h100" not in browser.text("#capacity") and "172" in browser.text("#totals")
+    browser.driver.get("about:blank")
+    assert browser.errors()
 
 
 def test_a_page_that_needs_the_journal_says_so(start_daemon, browser):

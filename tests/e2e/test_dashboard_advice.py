@@ -91,9 +91,8 @@ def test_advice_can_be_pasted(start_live, browser, gpu_node, wanted):
     browser.driver.execute_cdp_cmd("Browser.grantPermissions", {
         "permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
     browser.find("#check-result .pasteable button").click()
-    copied = wait_until(lambda: browser.run("return navigator.clipboard.readText()") == advice[0],
-                        "the copy") and advice[0]
-    assert verdict_on(browser, pasted_into(text, copied)) == "bid"
+    wait_until(lambda: browser.run("return navigator.clipboard.readText()") == advice[0], "a copy")
+    assert verdict_on(browser, pasted_into(text, advice[0])) == "bid"
 
 
 def test_says_why_no_change_works_for_an_owner_who_is_denied(start_live, browser):

@@ -61,6 +61,7 @@ def test_a_cluster_with_every_node_cordoned_does_not_bid(start_live, control_pla
     assert "cordoned" in browser.text("#problem")
     shows(browser, "#attention", "cpu-1, gpu-1, gpu-2")
     assert browser.texts("#totals .figure")[0] == "0"
+    assert "leave out 3 excluded nodes" in browser.text("#totals")
     photograph(browser, "cordoned")
 
 
@@ -92,14 +93,12 @@ def test_nodes_with_no_pod_slots_or_dead_gpus_stand_out(start_live, control_plan
     control_plane.api.patch("/api/v1/nodes/sick/status",
                             {"status": {"allocatable": {"nvidia.com/gpu": "5"}}})
     wait_until(lambda: daemon.json("/v1/inventory")["totals"]["troubled_nodes"] == 2, "trouble")
-    causes = {each["name"]: trouble["message"] for each in daemon.json("/v1/inventory")["nodes"]
-              for trouble in each["troubles"]}
     hurry(browser)
-    shows(browser, "#attention [data-key='Dead GPUs']", f"sick: {causes['sick']}")
-    shows(browser, "#attention [data-key='No pod slots']", f"full: {causes['full']}")
+    shows(browser, "#attention [data-key=dead_gpus]", "sick\n3 of 8 GPUs dead")
+    shows(browser, "#attention [data-key=no_pod_slots]", "full\nNo pod slots")
     photograph(browser, "attention")
 
-    browser.find("#attention [data-key='Dead GPUs'] a").click()
+    browser.find("#attention [data-key=dead_gpus] a").click()
     shows(browser, "#nodes", "3 of 8 GPUs dead")
     assert len(browser.texts(NODE_ROWS)) == 1
     go(browser, "Nodes")

@@ -23,7 +23,8 @@ function change({message, usd_per_month: usd, paste}) {
 /** @param {Advice} advice */
 function changes({suggestions = [], why_no_change: whyNot}) {
   return [
-    suggestions.length > 0 && element("h3", "", "To get a bid"),
+    suggestions.length > 0 &&
+      element("h3", "", suggestions.length > 1 ? "To get a bid, do one of these" : "To get a bid"),
     element("ul", "suggestions", ...suggestions.map(change)),
     whyNot !== undefined && element("p", "no-change notice warn", ...withCode(sentence(whyNot))),
   ];

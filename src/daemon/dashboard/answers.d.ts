@@ -63,7 +63,8 @@ interface Inventory {
   storage_classes: StorageClass[];
   persistent_storage?: {held_bytes: number};
   ips?: {free: number; held: number; stale: boolean};
-  totals: Room & {nodes: number; nodes_taking_leases: number; troubled_nodes: number; parts: Parts};
+  totals: Room & {parts: Parts} &
+    Record<"nodes" | "eligible_nodes" | "nodes_taking_leases" | "troubled_nodes", number>;
   nodes: NodeRoom[];
 }
 

@@ -1,12 +1,12 @@
 // What needs a look, the worst first, each with a link to the page that helps.
 
 import {element, keyed, link, withCode} from "./dom.js";
-import {count, number, words} from "./format.js";
+import {count, number, sentence, words} from "./format.js";
 import {TONES} from "./health.js";
 import {addressOf} from "./route.js";
 import {pulse, sourceAt} from "./sources.js";
 
-/** @typedef {{tone: string, title: string, text: string, help?: string[]}} Concern */
+/** @typedef {{key?: string, tone: string, title: string, text: string, help?: string[]}} Concern */
 
 const NODES_NAMED = 3;
 
@@ -44,16 +44,16 @@ function ofNodes(nodes) {
   const all = nodes.flatMap(({name, troubles}) => troubles.map((trouble) => ({name, ...trouble})));
   return [...new Set(all.map(({code}) => code))].map((kind) => {
     const alike = all.filter(({code}) => code === kind);
+    const [{name: first, message: cause}] = alike;
+    const help = addressOf("nodes", {show: "troubled", find: kind});
+    if (alike.length === 1) {
+      return {key: kind, tone: "warn", title: first, text: cause, help: [help, "See the node"]};
+    }
     const names = alike.slice(0, NODES_NAMED).map(({name}) => name).join(", ");
     const more = alike.length > NODES_NAMED ? " and more" : "";
-    const cause = alike[0].message;
-    return {
-      tone: "warn",
-      title: words(kind),
-      text: names + more + (alike.every(({message}) => message === cause) ? `: ${cause}` : ""),
-      help: [addressOf("nodes", {show: "troubled", find: kind}),
-        `See ${alike.length === 1 ? "the node" : count(alike.length, "node")}`],
-    };
+    const shared = alike.every(({message}) => message === cause) ? cause : words(kind);
+    return {key: kind, tone: "warn", title: count(alike.length, "node"),
+      text: `${shared} (${names}${more})`, help: [help, "See the nodes"]};
   });
 }
 
@@ -78,9 +78,9 @@ function ofInventory({nodes, totals, storage_classes: classes}) {
 }
 
 /** @param {Concern} concern */
-function item({tone, title, text, help}) {
-  return keyed(title, element("li", `concern ${tone}`,
-    element("strong", "", title), element("span", "", ...withCode(text)),
+function item({tone, title, key = title, text, help}) {
+  return keyed(key, element("li", `concern ${tone}`,
+    element("strong", "", title), element("span", "", ...withCode(sentence(text))),
     help !== undefined && link(help[0], help[1])));
 }
 

@@ -62,7 +62,7 @@ function awaitBeat() {
 
 function poll() {
   for (const source of document.hidden ? [] : allSources()) {
-    if (source.dueAt <= Date.now()) source.refresh().then(draw);
+    if (source.isDue()) source.refresh().then(draw);
   }
   awaitBeat();
 }

@@ -34,7 +34,9 @@ const totalsPanel = {
     ...RESOURCES.filter(({key}) => key !== "gpus" || totals.allocatable.gpus > 0)
       .map((resource) => resourceTile(totals, resource)),
     ips !== undefined && tile("IPs free", number(ips.free),
-      caption(ips.stale ? "an old figure" : `${number(ips.held)} held`)))],
+      caption(ips.stale ? "an old figure" : `${number(ips.held)} held`))),
+  totals.eligible_nodes < totals.nodes &&
+    caption(`These leave out ${count(totals.nodes - totals.eligible_nodes, "excluded node")}.`)],
 };
 
 /** @param {StorageClass} storage */

@@ -77,6 +77,20 @@ function contentOf(panel, query) {
 }
 
 /**
+ * An answer that cannot be drawn, as from a daemon that was upgraded meanwhile, must not leave the
+ * page frozen with figures that look current.
+ * @type {typeof contentOf}
+ */
+function contentOrFault(panel, query) {
+  try {
+    return contentOf(panel, query);
+  } catch (error) {
+    console.error(error);
+    return {children: [element("p", "notice bad", "This cannot be shown. Reload the page.")]};
+  }
+}
+
+/**
  * @param {Panel} panel
  * @param {Source} source
  */
@@ -94,7 +108,7 @@ function whyOld(panel, source) {
  * @param {URLSearchParams} query
  */
 export function drawPanel(panel, query) {
-  const {children, from, awaited = false} = contentOf(panel, query);
+  const {children, from, awaited = false} = contentOrFault(panel, query);
   if (!panel.controls && !children.some(Boolean)) return false;
   const old = from !== undefined && whyOld(panel, from);
   const titleId = `${panel.id}-title`;

@@ -43,7 +43,7 @@ function patchNode(old, fresh) {
   const chosen = fresh instanceof HTMLSelectElement ? fresh.value : "";
   patchAttributes(target, model);
   for (const name of HANDLERS) Object.assign(target, {[name]: model[name]});
-  patch(target, Array.from(fresh.childNodes));
+  patchChildren(target, Array.from(fresh.childNodes));
   if (old instanceof HTMLSelectElement && old.value !== chosen) old.value = chosen;
 }
 
@@ -51,7 +51,7 @@ function patchNode(old, fresh) {
  * @param {Element} parent
  * @param {Child[]} children
  */
-export function patch(parent, children) {
+function patchChildren(parent, children) {
   /** @type {Map<string, ChildNode[]>} */
   const unused = new Map();
   for (const old of Array.from(parent.childNodes).reverse()) {
@@ -66,11 +66,24 @@ export function patch(parent, children) {
     if (old) patchNode(old, fresh);
     return [old ?? fresh];
   });
-  // These go first, so that the rest need not be moved past them: a move takes the focus away.
+  // These go first, so that the rest need not be moved past them: a move ends a selection.
   for (const old of [...unused.values()].flat()) old.remove();
   let next = parent.firstChild;
   for (const node of wanted) {
     if (node === next) next = next.nextSibling;
     else parent.insertBefore(node, next);
+  }
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function patch(parent, children) {
+  const focused = document.activeElement;
+  patchChildren(parent, children);
+  // A row loses the focus when it changes its place.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) {
+    focused.focus({preventScroll: true});
   }
 }

@@ -39,14 +39,14 @@ export class Source {
   /** The next request waits for this one, so a slow daemon never has a queue of them. */
   async refresh() {
     const {everyMs, rest} = this.pace;
-    const askedAt = Date.now();
+    const start = performance.now();
     this.dueAt = Infinity;
     this.cancel = new AbortController();
     try {
       this.answer = await request(this.path, {...this.pace, signal: this.cancel.signal});
       this.error = undefined;
       this.answeredAt = Date.now();
-      const pause = Math.max(everyMs, rest * (this.answeredAt - askedAt));
+      const pause = Math.max(everyMs, rest * (performance.now() - start));
       this.dueAt = this.answeredAt + pause;
       this.oldAt = this.dueAt + pause + PACES.quick.everyMs;
     } catch (error) {
@@ -55,6 +55,11 @@ export class Source {
       const soon = Math.min(everyMs, PACES.quick.everyMs);
       this.dueAt = Date.now() + (this.isRefused() ? everyMs : soon);
     }
+  }
+
+  /** A clock that was put back must not stop the asking. */
+  isDue() {
+    return Date.now() >= this.dueAt || (this.dueAt < Infinity && Date.now() < this.answeredAt);
   }
 
   /** The question is at fault, or asks for something that is turned off. */
