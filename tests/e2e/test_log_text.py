@@ -6,6 +6,7 @@ from support.builders import OWNER, node, order
 from support.daemon import run_bidgate
 from support.journal import JOURNAL, journal_of, rows, wait_for_orders
 from support.sdl import sdl
+from support.tenants import open_to_tenants, tenants_check
 from support.waiting import wait_until
 
 TOKEN = "0123456789abcdef"
@@ -41,11 +42,13 @@ def test_debug_shows_how_an_order_was_decided(start_daemon):
 
 
 def test_a_tenants_escape_codes_are_shown_and_never_obeyed(start_daemon):
-    daemon = start_daemon(JOURNAL | {"log_level": "debug"}, [node("n", gpus=1)])
+    daemon = start_daemon(JOURNAL | open_to_tenants() | {"log_level": "debug"}, [node("n", gpus=1)])
     orders = [order(gpus=1, model=CODES), order(volumes=[(CODES, 1)]), order(denom=CODES)]
     shown = [daemon.hook(wanted).stderr for wanted in orders]
     shown += [daemon.post("/v1/check", wanted).text for wanted in orders]
     shown.append(daemon.hook(json.dumps(order()).replace("1000,", json.dumps(CODES) + ",")).stderr)
+    for wanted in (orders[0], orders[2]):
+        tenants_check(daemon, wanted)
     wait_for_orders(daemon, 2)
     wait_until(lambda: len(rows(journal_of(daemon), "SELECT 1 FROM checks")) == 2, "the checks")
     why = rows(journal_of(daemon), "SELECT why FROM orders UNION ALL SELECT why FROM checks")
