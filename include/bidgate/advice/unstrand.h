@@ -12,9 +12,10 @@
 
 namespace bidgate::advice {
 
-// How many fewer of the room's GPUs would be short without this share, of the resource for which
-// that is most. So two leases that each use up another resource both count.
-double gpus_stranded_by(const Resources& share, const policy::Room& room);
+// For how many GPUs the share takes what they lack, of the resource where that is most. So two
+// leases that each use up another resource both count.
+double gpus_stranded_by(const Resources& share, const policy::NodeView& node,
+                        const policy::ClusterView& view, const policy::Rooms& rooms);
 
 // The idle GPUs that could be sold now, whatever open bids come to.
 std::int64_t leasable_gpus(const policy::NodeView& node, const policy::ClusterView& view,
@@ -48,7 +49,7 @@ struct Remedy {
 
 struct Relief {
   std::int64_t freed_gpus = 0;
-  Decimal gained;       // A month, once they are leased.
+  Decimal gained;       // A month, once they are leased, with any that closed leases had.
   std::string why_not;  // Why the rest stay stranded.
 };
 
@@ -56,11 +57,11 @@ struct UnstrandPlan {
   std::vector<Remedy> steps;  // Each may depend on those before it.
   std::vector<Relief> nodes;  // In the order given.
   Decimal gained, lost;
-  bool cut_short = false;  // The search ran out of effort, so there may be a better plan.
+  bool cut_short = false;  // Not every plan was tried.
 };
 
-// The plan that earns most, and of those the one that moves the fewest leases. `steered` says that
-// the webhook will choose each moved pod's node.
+// Seeks the plan that earns most, and then the one that moves the fewest leases. `steered` says
+// that the webhook will choose each moved pod's node.
 UnstrandPlan plan_unstrand(std::span<const StrandedOn> nodes, std::span<const PricedLease> leases,
                            const policy::ClusterView& view, const policy::Settings& settings,
                            bool steered);

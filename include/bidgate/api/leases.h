@@ -32,8 +32,7 @@ struct LeaseRow {
   std::int64_t gpus = 0;
   std::vector<std::string> gpu_models;
   Flat<LeaseIncome> income;
-  Rounded
-      stranded_gpus;  // How many fewer would lack the resource that it takes most of, without it.
+  Rounded stranded_gpus;  // For how many it takes the room that they lack.
   // "running", "starting", "closing", or "no_node" if some or all of it has nowhere to run.
   std::string state;
   std::optional<std::string> trouble;  // Why it has no node.

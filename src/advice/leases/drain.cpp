@@ -11,17 +11,29 @@
 namespace bidgate::advice {
 namespace {
 
+bool is_replaced(const Pod& old, const RunningLease& running) {
+  bool any = false;
+  for (const Pod& pod : running.pods) {
+    if (pod.stopping() || pod.service != old.service) continue;
+    if (pod.node.empty()) return false;
+    any = true;
+  }
+  return any && old.stopping();
+}
+
 // What would be made again elsewhere.
 std::vector<Service> evicted(const RunningLease& running, const std::string& node) {
   std::vector<Service> services;
   if (running.lease.closing) return services;
   for (std::size_t index = 0; index < running.pods.size(); ++index) {
     const Pod& pod = running.pods[index];
-    // One that is stopping may have been replaced, and if not, its room is kept as pending.
-    if (pod.node != node || pod.stopping()) continue;
+    if (pod.node != node || is_replaced(pod, running)) continue;
     Hardware needs = pod.needs;
     if (index < running.asked_cards.size() && !running.asked_cards[index].empty()) {
       needs.cards = running.asked_cards[index];
+    }
+    if (needs.cards.empty() && pod.request.gpus > 0) {
+      needs.cards = {{Card{pod.amd_gpus > 0 ? std::string(kAmd) : "nvidia"}}};
     }
     Service& service = services.emplace_back(service_like(pod.request, needs));
     if (pod.interconnect_group != 0) {
@@ -62,7 +74,7 @@ std::string hardware_in_words(const Service& service) {
 std::string why_stuck(const Order& order, const policy::Trial& trial,
                       const policy::Settings& settings) {
   if (policy::place_won(order, trial, settings)) {
-    return "there is room for it, but not together with the leases that pay more";
+    return "it fits alone, but no way was found to fit it with the leases that pay more";
   }
   for (const Service& service : order.services) {
     if (std::string why = why_nowhere(service, trial); !why.empty()) return why;
@@ -137,6 +149,10 @@ Drained drain(policy::NodeId node, std::span<const RunningLease> leases,
     if (!all_fit && !own.services.empty() && !fit(moved)) {
       moved.services.resize(before);
       drained.leases.push_back({false, why_stuck(own, trial, settings)});
+    } else if (any_here([](const Pod& pod) {
+                 return !pod.extended.empty() && pod.interconnect_group == 0;
+               })) {
+      drained.leases.push_back({true, "only if that node has its huge pages or other devices"});
     } else if (any_here(has_persistent_volume)) {
       drained.leases.push_back({true, "only if its persistent volume is not local to the node"});
     } else {

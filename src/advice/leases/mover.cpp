@@ -29,7 +29,8 @@ std::optional<Landing> Mover::land(const Pod& pod, policy::Trial& trial) const {
   const Order order{.services = {service_like(pod.request, pod.needs)}};
   const auto harms = [&](const policy::NodeView& node) {
     const Shortage shortage(node, view, rooms);
-    return shortage.stranded(pod.request * -1) > shortage.stranded();
+    // One that is stranded already would only become harder to free.
+    return shortage.stranded(pod.request * -1) > (pod.request.gpus > 0 ? shortage.stranded() : 0);
   };
 
   Landing landing;

@@ -3,46 +3,56 @@
 #include <map>
 #include <set>
 
-#include "bidgate/advice/unstrand.h"
-
 namespace bidgate::advice {
 namespace {
 
+// To move one pod, or to close a lease.
 struct Choice {
-  Tenancy tenancy;
-  bool close = false;
-  Resources share;
-  double relief = 0;
+  Eviction eviction;
+  Decimal cost;       // Of closing its lease.
+  double relief = 0;  // From all of its lease's pods.
   // Of the choices of one kind, an earlier one is never worse than a later.
   std::size_t kind = 0;
+
+  bool closes() const { return eviction.pod == nullptr; }
 };
 
-// Moves that free most come first, and then closures that free most for the money. So the first
-// answer is the greedy one.
-std::vector<Choice> choices_among(const std::vector<Tenancy>& tenancies, const policy::Room& room) {
+// Moves of the leases that free most come first, and then closures that free most for the money.
+// So the first answer is the greedy one.
+std::vector<Choice> choices_among(const std::vector<Tenancy>& tenancies, const Shortage& shortage) {
+  using Shape = std::pair<Resources, Hardware>;
+  std::map<std::vector<Shape>, std::size_t> lease_kinds;
+  std::map<std::pair<std::size_t, Shape>, std::size_t> kinds;
   std::vector<Choice> choices;
-  std::map<std::pair<bool, std::vector<std::pair<Resources, Hardware>>>, std::size_t> kinds;
   for (Tenancy tenancy : tenancies) {
     std::ranges::stable_sort(tenancy.pods, std::greater(),
-                             [&](const Pod* pod) { return gpus_stranded_by(pod->request, room); });
+                             [&](const Pod* pod) { return shortage.stranded_by(pod->request); });
     Resources share;
-    std::vector<std::pair<Resources, Hardware>> shape;
+    std::vector<Shape> shapes;
+    double of_pods = 0;
     for (const Pod* pod : tenancy.pods) {
       share += pod->request;
-      shape.emplace_back(pod->request, pod->needs);
+      shapes.emplace_back(pod->request, pod->needs);
+      of_pods = std::max(of_pods, shortage.stranded_by(pod->request));
     }
-    const double relief = gpus_stranded_by(share, room);
-    if (relief <= 0) continue;
-    for (const bool close : {false, true}) {
-      const std::size_t kind = kinds.try_emplace({close, shape}, kinds.size()).first->second;
-      choices.push_back({tenancy, close, share, relief, kind});
+    if (of_pods <= 0) continue;
+    const double relief = std::max(shortage.stranded_by(share), of_pods);
+    const std::size_t like = lease_kinds.try_emplace(shapes, lease_kinds.size()).first->second;
+    const auto add = [&](const Eviction& eviction, const Shape& shape) {
+      const std::size_t kind = kinds.try_emplace({like, shape}, kinds.size()).first->second;
+      choices.push_back({eviction, tenancy.cost, relief, kind});
+    };
+    for (const Pod* pod : tenancy.pods) {
+      if (shortage.stranded_by(pod->request) <= 0) continue;
+      add({tenancy.lease, pod, pod->request}, {pod->request, pod->needs});
     }
+    add({tenancy.lease, nullptr, share}, {});
   }
   std::ranges::stable_sort(choices, {}, [](const Choice& choice) {
-    const Int128 cost = choice.tenancy.cost.attos();
+    const Int128 cost = choice.cost.attos();
     const auto thousandths = static_cast<std::int64_t>(choice.relief * 1000) + 1;
-    return choice.close ? std::tuple(true, cost / thousandths, cost)
-                        : std::tuple(false, Int128{-thousandths}, -cost);
+    return choice.closes() ? std::tuple(true, cost / thousandths, cost)
+                           : std::tuple(false, Int128{-thousandths}, -cost);
   });
   return choices;
 }
@@ -56,14 +66,14 @@ class EvictionSearch {
         choices_(std::move(choices)),
         mover_(mover),
         effort_(effort) {
-    for (const Choice& choice : choices_) largest_ = largest_.at_least(choice.share);
+    for (const Choice& choice : choices_) largest_ = largest_.at_least(choice.eviction.given_back);
     largest_.gpus = 0;
     best_ = score_of({});
   }
 
   Evictions run(const policy::Trial& trial) {
     extend({}, trial, 0);
-    // A search that was cut short, or a lease's last pods, can leave some that free nothing.
+    // Some may free nothing, since pods are not counted and the search can be cut short.
     Resources given_back;
     for (const Eviction& each : found_.chosen) given_back += each.given_back;
     for (auto each = found_.chosen.end(); each != found_.chosen.begin();) {
@@ -95,63 +105,49 @@ class EvictionSearch {
             so_far.leases};
   }
 
-  bool can_do_better(const Progress& so_far) const {
-    if (shortage_.stranded(so_far.given_back) == 0) return false;
-    if (Score{so_far.lost, so_far.closures, so_far.leases + 1} >= best_) return false;
+  // Whether going on from here can beat the best so far. `more` may come with no further lease.
+  bool has_hope(const Progress& so_far, const Resources& more) const {
+    if (Score{so_far.lost, so_far.closures, so_far.leases} >= best_) return false;
     if (so_far.lost < best_.forgone || so_far.closures < best_.closures) return true;
     const std::int64_t leases_left = best_.leases - so_far.leases - 1;
-    return shortage_.stranded(so_far.given_back + largest_ * leases_left) == 0;
+    return shortage_.stranded(so_far.given_back + more + largest_ * leases_left) == 0;
   }
 
-  // Says whether anything came of it.
-  bool take(const Choice& choice, Progress& so_far, policy::Trial& trial) {
-    const Tenancy& tenancy = choice.tenancy;
-    ++so_far.leases;
-    if (choice.close) {
-      ++so_far.closures;
-      so_far.lost += tenancy.cost;
-      so_far.given_back += choice.share;
-      path_.push_back({tenancy.lease, nullptr, choice.share});
-      return true;
-    }
-    const std::size_t before = path_.size();
-    for (const Pod* pod : tenancy.pods) {
-      if (shortage_.stranded(so_far.given_back) == 0) break;
-      --effort_.landings;
-      if (!mover_.land(*pod, trial)) continue;
-      so_far.given_back += pod->request;
-      path_.push_back({tenancy.lease, pod, pod->request});
-    }
-    return path_.size() > before;
-  }
-
-  // It goes as deep as the node has leases.
+  // It goes as deep as the node has pods.
   void extend(const Progress& so_far, const policy::Trial& trial, std::size_t first) {
     if (const Score score = score_of(so_far); score < best_) {
       best_ = score;
       found_.chosen = path_;
     }
-    std::set<std::size_t> kinds_tried;
+    if (shortage_.stranded(so_far.given_back) == 0) return;
+    std::set<std::pair<std::size_t, bool>> kinds_tried;
     bool went_on = false;
-    for (std::size_t index = first; index < choices_.size() && can_do_better(so_far); ++index) {
+    for (std::size_t index = first; index < choices_.size(); ++index) {
       const Choice& choice = choices_[index];
-      if (std::ranges::count(path_, choice.tenancy.lease, &Eviction::lease) > 0 ||
-          !kinds_tried.insert(choice.kind).second) {
+      const Eviction& eviction = choice.eviction;
+      const bool begun = std::ranges::count(path_, eviction.lease, &Eviction::lease) > 0;
+      if ((begun && choice.closes()) || !kinds_tried.emplace(choice.kind, begun).second) continue;
+      const Progress next{so_far.given_back + eviction.given_back,
+                          so_far.lost + (choice.closes() ? choice.cost : Decimal{}),
+                          so_far.closures + (choice.closes() ? 1 : 0),
+                          so_far.leases + (begun ? 0 : 1)};
+      if (!has_hope(next, choice.closes() ? Resources{}
+                                          : largest_ - eviction.given_back.at_most(largest_)))
         continue;
-      }
-      if (went_on && (effort_.steps <= 0 || (effort_.landings <= 0 && !choice.close))) {
+      if (went_on && (effort_.steps <= 0 || (effort_.landings <= 0 && !choice.closes()))) {
         found_.cut_short = true;
         continue;
       }
       --effort_.steps;
-      const std::size_t before = path_.size();
-      Progress next = so_far;
       policy::Trial changed = trial;
-      if (take(choice, next, changed) && next.lost <= best_.forgone) {
-        went_on = true;
-        extend(next, changed, index + 1);
+      if (!choice.closes()) {
+        --effort_.landings;
+        if (!mover_.land(*eviction.pod, changed)) continue;
       }
-      path_.resize(before);
+      went_on = true;
+      path_.push_back(eviction);
+      extend(next, changed, index + 1);
+      path_.pop_back();
     }
   }
 
@@ -171,8 +167,7 @@ class EvictionSearch {
 Evictions best_evictions(const Shortage& shortage, Decimal usd_per_gpu,
                          const std::vector<Tenancy>& tenancies, const Mover& mover,
                          const policy::Trial& trial, SearchEffort effort) {
-  return EvictionSearch(shortage, usd_per_gpu, choices_among(tenancies, shortage.room()), mover,
-                        effort)
+  return EvictionSearch(shortage, usd_per_gpu, choices_among(tenancies, shortage), mover, effort)
       .run(trial);
 }
 

@@ -10,26 +10,34 @@ Shortage::Shortage(policy::NodeView node, const policy::ClusterView& view,
   node.forget_holds();
   room_ = rooms.typical_of(node);
   room_.unsettled = nullptr;
-  unsaleable_ = node.installed_gpus - node.allocatable.gpus +
-                policy::unlabelled_gpus(node, view.hardware[node.hardware]);
+  const std::int64_t unsaleable = node.installed_gpus - node.allocatable.gpus +
+                                  policy::unlabelled_gpus(node, view.hardware[node.hardware]);
+  room_.idle_gpus = std::max<std::int64_t>(room_.idle_gpus - unsaleable, 0);
+  // What an overcommitted node owes must be given back before any GPU gains.
+  room_.available -= (node.used + node.pending - node.allocatable).at_least_zero();
 }
 
 std::int64_t Shortage::stranded(const Resources& given_back) const {
   const policy::GpuFraction lacking = policy::stranded_gpus(room_.after(given_back * -1));
-  const std::int64_t whole = (lacking.numerator + lacking.denominator - 1) / lacking.denominator;
-  return std::max<std::int64_t>(whole - unsaleable_, 0);
+  return (lacking.numerator + lacking.denominator - 1) / lacking.denominator;
 }
 
-double gpus_stranded_by(const Resources& share, const policy::Room& room) {
+double Shortage::stranded_by(const Resources& share) const {
+  const Resources lacking = room_.reserved() + room_.headroom - room_.available;
+  const Resources its_part = lacking.at_most(share - room_.per_gpu * share.gpus);
   double most = 0;
   for (const Resource resource : kAllResources) {
-    policy::Room alone = room;
-    alone.per_gpu = {};
-    alone.per_gpu[resource] = room.per_gpu[resource];
-    most = std::max(most, policy::stranded_gpus(alone).approximate() -
-                              policy::stranded_gpus(alone.after(share * -1)).approximate());
+    if (room_.per_gpu[resource] == 0) continue;
+    most = std::max(most,
+                    policy::GpuFraction{its_part[resource], room_.per_gpu[resource]}.approximate());
   }
-  return most;
+  return std::min(most, static_cast<double>(room_.idle_gpus));
+}
+
+double gpus_stranded_by(const Resources& share, const policy::NodeView& node,
+                        const policy::ClusterView& view, const policy::Rooms& rooms) {
+  return node.eligible() && node.idle_gpus() > 0 ? Shortage(node, view, rooms).stranded_by(share)
+                                                 : 0;
 }
 
 std::int64_t leasable_gpus(const policy::NodeView& node, const policy::ClusterView& view,
@@ -46,7 +54,7 @@ std::vector<StrandedOn> stranded_nodes(const policy::ClusterView& view,
     if (!node.eligible() || node.installed_gpus == 0) continue;
     const Shortage shortage(node, view, rooms);
     if (shortage.stranded() == 0) continue;
-    const Resources each = shortage.room().per_gpu + Resources{.gpus = 1};
+    const Resources each = shortage.per_gpu() + Resources{.gpus = 1};
     const Order typical{.services = {service_like(each, {view.hardware[node.hardware].cards})}};
     found.push_back(
         {id, shortage.stranded(), each, policy::estimated_usd_a_month(typical, settings)});

@@ -1,158 +1,134 @@
+// A plan is made node by node, so one that closes leases is made again in other ways.
+
 #include "bidgate/advice/unstrand.h"
 
-#include <map>
-#include <set>
-#include <utility>
+#include <numeric>
 
-#include "bidgate/advice/node_index.h"
-#include "node_search.h"
+#include "one_plan.h"
 
 namespace bidgate::advice {
 namespace {
 
-using policy::NodeId;
-
-// For a whole plan, and shared among its nodes. A landing costs a pass over the cluster.
-constexpr std::int64_t kSearchSteps = 200'000;
-constexpr std::int64_t kNodesPassedInLandings = 4'000'000;
-constexpr std::int64_t kLeastNodesInALanding = 200;
-// More than Kubernetes allows on a node by default.
-constexpr std::size_t kMostTenancies = 256;
-
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
-}
-
-// One plan, made node by node.
-class Unstrander {
- public:
-  Unstrander(std::span<const StrandedOn> nodes, std::span<const PricedLease> leases,
-             const policy::ClusterView& view, const Mover& mover)
-      : nodes_(nodes), leases_(leases), mover_(mover), trial_(view) {
-    const NodeIndex index(view);
-    for (const PricedLease& lease : leases) {
-      for (const Pod& pod : lease.running.pods) {
-        const std::optional<NodeId> id = index.find(pod.node);
-        if (!id) continue;
-        if (!pod.stopping() && !lease.running.lease.closing) {
-          seats_[&pod] = *id;
-        } else if (pod.request.gpus == 0 || !pod.stopping()) {  // The view allows for the others.
-          seat(pod, trial_.change(*id), -1);
-        }
-      }
-    }
-    for (const StrandedOn& node : nodes) once_stopped_.push_back(shortage_on(node.node).stranded());
-  }
-
-  // With `share_costs`, a lease that spans nodes costs each of them only its part to close.
-  UnstrandPlan plan(const std::set<std::size_t>& closed_first, bool share_costs) && {
-    for (const std::size_t lease : closed_first) close(lease);
-    for (const StrandedOn& node : nodes_) relieve(node, share_costs);
-    for (std::size_t index = 0; index < nodes_.size(); ++index) {
-      plan_.gained += plan_.nodes.emplace_back(relief_of(index)).gained;
-    }
-    return std::move(plan_);
-  }
-
- private:
-  Shortage shortage_on(NodeId id) const { return {trial_.node(id), trial_.view(), mover_.rooms}; }
-
-  std::vector<Tenancy> tenancies_on(NodeId id, bool share_costs) const {
-    std::vector<Tenancy> tenancies;
-    for (std::size_t lease = 0; lease < leases_.size(); ++lease) {
-      const auto& [running, usd_per_month] = leases_[lease];
-      Tenancy tenancy{lease, {}, usd_per_month};
-      for (const Pod& pod : running.pods) {
-        if (pod.node == trial_.node(id).name && seats_.contains(&pod) && seats_.at(&pod) == id) {
-          tenancy.pods.push_back(&pod);
-        }
-      }
-      if (tenancy.pods.empty() || tenancies.size() == kMostTenancies) continue;
-      if (share_costs) {
-        tenancy.cost = Decimal::from_attos(usd_per_month.attos() / std::ssize(running.pods)) *
-                       std::ssize(tenancy.pods);
-      }
-      tenancies.push_back(std::move(tenancy));
-    }
-    return tenancies;
-  }
-
-  void relieve(const StrandedOn& node, bool share_costs) {
-    const std::int64_t cluster = std::max<std::int64_t>(trial_.node_count(), kLeastNodesInALanding);
-    const SearchEffort effort{kSearchSteps / std::ssize(nodes_),
-                              kNodesPassedInLandings / cluster / std::ssize(nodes_)};
-    trial_.change(node.node).exclusion = Exclusion::Tainted;
-    const Evictions evictions =
-        best_evictions(shortage_on(node.node), node.usd_per_month,
-                       tenancies_on(node.node, share_costs), mover_, trial_, effort);
-    plan_.cut_short |= evictions.cut_short;
-    for (const Eviction& each : evictions.chosen) {
-      each.pod == nullptr ? close(each.lease) : move(each.lease, *each.pod);
-    }
-    trial_.change(node.node).exclusion = Exclusion::None;
-  }
-
-  void move(std::size_t lease, const Pod& pod) {
-    const std::optional<Landing> landing = mover_.land(pod, trial_);
-    if (!landing) return;
-    seat(pod, trial_.change(std::exchange(seats_.at(&pod), landing->node)), -1);
-    std::vector<Remedy>& steps = plan_.steps;
-    if (steps.empty() || steps.back().lease != lease || steps.back().from.front() != pod.node) {
-      steps.push_back({.lease = lease, .from = {pod.node}});
-    }
-    Remedy& step = steps.back();
-    step.pods.push_back(pod.name);
-    step.unguarded |= landing->unguarded;
-    add_once(step.to, trial_.node(landing->node).name);
-    for (const NodeId id : landing->avoided) add_once(step.avoided, trial_.node(id).name);
-    for (const std::string& name : step.to) std::erase(step.avoided, name);
-  }
-
-  void close(std::size_t lease) {
-    Remedy& step = plan_.steps.emplace_back(Remedy{.lease = lease, .close = true});
-    plan_.lost += leases_[lease].usd_per_month;
-    for (const Pod& pod : leases_[lease].running.pods) {
-      const auto seated = seats_.extract(&pod);
-      if (!seated) continue;
-      add_once(step.from, trial_.node(seated.mapped()).name);
-      seat(pod, trial_.change(seated.mapped()), -1);
-    }
-  }
-
-  Relief relief_of(std::size_t index) const {
-    const StrandedOn& node = nodes_[index];
-    const Shortage shortage = shortage_on(node.node);
-    const std::int64_t left = shortage.stranded();
-    const std::int64_t freed = std::max<std::int64_t>(once_stopped_[index] - left, 0);
-    Relief relief{freed, node.usd_per_month * freed};
-    if (freed >= node.gpus) return relief;
-    Resources tenants = trial_.node(node.node).leased;
-    tenants.gpus = 0;
-    if (left == 0) {
-      relief.why_not = "pods that are stopping will free them";
-    } else if (shortage.stranded(trial_.node(node.node).pending) < left) {
-      relief.why_not = "pods that are on their way take the room, so ask again when they have come";
-    } else if (shortage.stranded(tenants) >= left) {
-      relief.why_not = "the room goes to pods that are no tenant's, or to the update headroom";
-    } else {
-      relief.why_not = "its leases cannot move, and closing them would lose more than it gained";
-    }
-    return relief;
-  }
-
-  std::span<const StrandedOn> nodes_;
-  std::span<const PricedLease> leases_;
-  const Mover& mover_;
-  policy::Trial trial_;
-  std::map<const Pod*, NodeId> seats_;      // Where each pod is by now.
-  std::vector<std::int64_t> once_stopped_;  // By node: what stays stranded if nothing is done.
-  UnstrandPlan plan_;
-};
+// With more, only one other order of them is tried.
+constexpr std::size_t kFewStrandedNodes = 6;
 
 bool spans_nodes(const PricedLease& lease) {
   const std::vector<Pod>& pods = lease.running.pods;
   return std::ranges::any_of(pods, [&](const Pod& pod) { return pod.node != pods.front().node; });
 }
+
+bool has_gpus(const PricedLease& lease) {
+  return std::ranges::any_of(lease.running.pods,
+                             [](const Pod& pod) { return pod.request.gpus > 0; });
+}
+
+class PlanContest {
+ public:
+  PlanContest(std::span<const StrandedOn> nodes, std::span<const PricedLease> leases,
+              const policy::ClusterView& view, const Mover& mover)
+      : nodes_(nodes), leases_(leases), view_(view), mover_(mover) {
+    strategy_.order.resize(nodes.size());
+    std::iota(strategy_.order.begin(), strategy_.order.end(), 0);
+    best_ = made_by(strategy_);
+  }
+
+  UnstrandPlan winner() && {
+    if (std::ranges::none_of(strategy_.order, [&](std::size_t node) { return is_hard(node); })) {
+      return std::move(best_);
+    }
+    if (nodes_.size() > 1) {
+      try_hard_nodes_first();
+      try_closing_leases_that_span_nodes();
+    }
+    try_closing_gpu_leases();
+    best_.cut_short |= nodes_.size() > 1 && std::ranges::any_of(best_.steps, &Remedy::close);
+    return std::move(best_);
+  }
+
+ private:
+  UnstrandPlan made_by(const Strategy& strategy) const {
+    return plan_by(strategy, nodes_, leases_, view_, mover_);
+  }
+
+  Decimal worth_of_freed(const UnstrandPlan& plan) const {
+    Decimal worth;
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      worth += nodes_[node].usd_per_month * plan.nodes[node].freed_gpus;
+    }
+    return worth;
+  }
+
+  UnstrandPlan enter(const Strategy& strategy) {
+    const auto rank = [&](const UnstrandPlan& plan) {
+      return std::pair(plan.lost.attos() - worth_of_freed(plan).attos(), plan.steps.size());
+    };
+    UnstrandPlan plan = made_by(strategy);
+    if (rank(plan) < rank(best_)) std::tie(strategy_, best_) = std::tie(strategy, plan);
+    return plan;
+  }
+
+  // Whether moves did not free all of its GPUs.
+  bool is_hard(std::size_t node) const {
+    const std::string& name = view_.nodes[nodes_[node].node].name;
+    return !best_.nodes[node].why_not.empty() ||
+           std::ranges::any_of(best_.steps, [&](const Remedy& step) {
+             return step.close && std::ranges::count(step.from, name) > 0;
+           });
+  }
+
+  // An earlier node's moves may have taken the only room that theirs could use.
+  void try_hard_nodes_first() {
+    const auto try_first = [&](const auto& goes_first) {
+      Strategy other = strategy_;
+      std::stable_partition(other.order.begin(), other.order.end(), goes_first);
+      if (other.order != strategy_.order) enter(other);
+    };
+    try_first([&](std::size_t node) { return is_hard(node); });
+    for (std::size_t each = 0; nodes_.size() <= kFewStrandedNodes && each < nodes_.size(); ++each) {
+      try_first([&](std::size_t node) { return node == each; });
+    }
+  }
+
+  Strategy closing_first(const UnstrandPlan& plan, bool (*chosen)(const PricedLease&)) const {
+    Strategy other = strategy_;
+    for (const Remedy& step : plan.steps) {
+      if (step.close && chosen(leases_[step.lease])) other.closed_first.insert(step.lease);
+    }
+    return other;
+  }
+
+  // One such closure can make steps on several nodes needless.
+  void try_closing_leases_that_span_nodes() {
+    if (std::ranges::none_of(leases_, spans_nodes)) return;
+    const UnstrandPlan whole = best_, shared = made_by({strategy_.order, {}, Cost::Shared});
+    for (const Strategy& other :
+         {closing_first(whole, spans_nodes), closing_first(shared, spans_nodes)}) {
+      if (!other.closed_first.empty()) enter(other);
+    }
+  }
+
+  // Their own GPUs are sure income now, so they count as a gain only where nothing else will do.
+  void try_closing_gpu_leases() {
+    if (std::ranges::none_of(leases_, has_gpus)) return;
+    Strategy lenient{strategy_.order, strategy_.closed_first, Cost::LessItsGpus};
+    std::erase_if(lenient.order,
+                  [&](std::size_t node) { return best_.nodes[node].why_not.empty(); });
+    const Strategy other = closing_first(made_by(lenient), has_gpus);
+    if (other.closed_first == strategy_.closed_first) return;
+    UnstrandPlan plan = made_by(other);
+    if (worth_of_freed(plan) > worth_of_freed(best_) &&
+        plan.gained + best_.lost > best_.gained + plan.lost) {
+      best_ = std::move(plan);
+    }
+  }
+
+  std::span<const StrandedOn> nodes_;
+  std::span<const PricedLease> leases_;
+  const policy::ClusterView& view_;
+  const Mover& mover_;
+  Strategy strategy_;  // The best plan's.
+  UnstrandPlan best_;
+};
 
 }  // namespace
 
@@ -160,28 +136,7 @@ UnstrandPlan plan_unstrand(std::span<const StrandedOn> nodes, std::span<const Pr
                            const policy::ClusterView& view, const policy::Settings& settings,
                            bool steered) {
   const Mover mover{settings, policy::Rooms(view, settings.reserve), steered};
-  const auto rank = [](const UnstrandPlan& plan) {
-    return std::pair(plan.lost.attos() - plan.gained.attos(), plan.steps.size());
-  };
-  const auto better = [&](UnstrandPlan a, UnstrandPlan b) {
-    return std::move(rank(b) < rank(a) ? b : a);
-  };
-  // Closing a lease that spans nodes can make steps on the earlier ones needless.
-  const auto planned = [&](bool share_costs) {
-    UnstrandPlan plan = Unstrander(nodes, leases, view, mover).plan({}, share_costs);
-    std::set<std::size_t> spanning;
-    for (const Remedy& step : plan.steps) {
-      if (step.close && step.from.size() > 1) spanning.insert(step.lease);
-    }
-    if (spanning.empty()) return plan;
-    return better(std::move(plan), Unstrander(nodes, leases, view, mover).plan(spanning, false));
-  };
-  UnstrandPlan plan = planned(false);
-  const bool moves_do_it = plan.lost.is_zero() && std::ranges::all_of(plan.nodes, [](auto& node) {
-                             return node.why_not.empty();
-                           });
-  if (moves_do_it || std::ranges::none_of(leases, spans_nodes)) return plan;
-  return better(std::move(plan), planned(true));
+  return PlanContest(nodes, leases, view, mover).winner();
 }
 
 }  // namespace bidgate::advice

@@ -98,10 +98,9 @@ class LeaseDescriber {
     }
     for (const auto& [name, share] : by_node) {
       row.nodes.push_back(name);
-      const std::optional<policy::NodeId> id = nodes.find(name);
-      if (!id || !view_.nodes[*id].eligible() || view_.nodes[*id].idle_gpus() == 0) continue;
-      row.stranded_gpus.value +=
-          advice::gpus_stranded_by(share, rooms_.typical_of(view_.nodes[*id]));
+      if (const std::optional<policy::NodeId> id = nodes.find(name)) {
+        row.stranded_gpus.value += advice::gpus_stranded_by(share, view_.nodes[*id], view_, rooms_);
+      }
     }
     set_state(running, row);
     return row;
@@ -201,7 +200,17 @@ api::Leases report_leases(const LeaseSources& sources, const LeaseQuery& query,
     drained.emplace_back(std::move(row), running);
   });
   std::vector<std::string>& notes = page.report.notes;
-  if (query.drain) add_drained(std::move(drained), *node, view, settings, add, notes);
+  if (query.drain) {
+    std::int64_t unjudged = view.nodes[*node].leased.pods;
+    for (const auto& [row, running] : drained) {
+      unjudged -= std::ranges::count(running.pods, query.node, &Pod::node);
+    }
+    if (unjudged > 0 && !page.report.stale) {
+      page.report.stale = fmt::format("no lease's namespace accounts for {} on the node",
+                                      counted(unjudged, "tenant pod"));
+    }
+    add_drained(std::move(drained), *node, view, settings, add, notes);
+  }
   for (const auto& [id, lease] : prices.on_chain_alone()) {
     if (!node && sources.lacks_namespace(id)) add(describer.row_without_namespace(lease));
   }

@@ -1,7 +1,6 @@
 #include "bidgate/advice/unstrand.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "bidgate/advice/drain.h"
 #include "bidgate/policy/placement.h"
@@ -31,6 +30,10 @@ std::string shell_words(const std::vector<std::string>& words) {
   return line;
 }
 
+void warn(api::UnstrandStep& step, const std::string& warning) {
+  step.warning = step.warning ? *step.warning + ' ' + warning : warning;
+}
+
 void describe_move(const advice::Remedy& remedy, const RunningLease& running,
                    api::UnstrandStep& step) {
   const std::string closed =
@@ -45,21 +48,23 @@ void describe_move(const advice::Remedy& remedy, const RunningLease& running,
       // A StatefulSet makes the new pod only once the old one has gone.
       fmt::format("sleep 3; {} wait pod --all --for=condition=PodScheduled --timeout=2m", kubectl),
       fmt::format("kubectl taint node {} {}-", closed, kTaint)};
-  std::vector<std::string_view> warnings;
-  if (persistent) warnings.emplace_back("If its volume is local to the node, it comes back there.");
-  if (remedy.unguarded) warnings.emplace_back("It may land beside other idle GPUs.");
-  if (!warnings.empty()) step.warning = fmt::format("{}", fmt::join(warnings, " "));
+  if (persistent) warn(step, "If its volume is local to the node, it comes back there.");
+  if (remedy.unguarded) warn(step, "It may land beside other idle GPUs.");
 }
 
-void describe_closure(const Lease& lease, api::UnstrandStep& step) {
-  if (!lease.number.known()) {
-    step.warning = "Its namespace has no lease number, so find the lease on the chain to close it.";
-    return;
+void describe_closure(const Lease& lease, const policy::Settings& settings,
+                      api::UnstrandStep& step) {
+  if (settings.owners.contracts.contains(lease.owner)) warn(step, "Its owner has a contract.");
+  if (lease.number.known()) {
+    step.commands = {fmt::format(
+        "{} provider-services tx market bid close --owner {} --dseq {} --gseq {} --oseq {}",
+        kInTheProvider, shell_words({lease.owner}), lease.number.dseq, lease.number.gseq,
+        lease.number.oseq)};
+  } else {
+    warn(step, "Its namespace has no lease number, so find the lease on the chain to close it.");
   }
-  step.commands = {fmt::format(
-      "{} provider-services tx market bid close --owner {} --dseq {} --gseq {} --oseq {}",
-      kInTheProvider, shell_words({lease.owner}), lease.number.dseq, lease.number.gseq,
-      lease.number.oseq)};
+  step.commands.push_back(fmt::format("kubectl wait namespace {} --for=delete --timeout=5m",
+                                      shell_words({lease.namespace_name})));
 }
 
 std::vector<std::string> notes_on(const advice::UnstrandPlan& plan, bool steered) {
@@ -150,6 +155,7 @@ api::Unstrand report_unstrand(const LeaseSources& sources, const policy::Cluster
   const advice::UnstrandPlan plan = advice::plan_unstrand(nodes, leases, view, settings, steered);
   report.gained_usd_per_month = {plan.gained};
   report.lost_usd_per_month = {plan.lost};
+  std::set<std::string> cleared;
   for (const advice::Remedy& remedy : plan.steps) {
     const RunningLease& running = leases[remedy.lease].running;
     const Lease& lease = running.lease;
@@ -157,7 +163,16 @@ api::Unstrand report_unstrand(const LeaseSources& sources, const policy::Cluster
         api::UnstrandStep{remedy.close ? "close" : "move",
                           lease_name({lease.owner, lease.number}, lease.namespace_name),
                           prices.income_of(running), remedy.pods, remedy.from, remedy.to});
-    remedy.close ? describe_closure(lease, step) : describe_move(remedy, running, step);
+    if (remedy.close) {
+      describe_closure(lease, settings, step);
+      cleared.insert(remedy.from.begin(), remedy.from.end());
+      continue;
+    }
+    describe_move(remedy, running, step);
+    if (std::ranges::any_of(remedy.to, [&](const auto& name) { return cleared.contains(name); })) {
+      warn(step,
+           "It may need the room of a closure above, so run it only once that lease has gone.");
+    }
   }
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     const policy::NodeView& node = view.nodes[nodes[index].node];

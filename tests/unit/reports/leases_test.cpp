@@ -121,7 +121,7 @@ TEST_CASE("A drain judges the node's leases together, and those that pay more go
   const api::Leases report = site.leases({.node = "old", .drain = true});
   CHECK(report.totals.nowhere_to_go == 1);
   CHECK(report.leases.front().drain_note ==
-        "there is room for it, but not together with the leases that pay more");
+        "it fits alone, but no way was found to fit it with the leases that pay more");
 }
 
 TEST_CASE("A drain finds the one packing that fits") {
@@ -150,6 +150,22 @@ TEST_CASE("A drained pod needs its card, its storage class and its CPU's archite
   other.hardware.architecture = "arm64";
   site.apply(cluster::NodesListed{{old, other}});
   CHECK(site.leases({.node = "old", .drain = true}).totals.nowhere_to_go == 4);
+}
+
+TEST_CASE("A drain judges a stopping pod until another has taken its place") {
+  LeasedCluster site({cpu_node("old", 40), cpu_node("small", 16)});
+  site.run(1, cpu_service(30), {"old"}, {}, [](Pod& pod) { pod.grace_seconds = 30; });
+  CHECK(fits_after_draining(site, "old") == Fits{{"1", false}});
+  site.apply(cluster::NodeSeen{cpu_node("large", 30)});
+  site.apply(cluster::PodSeen{pod_of(cpu_service(30), "lease-1", "next", "large")});
+  CHECK(fits_after_draining(site, "old") == Fits{{"1", true}});
+}
+
+TEST_CASE("A drain gives no all-clear for a tenant's pod whose lease is unknown") {
+  LeasedCluster site({cpu_node("old", 40)});
+  site.apply(cluster::PodSeen{pod_of(cpu_service(30), "unlisted", "web", "old")});
+  CHECK(site.leases({.node = "old", .drain = true}).stale ==
+        "no lease's namespace accounts for 1 tenant pod on the node");
 }
 
 TEST_CASE("A drain counts room that bids hold, and says so") {

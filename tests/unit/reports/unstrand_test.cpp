@@ -74,6 +74,44 @@ TEST_CASE("A moved pod keeps its card and its storage class") {
   CHECK(steps_of(site.unstrand()) == "move 1 to a100, close 2");
 }
 
+TEST_CASE("Leases that are each smaller than the headroom still strand GPUs, and can move") {
+  policy::Settings settings = with_gpu_reserve(4);
+  settings.reserve.update_headroom.cpu = {2 * kMillisPerCpu};
+  LeasedCluster site({gpu_node("gpu", 32, 4), cpu_node("cpu", 64)}, settings);
+  for (std::uint64_t dseq = 1; dseq <= 16; ++dseq) site.run(dseq, cpu_service(2), {"gpu"});
+  CHECK(site.leases().totals.stranding == 16);
+  CHECK(site.unstrand().freed_gpus == 4);
+  CHECK(site.unstrand().steps.size() == 9);
+}
+
+TEST_CASE("No lease is closed because another node's move took its only room") {
+  LeasedCluster site({gpu_node("a", 64, 8), gpu_node("b", 64, 8), cpu_node("roomy", 30, 64),
+                      cpu_node("tight", 32, 8)});
+  site.run(1, cpu_service(30), {"a"});
+  site.run(2, {.cpu_millis = 30 * kMillisPerCpu, .memory_bytes = 32 * kGibibyte}, {"b"});
+  CHECK(steps_of(site.unstrand()) == "move 2 to roomy, move 1 to tight");
+}
+
+TEST_CASE("No lease is closed when some of its pods can move") {
+  LeasedCluster site({gpu_node("gpu", 76, 8), cpu_node("cpu", 16)});
+  site.run(1, cpu_service(8), {"gpu", "gpu", "gpu"}, {}, [](Pod& pod) {
+    if (pod.name == "web-0") pod.request.cpu_millis = 12 * kMillisPerCpu;
+  });
+  CHECK(site.unstrand().steps.at(0).pods == std::vector<std::string>{"web-1", "web-2"});
+}
+
+TEST_CASE("A GPU lease is closed only as a last resort, and then its own GPUs count as gained") {
+  LeasedCluster site({gpu_node("gpu", 96, 8)});
+  site.run(1, gpu_service(4, 64), {"gpu"}, 500);
+  site.run(2, cpu_service(32), {"gpu"}, 60);
+  CHECK(steps_of(site.unstrand()) == "close 2");
+
+  LeasedCluster alone({gpu_node("gpu", 64, 8)});
+  alone.run(1, gpu_service(4, 64), {"gpu"}, 500);
+  CHECK(steps_of(alone.unstrand()) == "close 1");
+  CHECK(alone.unstrand().gained_usd_per_month.amount * 100 == Decimal{8 * kCentsOfAGpu});
+}
+
 TEST_CASE("One closure that frees several nodes beats a cheaper one on each") {
   LeasedCluster site({gpu_node("a", 84, 8), gpu_node("b", 84, 8), gpu_node("c", 84, 8)});
   site.run(1, cpu_service(20), {"a"}, 30);
@@ -99,7 +137,7 @@ TEST_CASE("GPUs that no step is worth freeing stay, with the reason") {
   CHECK(why_not().starts_with("pods that are stopping"));
   site.run(1, cpu_service(16), {"gpu"}, {}, [](Pod& pod) { pod.lease = false; });
   site.apply(cluster::LeaseGone{"lease-1"});
-  CHECK(why_not().starts_with("the room goes to pods that are no tenant's"));
+  CHECK(why_not().starts_with("the room goes to pods that are no lease's"));
 }
 
 TEST_CASE("No lease is closed for dead GPUs, for open bids, or on a stale view") {
@@ -109,6 +147,7 @@ TEST_CASE("No lease is closed for dead GPUs, for open bids, or on a stale view")
   site.run(1, cpu_service(32), {"gpu"}, 1);
   REQUIRE(site.bid(gpu_service(1, 12)) == "bid");
   CHECK(site.unstrand().stranded_gpus == 0);
+  CHECK(site.leases().totals.stranding == 0);
   site.run(2, cpu_service(16), {"gpu"}, 2);
   CHECK(steps_of(site.unstrand()) == "close 1");
   site.apply(cluster::Fresh{cluster::Kind::Pods, site.now - std::chrono::hours(1)});
