@@ -148,7 +148,7 @@ def test_the_dashboard_charts_the_demand(provider, browser):
     assert provider.bid(order(gpus=1, model=model))["bid"]
     wait_for_orders(provider, 6)
 
-    browser.open(provider.url)
+    browser.open(provider.url + "/#/demand")
     wait_until(lambda: "6 orders" in browser.text("#demand"), "the charts")
     assert {"CPU per replica", "Memory per GPU", "Declines by reason", f"Per GPU: {model}",
             "16 CPU, 64Gi · 1 node"} <= set(browser.texts("#demand figcaption"))

@@ -168,7 +168,7 @@ def test_a_tenants_text_stays_text_with_no_journal(start_chain, follow, chain_co
             shown = output_of(*command, *flags, "--config", daemon.config_path)
             assert markup in " ".join(shown.split()) and "[2J" in shown and "xff" in shown
             assert not {"\x1b", "\u202e", "\x9b"} & set(shown) and '\n"' not in shown
-    browser.open(daemon.url, width=360)
+    browser.open(daemon.url + "/#/demand", width=360)
     wait_until(lambda: markup in browser.text("#missed"), "the missed demand")
     assert "$4.30" in browser.text("#missed") and "`" not in browser.text("#missed")
     assert browser.text("#missed code").startswith(markup)
