@@ -1,42 +1,24 @@
 // What tenants ask for, from the journal and the chain.
 
 import {withQuery} from "./api.js";
+import {barChart, chart, gallery, timeChart} from "./charts.js";
 import {choice, chosen} from "./controls.js";
-import {columns, legend, overTime} from "./demand_charts.js";
-import {element, empty} from "./dom.js";
-import {count, number} from "./format.js";
+import {caption, element, notes} from "./dom.js";
+import {count, dollars, number} from "./format.js";
 import {missedDemand} from "./missed.js";
-
-/**
- * @typedef {{asked: number, leased: number, declined_checks: number}} Series
- * @typedef {{cpu_millis: number, memory_bytes: number, gpus: number}} Amounts
- * @typedef {{time: string, nodes: number, allocatable: Amounts, requested: Amounts}} UsePoint
- * @typedef {{up_to_usd_per_month: string, bids: number, won: number}} PriceStep
- * @typedef {object} Demand
- * @property {string} from
- * @property {string} to
- * @property {number} orders
- * @property {number} bids
- * @property {number} leases
- * @property {number} declined_checks
- * @property {{title: string, buckets: (Series & {label: string})[]}[]} histograms
- * @property {(Series & {code: string})[]} declines
- * @property {{gpu_model?: string, prices: PriceStep[]}[]} win_rates
- * @property {{name: string, points: UsePoint[]}[]} node_sizes
- * @property {import("./missed.js").Missed} [missed]
- * @property {string[]} notes
- */
+import {dotted, part} from "./report_parts.js";
 
 const PERIODS = [["7d", "7 days"], ["24h", "24 hours"], ["30d", "30 days"], ["all", "All"]];
+const SCALES = "Each column has its own scale.";
 
-/** @type {{key: keyof Series, title: string, tone: string}[]} */
+/** @type {{key: keyof DemandCounts, title: string, tone: string}[]} */
 const SERIES = [
   {key: "asked", title: "Asked", tone: "blue"},
   {key: "leased", title: "Leased", tone: "green"},
   {key: "declined_checks", title: "Declined checks", tone: "amber"},
 ];
 
-/** @type {{key: keyof Amounts, title: string, tone: string}[]} */
+/** @type {{key: keyof MeanAmounts, title: string, tone: string}[]} */
 const RESOURCES = [
   {key: "cpu_millis", title: "CPU", tone: "blue"},
   {key: "memory_bytes", title: "Memory", tone: "violet"},
@@ -44,56 +26,26 @@ const RESOURCES = [
 ];
 
 /**
- * @param {string} title
- * @param {Node} drawing
+ * @param {string} axis
+ * @param {(DemandCounts & {label: string})[]} rows
+ * @param {Demand} demand
  */
-function chart(title, drawing) {
-  return element("figure", "chart", element("figcaption", "", title), drawing);
-}
-
-/**
- * @param {string} title
- * @param {Node | false} key
- * @param {Node[]} charts
- */
-function group(title, key, charts) {
-  return charts.length > 0 && element("div", "chart-group",
-    element("div", "line", element("h3", "", title), key), element("div", "charts", ...charts));
-}
-
-/** @param {(Series & {label: string})[]} buckets */
-function histogram(buckets) {
-  const most = Math.max(1, ...buckets.flatMap((bucket) => SERIES.map(({key}) => bucket[key])));
-  return columns(number(most), buckets.map((bucket) => ({
-    label: bucket.label.replace("<=", "≤"),
-    detail: SERIES.map(({key, title}) => `${title}: ${number(bucket[key])}`).join("\n"),
-    bars: SERIES.map(({key, tone}) => ({tone, share: bucket[key] / most})),
+function countChart(axis, rows, demand) {
+  const series = SERIES.filter(({key}) => key !== "declined_checks" || demand.declined_checks > 0);
+  return barChart(axis, series, rows.map((row) => ({
+    label: row.label.replace("<=", "≤"),
+    bars: series.map(({key}) => ({value: row[key], text: number(row[key])})),
   })));
-}
-
-/** @param {Demand["declines"]} declines */
-function declinesByReason(declines) {
-  const most = Math.max(1, ...declines.flatMap((row) => [row.asked, row.declined_checks]));
-  return element("div", "reasons", ...declines.flatMap((row) => [
-    element("code", "", row.code),
-    element("div", "", ...SERIES.filter(({key}) => row[key] > 0).map(({key, title, tone}) => {
-      const bar = element("span", `mark ${tone}`);
-      bar.style.width = `${70 * row[key] / most}%`;
-      bar.title = title;
-      return element("div", "reason-bar", bar, number(row[key]));
-    })),
-  ]));
 }
 
 /** @param {Demand["win_rates"][number]} rates */
 function winRates({gpu_model: model, prices}) {
-  const drawing = columns("100%", prices.map((step) => ({
-    label: `≤${number(Number(step.up_to_usd_per_month))}`,
-    detail: `Won ${number(step.won)} of ${count(step.bids, "bid")}`,
-    caption: `${number(step.won)}/${number(step.bids)}`,
-    bars: [{tone: "green", share: step.won / step.bids}],
-  })));
-  return chart(model === undefined ? "Per CPU, orders without GPUs" : `Per GPU: ${model}`, drawing);
+  const rows = prices.map(({up_to_usd_per_month: price, bids, won}) => ({
+    label: `≤ ${dollars(price)}`,
+    bars: [{value: won / bids, text: `${number(won)} of ${number(bids)}`}],
+  }));
+  return chart(model === undefined ? "Per CPU, orders without GPUs" : `Per GPU: ${model}`,
+    barChart("A month", [{title: "Bids won", tone: "green"}], rows, 1));
 }
 
 /**
@@ -101,35 +53,46 @@ function winRates({gpu_model: model, prices}) {
  * @param {Demand} demand
  */
 function use({name, points}, demand) {
-  const lines = RESOURCES.map(({key, title, tone}) => ({
-    title,
-    tone,
-    points: points.filter((point) => point.allocatable[key] > 0).map((point) => (
-      {time: new Date(point.time), share: point.requested[key] / point.allocatable[key]})),
+  const resources = RESOURCES.filter(({key}) => points.some((at) => at.allocatable[key] > 0));
+  const shares = points.map(({time, allocatable, requested}) => ({
+    time,
+    shares: resources.map(({key}) =>
+      allocatable[key] > 0 ? requested[key] / allocatable[key] : undefined),
   }));
   return chart(`${name} · ${count(points[points.length - 1].nodes, "node")}`,
-    overTime(new Date(demand.from), new Date(demand.to), lines));
+    ...timeChart("Requested, of what is allocatable", resources, shares, demand));
 }
 
 /** @param {Demand} demand */
-function draw(demand) {
+function charts(demand) {
   const sizes = demand.histograms.filter(({buckets}) => buckets.length > 0)
-    .map(({title, buckets}) => chart(title, histogram(buckets)));
-  if (demand.declines.length > 0) {
-    sizes.push(chart("Declines by reason", declinesByReason(demand.declines)));
-  }
+    .map(({title, buckets}) => chart(title, countChart("Size", buckets, demand)));
+  const declines = demand.declines.map((row) => ({...row, label: row.code}));
   return [
-    demand.orders + demand.declined_checks === 0 ?
-      !demand.missed && empty("No orders in this period.") :
-      element("p", "", [count(demand.orders, "order"), count(demand.bids, "bid"),
-        count(demand.leases, "lease"), count(demand.declined_checks, "declined check"),
-      ].join(" · ")),
+    sizes.length > 0 && part("sizes", "Replicas by size",
+      caption(`Bars count replicas. ${SCALES}`), gallery(...sizes)),
+    declines.length > 0 && part("declines", "Orders that failed a rule",
+      caption(`An order counts under each rule that it failed. ${SCALES}`),
+      gallery(chart("Declines by reason", countChart("Reason", declines, demand)))),
+    demand.win_rates.length > 0 &&
+      part("win-rates", "Win rate by price", gallery(...demand.win_rates.map(winRates))),
+    demand.node_sizes.length > 0 && part("use", "Use over time, by node size",
+      gallery(...demand.node_sizes.map((size) => use(size, demand)))),
+  ];
+}
+
+/** @param {Demand} demand */
+function drawDemand(demand) {
+  const {orders, bids, leases, declined_checks: checks} = demand;
+  const counts = dotted(count(orders, "order"), count(bids, "bid"), count(leases, "lease"),
+    count(checks, "declined check"));
+  return [
+    element("div", orders + checks === 0 ? "hint" : "content",
+      element("p", "", orders + checks === 0 ? "No orders are recorded for this period." : counts),
+      notes(demand.notes)),
     demand.missed !== undefined && missedDemand(demand.missed),
-    group("Replicas by size, and declines", legend(SERIES), sizes),
-    group("Win rate by price, in USD a month", false, demand.win_rates.map(winRates)),
-    group("Requested of allocatable, by node size", legend(RESOURCES),
-      demand.node_sizes.map((size) => use(size, demand))),
-    element("p", "muted small", demand.notes.join(" ")),
+    ...charts(demand),
+    demand.missed === undefined && missedDemand(undefined),
   ];
 }
 
@@ -146,7 +109,8 @@ export const demandPage = {
       return withQuery("v1/demand", {since: since === "all" ? null : since});
     },
     slow: true,
-    hint: "This page charts what tenants ask for, and what wins.",
-    draw,
+    hint: "With a journal, this page charts what tenants ask for, and what wins. With " +
+      "chain.rpc_url and chain.provider, it also shows the orders that never reached the hook.",
+    draw: drawDemand,
   }],
 };

@@ -1,53 +1,34 @@
 // The part of the demand panel for orders that never reached the hook.
 
-import {element, empty, table} from "./dom.js";
+import {element, empty, notes, table, withCode} from "./dom.js";
 import {count, dollars, number} from "./format.js";
+import {dotted, part} from "./report_parts.js";
 
-/**
- * @typedef {object} MissedGroup
- * @property {string} remedy
- * @property {number} orders
- * @property {number} leased
- * @property {number} owners
- * @property {string} usd_per_month
- */
-
-/**
- * @typedef {object} Missed
- * @property {number} network_orders
- * @property {number} orders
- * @property {number} not_running
- * @property {number} not_checked
- * @property {MissedGroup[]} groups
- * @property {string[]} notes
- */
-
-/** @param {string} remedy Its backticks are in pairs: a tenant's own come escaped. */
-function withCode(remedy) {
-  return element("span", "", ...remedy.split("`").map(
-    (part, at) => at % 2 ? element("code", "", part) : part));
-}
-
-/** @param {MissedGroup} group */
+/** @param {Missed["groups"][number]} group */
 function row({remedy, orders, leased, owners, usd_per_month: usd}) {
-  return [withCode(remedy), number(orders), number(leased), number(owners), dollars(usd)];
+  return [element("span", "", ...withCode(remedy)), number(orders), number(leased), number(owners),
+    dollars(usd)];
 }
 
 /** @param {Missed} missed */
-export function missedDemand(missed) {
-  const counts = [
-    `${number(missed.orders)} of the network's ${count(missed.network_orders, "order")} never ` +
-      "reached the hook",
-    missed.not_running > 0 && `${number(missed.not_running)} came while bidgate was not answering`,
-    missed.not_checked > 0 && `${number(missed.not_checked)} not checked`,
+function remedies(missed) {
+  const {groups, not_running: notRunning, not_checked: notChecked} = missed;
+  return [
+    element("p", "", dotted(
+      `${number(missed.orders)} of the network's ${count(missed.network_orders, "order")} never ` +
+        "reached the hook",
+      notRunning > 0 && `${number(notRunning)} came while bidgate was not answering`,
+      notChecked > 0 && `${number(notChecked)} not checked`)),
+    groups.length === 0 ? empty("Nothing was missed.") :
+      table("figures stacked paired", ["Remedy", "Orders", "Leased", "Owners", "A month"],
+        groups.map(row), groups.map(({remedy}) => remedy)),
+    groups.length > 0 && notes(missed.notes),
   ];
-  const any = missed.groups.length > 0;
-  const made = element("div", "chart-group",
-    element("h3", "", "Missed demand"),
-    element("p", "", counts.filter(Boolean).join(" · ")),
-    any ? table("figures", ["Remedy", "Orders", "Leased", "Owners", "A month"],
-      missed.groups.map(row)) : empty("Nothing was missed."),
-    any && element("p", "muted small", missed.notes.join(" ")));
-  made.id = "missed";
-  return made;
+}
+
+/** @param {Missed | undefined} missed */
+export function missedDemand(missed) {
+  return part("missed", "Missed demand", ...missed ? remedies(missed) : [element("div", "hint",
+    element("p", "", "The orders that never reached the hook are known only from the chain."),
+    element("strong", "", "To follow it, set chain.rpc_url and chain.provider."))]);
 }
