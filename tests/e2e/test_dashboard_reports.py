@@ -346,6 +346,11 @@ def test_charts_are_labelled_and_need_no_pointer(start_daemon, browser):
     assert {"CPU 25%", "GPUs 50%"} <= set(browser.texts("#use .legend > span"))
     browser.find("#use summary").send_keys("\n")
     assert browser.texts("#use tbody tr:last-child td")[1:] == ["25%", "0%", "50%"]
+    daemon.bid(order(cpu=2), "")
+    wait_for_orders(daemon, 9)
+    hurry(browser, 61)
+    shows(browser, "#demand", "9 orders")
+    assert browser.run("return document.activeElement.matches('#use [open] summary')")
     assert "set chain.rpc_url and chain.provider" in browser.text("#missed")
     fits_every_screen(browser, "demand")
 
