@@ -115,6 +115,22 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/Decisions"}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/observe:
+    get:
+      operationId: observe
+      summary: What enforcing would have cost and protected, from the journal
+      parameters:
+        - name: since
+          in: query
+          description: Without it, the whole journal.
+          schema: {type: string, examples: [7d]}
+      responses:
+        "200":
+          description: The report. With no journal, the answer is a 404.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Observed"}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/demand:
     get:
       operationId: demand
@@ -562,6 +578,82 @@ components:
         cards: {type: string, examples: [a100 and h100]}
         max_price: {$ref: "#/components/schemas/Decimal"}
         denom: {type: string}
+
+    Takings:
+      description: Some bids, and the leases that they won.
+      type: object
+      required: [orders, won, running, paid_usd, usd_per_month]
+      properties:
+        orders: {$ref: "#/components/schemas/Amount"}
+        won: {$ref: "#/components/schemas/Amount"}
+        running: {$ref: "#/components/schemas/Amount"}
+        paid_usd: {$ref: "#/components/schemas/Decimal"}
+        usd_per_month: {$ref: "#/components/schemas/Decimal"}
+
+    Observed:
+      description: Flagged bids are those that enforcing would have declined.
+      type: object
+      required: [verdict, summary, mode, from, to, observed_hours, orders, other_modes_orders, bids,
+                 flagged, reasons, leases, leases_omitted, protects, estimated, notes]
+      additionalProperties: false
+      properties:
+        verdict: {enum: [safe, worth_it, costly, too_early, not_observed]}
+        summary: {type: string}
+        mode: {$ref: "#/components/schemas/Mode"}
+        from: {$ref: "#/components/schemas/Time"}
+        to: {$ref: "#/components/schemas/Time"}
+        observed_hours: {type: number, minimum: 0}
+        orders: {$ref: "#/components/schemas/Amount"}
+        other_modes_orders: {$ref: "#/components/schemas/Amount"}
+        bids: {$ref: "#/components/schemas/Takings", unevaluatedProperties: false}
+        flagged: {$ref: "#/components/schemas/Takings", unevaluatedProperties: false}
+        reasons:
+          type: array
+          items:
+            $ref: "#/components/schemas/Takings"
+            required: [code]
+            unevaluatedProperties: false
+            properties:
+              code: {$ref: "#/components/schemas/ReasonCode"}
+        leases:
+          description: The flagged leases that paid most.
+          type: array
+          maxItems: 50
+          items:
+            type: object
+            required: [owner, asked_for, codes, why, started, usd_per_month, paid_usd, estimated]
+            additionalProperties: false
+            properties:
+              owner: {type: string}
+              dseq: {type: string}
+              asked_for: {type: string}
+              codes: {type: array, items: {$ref: "#/components/schemas/ReasonCode"}}
+              why: {type: string}
+              started: {$ref: "#/components/schemas/Time"}
+              ended: {$ref: "#/components/schemas/Time"}
+              usd_per_month: {$ref: "#/components/schemas/Decimal"}
+              paid_usd: {$ref: "#/components/schemas/Decimal"}
+              estimated: {type: boolean}
+        leases_omitted: {$ref: "#/components/schemas/Amount"}
+        protects:
+          type: object
+          required: [stranding_leases, most_gpus_stranded, gpu_hours, gpu_worth_usd,
+                     gpus_leased_percent, likely_worth_usd, gpu_orders_blocked, unfit_leases,
+                     unfit_paid_usd, leases_without_node]
+          additionalProperties: false
+          properties:
+            stranding_leases: {$ref: "#/components/schemas/Amount"}
+            most_gpus_stranded: {$ref: "#/components/schemas/Amount"}
+            gpu_hours: {type: number, minimum: 0}
+            gpu_worth_usd: {$ref: "#/components/schemas/Decimal"}
+            gpus_leased_percent: {$ref: "#/components/schemas/Amount"}
+            likely_worth_usd: {$ref: "#/components/schemas/Decimal"}
+            gpu_orders_blocked: {$ref: "#/components/schemas/Amount"}
+            unfit_leases: {$ref: "#/components/schemas/Amount"}
+            unfit_paid_usd: {$ref: "#/components/schemas/Decimal"}
+            leases_without_node: {$ref: "#/components/schemas/Amount"}
+        estimated: {type: boolean}
+        notes: {$ref: "#/components/schemas/Notes"}
 
     ChainOrder:
       description: Prices are for the whole order, per block. Whatever is not known is left out.
