@@ -153,7 +153,7 @@ def test_the_dashboard_charts_the_demand(provider, browser):
     assert {"CPU per replica", "Memory per GPU", "Declines by reason", f"Per GPU: {model}",
             "16 CPU, 64Gi · 1 node"} <= set(browser.texts("#demand figcaption"))
     assert browser.run("return document.querySelectorAll('#demand img').length") == 0
-    assert browser.run("return document.querySelector('.column .mark').offsetHeight") > 0
+    assert browser.run("return document.querySelector('.chart .mark').offsetHeight") > 0
     browser.resize(380)
     assert not browser.scrolls_sideways()
 

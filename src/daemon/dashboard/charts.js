@@ -1,5 +1,5 @@
 // The reports' charts. Each names both its axes and has every value as text, so none needs a
-// pointer. A tone is a colour in demand.css.
+// pointer. A tone is a colour in charts.css.
 
 import {caption, element, having, keyed, table} from "./dom.js";
 import {moment} from "./report_parts.js";
