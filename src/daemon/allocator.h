@@ -1,6 +1,6 @@
 #pragma once
 
-// Lists are what sets the daemon's peak memory, and glibc keeps much of what they free.
+// Lists and reports set the daemon's peak memory, and glibc keeps much of what they free.
 
 #include <malloc.h>
 

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "allocator.h"
+
 namespace bidgate::daemon {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr std::size_t kLargestReportKept = kMebibyte;
 // A slow report is used again for this many times as long as it took to make.
 constexpr std::int64_t kReuseFactor = 20;
 constexpr Duration kSlowReport = std::chrono::milliseconds(100);
+// A quicker one has used little memory.
+constexpr Duration kLargeReport = std::chrono::milliseconds(20);
 // In leases looked at. This takes the state thread about as long as a bid does on a large cluster.
 constexpr std::size_t kWorkAtOnce = 256;
 constexpr std::size_t kWorkOfAPod = 8;
@@ -58,11 +62,14 @@ ReportWorker::~ReportWorker() {
 void ReportWorker::answer(const net::Responder& respond, std::function<net::Response()> work,
                           std::string reuse_as) {
   const bool taken = submit([this, respond, work = std::move(work), key = std::move(reuse_as)] {
+    const Time start = context_.clock().now();
     try {
       respond(key.empty() ? work() : made_or_kept(work, key));
     } catch (const std::exception& error) {
       respond(net::problem(503, error.what()));
     }
+    // Each worker has a heap of its own, so the reports' peaks would otherwise add up.
+    if (context_.clock().now() - start >= kLargeReport) give_back_free_pages();
   });
   if (!taken) respond(net::retry_later(503, "too many reports are waiting"));
 }

@@ -13,7 +13,7 @@ namespace bidgate::journal {
 namespace {
 
 // A long read would keep the writer from emptying its log, so rows are read a page at a time.
-constexpr std::int64_t kPageRows = 2000;
+constexpr std::int64_t kPageRows = 500;
 constexpr std::int64_t kPageBytes = kMebibyte;
 
 // Every paged query takes the rows after ?1 and up to ?2, and starts with seq and time_us.

@@ -29,6 +29,8 @@ inline Database open_for_reading(const std::string& path) {
   // SQLite would take "file:" or ":memory:" for more than a name.
   Database database(std::filesystem::absolute(path), Database::Access::Read);
   database.require(journal_kind());
+  // Reports pass over each page once.
+  database.execute("PRAGMA cache_size = -256");
   return database;
 }
 

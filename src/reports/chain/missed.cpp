@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <tuple>
 
@@ -74,12 +75,15 @@ std::string remedy_for(const Cause& cause) {
   return "have the tenant correct it" + (cause.subject.empty() ? "" : " (" + cause.subject + ")");
 }
 
+// Of its address, which would take several times the memory.
+using OwnerHash = std::size_t;
+
 // The orders with one set of causes. So each order is in one group, and its income is promised
 // only to all of its remedies together.
 struct MissedGroup {
   api::MissedGroup row;
   Micros income = 0;
-  std::map<std::string, Micros, std::less<>> shares;  // By owner.
+  boost::unordered_flat_map<OwnerHash, Micros> shares;
 };
 
 class MissedTally {
@@ -87,14 +91,17 @@ class MissedTally {
   void add(const OrderStory& story, const std::vector<Cause>& causes, Micros income) {
     // Past the limit, all further owners are one.
     const bool has_room = shares_ < kMostShares;
-    const std::string name = has_room || owners_.contains(story.id.owner) ? story.id.owner : "";
-    Owner& owner = owners_[name];
-    MissedGroup& group = group_for(causes, owner, story.lease.has_value());
+    const OwnerHash own = std::hash<std::string>()(story.id.owner);
+    const OwnerHash hash = has_room || owners_.contains(own) ? own : kCrowd;
+    MissedGroup& group = group_for(causes, owners_[hash], story.lease.has_value());
     const auto [share, is_new] =
-        group.shares.try_emplace(has_room || group.shares.contains(name) ? name : "");
+        group.shares.try_emplace(has_room || group.shares.contains(hash) ? hash : kCrowd);
     shares_ += is_new ? 1 : 0;
     share->second += income;
-    owners_[share->first].income += income;
+    if (const Micros total = owners_[share->first].income += income; total > largest_.income) {
+      largest_ = {share->first, share->first == kCrowd ? "A crowd of owners" : story.id.owner,
+                  total};
+    }
     group.income += income;
     ++group.row.orders;
     group.row.leased += story.lease ? 1 : 0;
@@ -126,6 +133,12 @@ class MissedTally {
     Micros income = 0;
     std::int64_t groups_begun = 0;
   };
+  struct Largest {
+    OwnerHash hash = 0;
+    std::string name;
+    Micros income = 0;
+  };
+  static constexpr OwnerHash kCrowd = 0;
   using Key = std::vector<std::pair<std::string, std::string>>;
 
   static api::MissedGroup row_of(const MissedGroup& group) {
@@ -154,31 +167,29 @@ class MissedTally {
 
   // A tenant that leases from itself can name any price.
   void level_the_largest_owner(api::Missed& report) {
-    const auto largest = std::ranges::max_element(
-        owners_, {}, [](const auto& owner) { return owner.second.income; });
-    if (largest == owners_.end() || largest->second.income <= kOrdinaryOwner) return;
+    if (largest_.income <= kOrdinaryOwner) return;
     Micros next = kOrdinaryOwner;
-    for (const auto& [name, owner] : owners_) {
-      if (name != largest->first) next = std::max(next, owner.income);
+    for (const auto& [hash, owner] : owners_) {
+      if (hash != largest_.hash) next = std::max(next, owner.income);
     }
-    if (next == largest->second.income) return;
+    if (next == largest_.income) return;
     const auto level = [&](MissedGroup& group) {
-      const auto share = group.shares.find(largest->first);
+      const auto share = group.shares.find(largest_.hash);
       if (share == group.shares.end()) return;
-      group.income += share->second * next / largest->second.income - share->second;
+      group.income += share->second * next / largest_.income - share->second;
     };
     for (auto& [key, group] : groups_) level(group);
     level(rest_);
     report.notes.push_back(fmt::format(
         "{} pays the most, and a tenant can lease from itself. So all its leases count as ${} a "
         "month, not ${}.",
-        largest->first.empty() ? "A crowd of owners" : largest->first, in_dollars(next).str(),
-        in_dollars(largest->second.income).str()));
+        largest_.name, in_dollars(next).str(), in_dollars(largest_.income).str()));
   }
 
   std::map<Key, MissedGroup> groups_;
   MissedGroup rest_{{.remedy = "other causes"}};
-  std::map<std::string, Owner, std::less<>> owners_;
+  boost::unordered_flat_map<OwnerHash, Owner> owners_;
+  Largest largest_;
   std::size_t shares_ = 0;
   std::int64_t begun_by_leases_ = 0;
   std::int64_t begun_by_others_ = 0;

@@ -45,6 +45,7 @@ std::vector<Prospects> prospects_of(const Buyers& buyers, const RateScale& scale
   std::vector<Prospects> owners;
   for (const auto& [hash, buyer] : buyers.by_hash()) {
     Prospects owner;
+    owner.sample.reserve(buyer.sales.size());
     Usage sampled = 0;
     for (const Sale& sale : buyer.sales) {
       sampled += sale.usage;

@@ -33,6 +33,9 @@ class DemandCurve {
       return std::ranges::min(owner.sample, {}, &Prospect::ceiling).ceiling;
     });
 
+    std::size_t prospects = 0;
+    for (const Prospects& owner : owners) prospects += owner.sample.size();
+    steps_.reserve(prospects);
     for (std::size_t at = 0; at < owners.size(); ++at) {
       Usage sampled = 0;
       for (const Prospect& one : owners[at].sample) sampled += one.usage;

@@ -39,8 +39,8 @@ struct Sale {
   UnitPrice paid = 0;
   UnitPrice ours = 0;      // At today's rates.
   UnitPrice ceiling = 0;   // The most at which it could have been ours.
-  Usage usage = 0;         // Times our chance of it at that price or less.
   bool unopposed = false;  // We won, and nobody else bid.
+  Usage usage = 0;         // Times our chance of it at that price or less.
 };
 
 // What we sell, and for how much.

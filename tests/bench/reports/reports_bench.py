@@ -92,19 +92,21 @@ def take_peak_mb(daemon: Any) -> float:
 
 
 def weigh(daemon: Any, reports: list[Asked], report: Report) -> None:
-    """One after another, so each comes on top of whatever the others have left."""
+    """Twice round, so that each comes on top of whatever all the others have left."""
     post_many(daemon.port, "/v1/bid", order(), DECISIONS_KEPT)
     report.row("peak memory, the start / target", take_peak_mb(daemon), TARGET_MB, "MB", most=1)
+    first = {name: (seconds_of(lambda: ask(0)), take_peak_mb(daemon)) for name, ask in reports}
     for name, ask in reports:
-        took = seconds_of(lambda: ask(0))
-        report.row(f"peak memory, {name} in {took:.2f} s / target", take_peak_mb(daemon),
-                   TARGET_MB, "MB", most=1)
+        ask(1)
+        took, peak = first[name]
+        report.row(f"peak memory, {name} in {took:.2f} s / target",
+                   max(peak, take_peak_mb(daemon)), TARGET_MB, "MB", most=1)
 
 
 def time_bids(daemon: Any, reports: list[Asked], seconds: int, report: Report) -> None:
     def keep_asking(ask: Callable[[int], object]) -> None:
         until = time.monotonic() + seconds
-        for turn in itertools.takewhile(lambda _: time.monotonic() < until, itertools.count(1)):
+        for turn in itertools.takewhile(lambda _: time.monotonic() < until, itertools.count(2)):
             ask(turn)
 
     port, bids = daemon.port, timed_orders.as_requests(timed_orders.bids())
