@@ -64,11 +64,13 @@ void ReportWorker::answer(const net::Responder& respond, std::function<net::Resp
   const bool taken = submit([this, respond, work = std::move(work), key = std::move(reuse_as)] {
     const Time start = context_.clock().now();
     try {
-      respond(key.empty() ? work() : made_or_kept(work, key));
+      // glibc keeps a heap for each thread, and passes on that of one that has ended. So with a
+      // thread each, reports take turns in one heap, and do not each leave their own behind.
+      const auto make = [&] { return key.empty() ? work() : made_or_kept(work, key); };
+      respond(std::async(std::launch::async, make).get());
     } catch (const std::exception& error) {
       respond(net::problem(503, error.what()));
     }
-    // Each worker has a heap of its own, so the reports' peaks would otherwise add up.
     if (context_.clock().now() - start >= kLargeReport) give_back_free_pages();
   });
   if (!taken) respond(net::retry_later(503, "too many reports are waiting"));
