@@ -5,7 +5,7 @@
 
 #include "bidgate/model/input_error.h"
 #include "codec.h"
-#include "journal_file.h"
+#include "side_file.h"
 #include "story_descriptions.h"
 
 namespace bidgate::journal {
@@ -65,35 +65,11 @@ struct StoryStore::State {
     const std::lock_guard lock(mutex);
     return naming_stories([&] {
       if (unguarded) return work(*unguarded);
-      try {
-        return work(open_file());
-      } catch (const Trouble& trouble) {
-        if (trouble.kind() == Trouble::Kind::Unusable) refuse_file(trouble);
-        throw;
-      }
+      return file->use([&](Database& database) {
+        if (file->take_opened()) cap_bytes.reset();
+        return work(database);
+      });
     });
-  }
-
-  // A file that is deleted or moved away is followed by a new one.
-  Database& open_file() {
-    if (file && file->moved()) file.reset();
-    if (!file) {
-      if (refusal && fingerprint(path) == refused_file) throw Trouble(*refusal);
-      const std::atomic<bool> never{false};
-      file.emplace(path, never, stories_kind());
-      refusal.reset();
-      cap_bytes.reset();
-    }
-    file->require_header();
-    return file->database();
-  }
-
-  // It is left as it is, and not read again until it changes.
-  void refuse_file(const Trouble& trouble) {
-    if (file) file->database().abandon();
-    file.reset();
-    refusal = trouble;
-    refused_file = fingerprint(path);
   }
 
   // Drops a few of the oldest stories if a limit is passed, and says whether it did.
@@ -113,14 +89,11 @@ struct StoryStore::State {
     return false;
   }
 
-  std::string path;
   std::mutex mutex;
   JournalLimits limits;
   std::optional<std::int64_t> cap_bytes;  // Worked out again when the limits or the file change.
   std::optional<Database> unguarded;      // In memory, or only read. Otherwise there is `file`.
-  std::optional<JournalFile> file;
-  std::optional<Trouble> refusal;
-  std::string refused_file;
+  std::optional<SideFile> file;
 };
 
 std::string stories_path(const std::string& journal_path) {
@@ -133,12 +106,13 @@ StoryStore::~StoryStore() = default;
 
 std::shared_ptr<StoryStore> StoryStore::for_writing(const std::string& path, JournalLimits limits) {
   auto state = std::make_unique<State>();
-  state->path = path;
   state->limits = limits;
   if (path.empty()) {
     naming_stories([&] {
       state->unguarded.emplace(":memory:", Database::Access::Write).create(stories_kind());
     });
+  } else {
+    state->file.emplace(path, stories_kind());
   }
   return std::shared_ptr<StoryStore>(new StoryStore(std::move(state)));
 }
@@ -184,7 +158,7 @@ void StoryStore::set_limits(JournalLimits limits) {
 
 bool StoryStore::refused() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->refusal.has_value();
+  return state_->file && state_->file->refused();
 }
 
 ChainPosition StoryStore::position() const {
