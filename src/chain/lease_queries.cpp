@@ -12,6 +12,7 @@ constexpr Duration kBetweenLeaseRequests = std::chrono::milliseconds(100);
 constexpr Duration kFirstBackoff = std::chrono::milliseconds(250);
 constexpr int kMostDoublings = 8;
 constexpr int kTriesOfALeaseRequest = 3;
+constexpr std::int64_t kMostBlocksAhead = 100;
 // A million running leases. Only a broken node has more.
 constexpr int kMaxCensusPages = 10'000;
 
@@ -42,6 +43,7 @@ void LeaseQueries::add_request(std::vector<Request>& requests, const akash::Node
                                Time now) {
   if (under_way_ || now < next_request_) return;
   if (!first_height_) first_height_ = node.latest_height;
+  latest_height_ = node.latest_height;
   std::optional<Request> request = page_request(now);
   if (!request) request = look_up_request(now);
   if (!request) request = header_request(node, now);
@@ -63,6 +65,10 @@ void LeaseQueries::require_fresh(const akash::LeasesAnswer& answer) const {
   if (answer.height != 0 &&
       answer.height < std::max(first_height_.value_or(0), book_.last_change())) {
     throw stale_answer();
+  }
+  // An answer does not name its network, and a provider can have one address on several.
+  if (answer.height > latest_height_ + kMostBlocksAhead) {
+    throw Fault(Fault::Kind::Other, "its answers are far ahead of its blocks");
   }
 }
 

@@ -51,6 +51,7 @@ class LeaseQueries {
   bool under_way_ = false;
   Time next_request_;
   std::optional<std::int64_t> first_height_;  // The node's, when it was first asked.
+  std::int64_t latest_height_ = 0;
 
   Backoff look_ups_;
   OrderId last_looked_up_;

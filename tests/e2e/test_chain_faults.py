@@ -146,6 +146,8 @@ def test_a_node_on_another_network(trading, start_chain):
     other.lease(same_id, RIVAL)
     other.commit(3)
 
+    # Or a page of them could be asked for before the next status shows the change.
+    wait_for_status(daemon, "chain_leases", "ok", "running leases")
     chain.server.answer = other.answer
     wait_for_status(daemon, "chain", "warn", "sandbox-2")
     trade(chain, daemon)

@@ -213,6 +213,14 @@ TEST_CASE_METHOD(LeaseWatch, "an answer from before a close does not undo it") {
   check_against_the_chain();
 }
 
+TEST_CASE_METHOD(LeaseWatch, "an answer from another network's height is not believed") {
+  node.open(5, 10);
+  node.state_lag = -5000;
+  run(2);
+  CHECK(ledger.empty());
+  CHECK_THAT(progress().leases.problem, ContainsSubstring("far ahead"));
+}
+
 TEST_CASE_METHOD(LeaseWatch, "an owner may be spelled in capitals on the chain") {
   const std::uint64_t dseq = node.open(5, 10, LeaseNode::kUs, "AKASH1TENANT");
   run(1);
