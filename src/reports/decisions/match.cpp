@@ -22,6 +22,19 @@ bool has_word(std::string_view text, std::string_view word) {
   return std::search(text.begin(), text.end(), word.begin(), word.end(), same) != text.end();
 }
 
+// An address is random letters and digits, so a short word such as "t4" is in many by chance, and
+// "h100" in each that starts "akash100".
+bool names_owner(std::string_view owner, std::string_view word) {
+  constexpr std::string_view kPrefix = "akash1";
+  constexpr std::size_t kLeastAtAnEnd = 3, kLeastAnywhere = 5;
+  const auto starts = [&] { return has_word(owner.substr(0, word.size()), word); };
+  if (starts()) return true;
+  if (owner.starts_with(kPrefix)) owner.remove_prefix(kPrefix.size());
+  if (word.size() >= kLeastAnywhere) return has_word(owner, word);
+  return word.size() >= kLeastAtAnEnd && word.size() <= owner.size() &&
+         (starts() || has_word(owner.substr(owner.size() - word.size()), word));
+}
+
 // A message quotes figures and the models of other nodes, so "a100" would find orders without one.
 bool is_for_messages(std::string_view word) {
   return word.find_first_of("0123456789") == std::string_view::npos;
@@ -49,7 +62,7 @@ std::optional<Hit> if_matching(const Matcher& matcher, const Hit& hit, const Pla
   const auto anywhere = [&](const std::string& word) {
     const auto deployment = matcher.deployments.find(plain.time);
     return (deployment != matcher.deployments.end() && deployment->second == word) ||
-           has_word(plain.owner, word) || found(word);
+           names_owner(plain.owner, word) || found(word);
   };
   const bool matches =
       (!filter.bid || *filter.bid == hit.bid) &&

@@ -57,7 +57,7 @@ TEST_CASE("a search of the journal gives what a plain filter of its decisions do
        [&](const Record& one) { return has_code(one, "gpu_reserve"); }},
       {{.words = {"a100"}}, [](const Record& one) { return one.request.card == "a100"; }},
       {{.words = {"rack-7"}}, [](const Record& one) { return !one.placement.empty(); }},
-      {{.words = {"1n4", "h100"}}, [](const Record& one) {
+      {{.words = {"akash1n4", "h100"}}, [](const Record& one) {
          return one.owner.starts_with("akash1n4") && one.request.card == "h100";
        }}};
   reports::DecisionSearch search;
@@ -114,6 +114,23 @@ TEST_CASE("a page goes on from a decision that has reached the journal meanwhile
       search.answer({.page = reports::decision_cursor_in(*first.next)}, {.journal = &later});
   REQUIRE(rest.decisions.size() == 7);
   CHECK(rest.decisions.front().id == all[3]->record.id);
+}
+
+TEST_CASE("a short word does not find the addresses that have it by chance") {
+  const auto [word, finds] = GENERATE(table<std::string, bool>({{"t4", false},
+                                                                {"h100", false},
+                                                                {"l40s", false},
+                                                                {"amd", false},
+                                                                {"akash10", true},
+                                                                {"00q", true},
+                                                                {"x9z", true},
+                                                                {"l40sa", true}}));
+  const auto recent = std::make_shared<const reports::RecentDecision>(
+      reports::RecentDecision{{.owner = "akash100qt4l40samdx9z"}});
+  const api::Decisions found =
+      reports::DecisionSearch().answer({{.words = {word}}}, {.recent = {recent}});
+  CAPTURE(word);
+  CHECK(found.counts.orders == (finds ? 1 : 0));
 }
 
 TEST_CASE("an order is named after all of its cards") {
