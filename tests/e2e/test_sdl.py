@@ -239,6 +239,9 @@ NO_SDL = {
     "compose 2.1": ("version: '2.1'\nservices: {web: {ports: [80]}}\n", "a Docker Compose file"),
     "a Dockerfile": ("FROM debian:12\nRUN echo a: b\nCMD x: y\n", "a Dockerfile"),
     "a web page": ("<!DOCTYPE html>\n<style>a {color: red}</style>\n", "a web page"),
+    "a web page that reads as YAML": ("<html><p>Not found</p></html>\n", "a web page"),
+    "one that reads as a map": ("<h1>404: Not Found</h1>\n", "a web page"),
+    "a line with two sections' names": ("our services: few, and profiles: none", "malformed YAML"),
     "a fence": (f"```yaml\n{sdl()}```\n", "a Markdown fence must go"),
     "a part": ("resources:\n  cpu: {units: 1}\n", "a part of one"),
     "a misspelt section": (sdl().replace("deployment:", "deployments:"), "meant as `deployment`?"),
@@ -254,6 +257,10 @@ def test_the_route_and_the_command_say_what_other_text_is(daemon, name):
     assert cause in detail and SECRET not in detail
     result = run_bidgate("check", "-", "--url", daemon.url, stdin=text)
     assert result.returncode == 2 and detail in result.stderr
+
+
+def test_an_order_may_have_the_keys_of_other_documents(daemon):
+    assert daemon.post("/v1/check", order() | {"kind": "Order", "version": "2"}).json()["bid"]
 
 
 def test_json_that_is_no_sdl(daemon):

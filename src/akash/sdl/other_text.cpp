@@ -18,6 +18,7 @@ using Words = std::initializer_list<std::string_view>;
 
 constexpr std::string_view kWhatAnSdlIs =
     "An SDL is YAML with `version`, `services`, `profiles` and `deployment`";
+constexpr std::string_view kWebPage = "looks like a web page or XML. Use the raw file";
 
 [[noreturn]] void refuse_as(std::string_view what) {
   throw InputError(fmt::format("not an SDL: it {}. {}", what, kWhatAnSdlIs));
@@ -42,6 +43,7 @@ std::string_view other_document(const Value& document) {
   if (document.is_list()) return "is a list, or text that starts like one";
   if (document.is_scalar()) {
     const std::string_view words = document.text;
+    if (words.starts_with('<')) return kWebPage;
     const bool names_a_file = words.find(' ') == std::string_view::npos &&
                               (words.ends_with(".yaml") || words.ends_with(".yml"));
     return names_a_file || words.starts_with("https://") || words.starts_with("http://")
@@ -61,7 +63,8 @@ std::string_view other_document(const Value& document) {
   if (resources != nullptr || has_any(document, {"compute", "placement"})) {
     return "looks like a part of one";
   }
-  return "has none of its sections";
+  const bool has_tags = !document.members.empty() && document.members.front().key.starts_with('<');
+  return has_tags ? kWebPage : "has none of its sections";
 }
 
 // Where a section that is missing may have gone.
@@ -102,7 +105,7 @@ void refuse_other_text(std::string_view text) {
   const auto mentions = [&](Words words) {
     return std::ranges::any_of(words, [&](auto word) { return text.find(word) != text.npos; });
   };
-  if (start.starts_with('<')) refuse_as("looks like a web page or XML. Use the raw file");
+  if (start.starts_with('<')) refuse_as(kWebPage);
   if (mentions({"apiVersion:"}) && !mentions({"profiles:"})) {
     refuse_as("looks like a Kubernetes manifest, or a template of one");
   }

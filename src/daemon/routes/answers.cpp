@@ -28,7 +28,7 @@ akash::Sdl read_yaml(std::string_view body) {
     return akash::parse_sdl(body);
   } catch (const InputError&) {
     if (mentions(body, "\n") || mentions(body, "\r") || !mentions(body, "services:") ||
-        !mentions(body, "profiles:")) {
+        !mentions(body, "profiles:") || !mentions(body, "deployment:")) {
       throw;
     }
     // The reader's own complaint would send the tenant looking for a fault in a good file.
@@ -51,9 +51,8 @@ akash::Sdl read_body(std::string_view body) {
     if (!mentions(body, "deployment") && (start.starts_with('{') || mentions(body, "\""))) throw;
     return akash::parse_sdl(body);
   }
-  if (akash::looks_like_sdl(document) || document.find("kind") != nullptr) {
-    return akash::read_sdl(document);
-  }
+  const bool is_manifest = document.find("kind") != nullptr && document.find("price") == nullptr;
+  if (akash::looks_like_sdl(document) || is_manifest) return akash::read_sdl(document);
   if (document.find("resources") == nullptr && document.find("price") == nullptr) {
     throw InputError(
         "this JSON is neither an order, which is an object with `resources` and `price`, nor an "
