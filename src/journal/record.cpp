@@ -1,7 +1,11 @@
 #include "bidgate/journal/record.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace bidgate::journal {
 namespace {
@@ -19,6 +23,13 @@ void add(SizeUse& sum, std::int64_t nodes, const Resources& allocatable,
   sum.requested += requested;
 }
 
+// "a100", or "a100 and h100".
+std::string models_on(const Hardware& hardware) {
+  std::set<std::string_view> models;
+  for (const InstalledCards& cards : hardware.cards) models.insert(cards.card.model);
+  return fmt::to_string(fmt::join(models, " and "));
+}
+
 }  // namespace
 
 std::vector<Placed> by_name(const policy::Placement& placement, const policy::ClusterView& view) {
@@ -31,13 +42,14 @@ std::vector<Placed> by_name(const policy::Placement& placement, const policy::Cl
 }
 
 std::vector<SizeUse> use_by_size(const policy::ClusterView& view) {
+  std::vector<std::string> models(view.hardware.size());
+  std::ranges::transform(view.hardware, models.begin(), models_on);
   std::map<NodeSize, SizeUse> by_size;
   for (const policy::NodeView& node : view.nodes) {
     if (!node.eligible()) continue;
-    const std::vector<InstalledCards>& cards = view.hardware[node.hardware].cards;
     const NodeSize size{rounded(node.allocatable.cpu_millis, kMillisPerCpu),
                         rounded(node.allocatable.memory_bytes, kGibibyte), node.installed_gpus,
-                        cards.empty() ? "" : cards.front().card.model};
+                        models[node.hardware]};
     add(by_size.try_emplace(size, SizeUse{size}).first->second, 1, node.allocatable, node.used);
   }
   std::vector<SizeUse> sizes;

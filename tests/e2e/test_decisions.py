@@ -6,6 +6,7 @@ from support.builders import lease_namespace, node, order, pod, service
 from support.daemon import ROOT, run_bidgate
 from support.following import wait_for_story
 from support.journal import JOURNAL, execute, journal_of, report, rows, wait_for_orders
+from support.kube_objects import GPU_LABEL
 from support.openapi import described
 from support.tenants import open_to_tenants, tenants_check
 from support.waiting import wait_until
@@ -111,6 +112,12 @@ def test_an_order_is_named_after_all_of_its_models(start_daemon):
     assert (asked["card"], asked["cards"]) == ("a100", "a100 and h100")
     assert [row["gpu_model"] for row in daemon.json("/v1/demand")["win_rates"]] == ["a100 and h100"]
     wait_until(lambda: "gpus=3 (a100 and h100)" in daemon.log(), "the log's line")
+
+
+def test_a_node_is_named_after_all_of_its_models(start_daemon):
+    mixed = node("mixed", 64, gpus=2, labels={GPU_LABEL + "h100": "1", GPU_LABEL + "a100": "1"})
+    daemon = start_daemon(JOURNAL, [mixed])
+    wait_until(lambda: "2 a100 and h100" in daemon.get("/v1/demand").text, "the first sample")
 
 
 def test_only_the_public_listeners_checks_are_demand(start_daemon):
