@@ -200,10 +200,10 @@ Inventory inventory_of(const policy::ClusterView& view, const policy::Settings& 
     if (!row.troubles.empty()) ++totals.troubled_nodes;
     if (!node->eligible()) continue;
     ++totals.eligible_nodes;
-    if (takes_leases(*node, hardware, rooms, settings.mode)) ++totals.nodes_taking_leases;
     totals.account += row.account;
     totals.parts += parts_of(row.account);
   }
+  inventory.totals.nodes_taking_leases = nodes_taking_leases(view, settings);
   inventory.storage_classes = storage_classes_of(view);
   inventory.why_not_bidding = why_not_bidding(view, settings);
   return inventory;

@@ -73,6 +73,16 @@ std::string_view state_of(const NodeView& node, const Hardware& hardware) {
   return unsellable ? "kept for GPUs that are dead or unlabelled" : kFull;
 }
 
+bool takes_leases(const NodeView& node, const Hardware& hardware, const policy::Rooms& rooms,
+                  policy::Mode mode) {
+  if (!node.eligible() || !kSmallestReplica.fits_in(node.available())) return false;
+  if (mode == policy::Mode::Observe) return true;
+  const policy::Room room = rooms.of(node);
+  return (room.available.gpus > 0 && !hardware.cards.empty()) ||
+         (policy::keeps_headroom(room, kSmallestReplica) &&
+          policy::keeps_gpu_reserve(room, kSmallestReplica));
+}
+
 }  // namespace
 
 std::vector<Reason> troubles_of(const NodeView& node, const Hardware& hardware) {
@@ -116,14 +126,12 @@ std::vector<Reason> troubles_of(const NodeView& node, const Hardware& hardware) 
   return troubles;
 }
 
-bool takes_leases(const NodeView& node, const Hardware& hardware, const policy::Rooms& rooms,
-                  policy::Mode mode) {
-  if (!node.eligible() || !kSmallestReplica.fits_in(node.available())) return false;
-  if (mode == policy::Mode::Observe) return true;
-  const policy::Room room = rooms.of(node);
-  return (room.available.gpus > 0 && !hardware.cards.empty()) ||
-         (policy::keeps_headroom(room, kSmallestReplica) &&
-          policy::keeps_gpu_reserve(room, kSmallestReplica));
+std::int64_t nodes_taking_leases(const policy::ClusterView& view,
+                                 const policy::Settings& settings) {
+  const policy::Rooms rooms(view, settings.reserve);
+  return std::ranges::count_if(view.nodes, [&](const NodeView& node) {
+    return takes_leases(node, view.hardware[node.hardware], rooms, settings.mode);
+  });
 }
 
 std::optional<Standstill> standstill_of(const policy::ClusterView& view,

@@ -60,7 +60,14 @@ Cell usage(const Account& account, const Parts& parts, Resource resource) {
       .append("] " + used_of(account, resource));
 }
 
-std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node, const Parts& parts) {
+// The reserve counts a dead card as idle, since it may come back.
+std::int64_t idle_and_working(const Account& account) {
+  return std::clamp<std::int64_t>(account.free.gpus - account.pending.gpus, 0,
+                                  std::max<std::int64_t>(account.idle_gpus, 0));
+}
+
+std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node, const Parts& parts,
+                           std::int64_t idle_gpus) {
   const Account& account = node.account;
   Cell gpus = usage(account, parts, Resource::Gpu);
   for (const api::Cards& cards : node.cards) gpus.append(" " + cards.model);
@@ -72,7 +79,7 @@ std::vector<Cell> node_row(const Cell& name, const api::NodeAccount& node, const
   for (const api::Reason& trouble : node.troubles) {
     if (trouble.code != node.excluded) remark(trouble.code, Colour::Red);
   }
-  if (account.idle_gpus > 0) remark(fmt::format("{} idle", account.idle_gpus), Colour::None);
+  if (idle_gpus > 0) remark(fmt::format("{} idle", idle_gpus), Colour::None);
   if (const double stranded = account.stranded_gpus.value; stranded > 0) {
     remark(fmt::format("{} stranded", stranded), Colour::Red);
   }
@@ -166,10 +173,13 @@ void print_inventory(const api::Inventory& inventory) {
   Table table({"NODE", "CPU", "MEMORY", "DISK", "GPUS", ""});
   const std::string all =
       fmt::format("* {} of {} eligible", inventory.totals.eligible_nodes, inventory.nodes.size());
-  table.add(
-      node_row({all, Colour::Bold}, {.account = inventory.totals.account}, total_parts(inventory)));
+  std::int64_t idle_gpus = 0;
+  for (const api::NodeAccount& node : inventory.nodes) idle_gpus += idle_and_working(node.account);
+  table.add(node_row({all, Colour::Bold}, {.account = inventory.totals.account},
+                     total_parts(inventory), idle_gpus));
   for (const api::NodeAccount& node : inventory.nodes) {
-    table.add(node_row(node.name, node, api::parts_of(node.account)));
+    table.add(
+        node_row(node.name, node, api::parts_of(node.account), idle_and_working(node.account)));
   }
   table.print();
 

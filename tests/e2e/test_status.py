@@ -1,5 +1,7 @@
 """What /v1/inventory, /health and `bidgate status` say of storage, and of nodes in trouble."""
 
+import time
+
 from support.builders import GI, codes, node, order, pod
 from support.daemon import run_bidgate
 from support.kube_api import path_of
@@ -61,8 +63,10 @@ def test_nodes_that_fail_one_by_one(control_plane, start_daemon, tmp_path):
     api.create(pod("agent", "tiny"))
     api.patch(path_of(gpu) + "/status", {"status": {"allocatable": {"nvidia.com/gpu": "1"}}})
     assert wait_for_troubles(gpu=["dead_gpus"], tiny=["no_pod_slots"])["bidding"]
+    assert daemon.health()["inventory"]["message"] == "2 nodes can take leases"
     lines = status(daemon)
-    assert "dead_gpus" in lines[2] and lines[4].endswith("no_pod_slots")
+    assert lines[1].endswith(" 1 idle") and lines[2].endswith("dead_gpus, 1 idle")
+    assert lines[4].endswith("no_pod_slots")
     assert lines[-2].startswith("gpu: 3 of 4 GPUs dead")
     assert lines[-1] == "tiny: no pod slots: the kubelet's limit of 1 pod is reached"
 
@@ -78,6 +82,16 @@ def test_nodes_that_fail_one_by_one(control_plane, start_daemon, tmp_path):
     api.patch(path_of(spare), {"spec": {"unschedulable": False}})
     assert wait_for_troubles(gpu=["cordoned", "dead_gpus"], tiny=["no_pod_slots"])["bidding"]
     assert daemon.bid(order())["bid"]
+
+
+def test_a_flood_of_health_requests_gets_few_fresh_answers_from_a_large_cluster(start_daemon):
+    daemon = start_daemon({"log_level": "warn"}, [node(f"n{at}") for at in range(2500)])
+    seen = []
+    started = time.monotonic()
+    while len(seen) < 60:
+        daemon.bid(order(cpu=100), owner="")
+        seen.append(daemon.json("/health")["last_order"])
+    assert len(set(seen)) <= 4 * (time.monotonic() - started + 2) + 1
 
 
 def test_a_full_cluster_is_well_and_a_paused_one_is_not_and_neither_bids(start_daemon):

@@ -14,9 +14,8 @@ namespace bidgate::api {
 // The worst first.
 std::vector<Reason> troubles_of(const policy::NodeView& node, const Hardware& hardware);
 
-// Whether the smallest replica, with a GPU or without, could go there.
-bool takes_leases(const policy::NodeView& node, const Hardware& hardware,
-                  const policy::Rooms& rooms, policy::Mode mode);
+// Those where the smallest replica, with a GPU or without, could go.
+std::int64_t nodes_taking_leases(const policy::ClusterView& view, const policy::Settings& settings);
 
 struct Standstill {
   std::string why;    // "no node can take a lease: 3 are cordoned". It names no node.

@@ -17,8 +17,9 @@ namespace {
 
 using Level = Finding::Level;
 
-// Anyone may ask, and some checks look at every node. Past this, the last answer is repeated.
-constexpr int kFreshAnswersPerSecond = 50;
+// Anyone may ask, and some checks look at every node. Past either, the last answer is repeated.
+constexpr std::int64_t kFreshAnswersPerSecond = 50;
+constexpr std::int64_t kNodesLookedAtPerSecond = 10'000;
 
 std::string_view name_of(Level level) {
   constexpr std::array kNames{"ok", "warn", "fail"};
@@ -31,35 +32,22 @@ Finding check_mode(policy::Mode mode) {
   return Finding::ok(std::string(name_of(mode)));
 }
 
-Finding check_inventory(const policy::ClusterView& view, const policy::Settings& settings) {
-  if (!view.doubt.empty()) {
-    // Observe mode bids without a view.
-    return {settings.mode == policy::Mode::Observe ? Level::Warn : Level::Fail, view.doubt};
-  }
-  if (const auto standstill = api::standstill_of(view, settings)) {
-    // A cluster that is sold out needs no mending.
-    return {standstill->full ? Level::Ok : Level::Warn, standstill->why};
-  }
-  const auto eligible = std::ranges::count_if(view.nodes, &policy::NodeView::eligible);
-  return Finding::ok(counted(eligible, "eligible node"));
-}
-
 class HealthRoutes final : public Feature, private Observer {
  public:
   explicit HealthRoutes(Context& context) : context_(context), timer_(context.loop()) {
     last_order_ = last_order_before_start(context);
     context.live_cluster().observe(*this);
     context.health().add("mode", [this] { return check_mode(mode()); });
-    context.health().add("inventory", [this] {
-      return check_inventory(context_.live_cluster().view(), settings());
-    });
+    context.health().add("inventory", [this] { return check_inventory(); });
     const auto ok = [](const net::Request&, const net::Responder& respond) {
       respond(net::text_response("ok\n"));
     };
     context.routes().get("/livez", ok);
     context.routes().get("/readyz", ok);
     context.routes().get("/health", [this](const net::Request&, const net::Responder& respond) {
-      if (fresh_answers_ < kFreshAnswersPerSecond) {
+      const std::int64_t nodes = std::ssize(context_.live_cluster().view().nodes);
+      if (fresh_answers_ < kFreshAnswersPerSecond &&
+          fresh_answers_ * nodes < kNodesLookedAtPerSecond) {
         ++fresh_answers_;
         last_answer_ = report();
       }
@@ -77,7 +65,23 @@ class HealthRoutes final : public Feature, private Observer {
   const policy::Settings& settings() const { return *context_.config().settings; }
   policy::Mode mode() const { return settings().mode; }
 
-  net::Response report() const {
+  Finding check_inventory() {
+    const policy::ClusterView& view = context_.live_cluster().view();
+    standstill_.reset();
+    if (!view.doubt.empty()) {
+      // Observe mode bids without a view.
+      return {mode() == policy::Mode::Observe ? Level::Warn : Level::Fail, view.doubt};
+    }
+    if (const auto standstill = api::standstill_of(view, settings())) {
+      standstill_ = standstill->why;
+      // A cluster that is sold out needs no mending.
+      return {standstill->full ? Level::Ok : Level::Warn, standstill->why};
+    }
+    return Finding::ok(counted(api::nodes_taking_leases(view, settings()), "node") +
+                       " can take leases");
+  }
+
+  net::Response report() {
     api::Health health{.mode = mode(),
                        .cluster = context_.config().cluster.snapshot.empty() ? "live" : "snapshot",
                        .last_order = {last_order_}};
@@ -91,12 +95,7 @@ class HealthRoutes final : public Feature, private Observer {
           {name, name_of(finding.level), finding.level == Level::Ok, finding.message});
     }
     health.status = name_of(worst);
-    const policy::ClusterView& view = context_.live_cluster().view();
-    if (worst != Level::Fail && view.doubt.empty()) {
-      if (const auto standstill = api::standstill_of(view, settings())) {
-        health.why_not_bidding = standstill->why;
-      }
-    }
+    if (worst != Level::Fail) health.why_not_bidding = standstill_;
     health.bidding = !health.why_not_bidding;
     return net::json_response(api::to_json(health) + '\n', worst == Level::Fail ? 503 : 200);
   }
@@ -115,7 +114,8 @@ class HealthRoutes final : public Feature, private Observer {
   net::Timer timer_;
   std::optional<Time> last_order_;
   std::map<std::string, Level> logged_;
-  int fresh_answers_ = 0;
+  std::optional<std::string> standstill_;  // As the checks last found it.
+  std::int64_t fresh_answers_ = 0;
   net::Response last_answer_;
 };
 
