@@ -42,6 +42,8 @@ def test_the_switch_over_an_upgrade_and_the_way_back_leave_no_order_unanswered(b
     assert "mode" not in yaml.safe_load((site.folder / "bidgate.yaml").read_text())
     switched = time.monotonic()
     assert "node-0" in site.follow("switching.md", "5. Watch")
+    verdict = site.shell("kubectl -n akash-services exec svc/bidgate -- bidgate observe || echo $?")
+    assert verdict.startswith("Too early to say") and verdict.endswith("\n1\n")
     site.follow("switching.md", "6. Enforce")
     wait_until(lambda: "no_capacity" in site.offer().stderr, site.kubelet.logs)
     assert set(orders.counts(switched)) == {"bidgate"}
