@@ -245,7 +245,7 @@ void add_plan(Commands& commands) {
       ->allow_extra_args(false);
   add_access_options(command, options.daemon);
   command.get_option("--config")->description("Leave this config's reserves free");
-  command.add_flag("--checks", options.checks, "Add the journal's declined quick checks");
+  command.add_flag("--checks", options.checks, "Add the public listener's declined checks");
   command
       .add_option("--sizes", options.sizes,
                   "Only types of these CPU counts, such as 4/16/64. Repeat it to compare")

@@ -96,7 +96,7 @@ void add_declined(const journal::Journal& journal, const journal::StoryStore* st
   if (wanting.orders().empty()) {
     throw InputError(fmt::format(
         "{} has no {} declined for lack of room, and left without a lease{}", journal.path(),
-        checks ? "order or check" : "order",
+        checks ? "order or public check" : "order",
         stories == nullptr ? "" : ", and none missed for lack of room, and leased elsewhere"));
   }
 
