@@ -65,6 +65,8 @@ namespace bidgate::policy {
 BIDGATE_DESCRIBE(Price, per_block, usd_per_month)
 BIDGATE_DESCRIBE(PaidLease, started, name, owner, per_gpu)
 BIDGATE_DESCRIBE(GpuHistory, model, first_seen, changed, leased, leased_seconds, leases)
+BIDGATE_DESCRIBE(GpuForecast, model, leases, leased_percent, quiet_days, wanted, typical, ample,
+                 worth_keeping)
 BIDGATE_DESCRIBE(Source<Decimal>, configured, stale, value)
 BIDGATE_DESCRIBE(Source<std::shared_ptr<const Addresses>>, configured, stale, value)
 BIDGATE_DESCRIBE(Source<StorageByClass>, configured, stale, value)

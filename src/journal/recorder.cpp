@@ -272,7 +272,7 @@ void Recorder::tick(const policy::ClusterView& view, Time now, bool last) {
   if (batcher.dropping()) return;
 
   if (view.doubt.empty() && (last || now >= state.next_use)) {
-    state.events.add(Kind::Use, now, use_by_size(view));
+    state.events.add(Kind::Use, now, use_by_size(view), view.forecasts);
     state.next_use = now + state.use_interval;
     state.use_interval = std::min(2 * state.use_interval, kLongestUseInterval);
   }

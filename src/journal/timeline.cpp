@@ -13,6 +13,13 @@ namespace {
 // A long read would keep the writer from emptying its log.
 constexpr std::int64_t kRowsInOneRead = 4096;
 
+bool is_in_range(const policy::GpuForecast& forecast) {
+  const auto amounts = {forecast.typical, forecast.ample, forecast.worth_keeping};
+  return std::ranges::all_of(amounts, [](const Resources& each) {
+    return Resources{}.fits_in(each) && each.fits_in({kMaxAmount, kMaxAmount, kMaxAmount});
+  });
+}
+
 class TimelineReader {
  public:
   TimelineReader(const std::string& path, Timeline& timeline)
@@ -49,7 +56,7 @@ class TimelineReader {
         after, up_to);
     Query events = database_.query(
         "SELECT seq, time_us, kind, CASE WHEN kind IN ('checkpoint', 'rules') OR "
-        "(?3 AND kind IN ('pod', 'pod_gone', 'node', 'node_gone', 'nodes')) THEN body END "
+        "(?3 AND kind IN ('pod', 'pod_gone', 'node', 'node_gone', 'nodes', 'use')) THEN body END "
         "FROM events WHERE seq > ?1 AND seq <= ?2 ORDER BY seq",
         after, up_to, std::int64_t{timeline_.wants_cluster() ? 1 : 0});
     for (bool has_order = orders.step(), has_event = events.step(); has_order || has_event;) {
@@ -89,6 +96,7 @@ class TimelineReader {
     if (kind == "node") return timeline_.node(in.record<cluster::NodeSeen>().node);
     if (kind == "node_gone") return timeline_.node_gone(in.record<cluster::NodeGone>().name);
     if (kind == "nodes") return read_nodes(members_of(in));
+    if (kind == "use") return read_sample(in);
     if (kind == "pods") read_pods(first_chunk, seq);
   }
 
@@ -103,6 +111,16 @@ class TimelineReader {
     if (!timeline_.wants_cluster()) return;
     if (in.take<bool>()) read_nodes(in);
     if (first_chunk < seq) read_pods(first_chunk, seq);
+  }
+
+  void read_sample(Decoder in) {
+    in.take<std::vector<SizeUse>>();
+    if (in.is_format1() || !in.goes_on()) return;
+    auto forecasts = in.take<std::vector<policy::GpuForecast>>();
+    if (!std::ranges::all_of(forecasts, is_in_range)) {
+      throw Trouble::damaged("what was learnt of the GPUs is out of range");
+    }
+    timeline_.learnt(std::move(forecasts));
   }
 
   static Decoder members_of(Decoder in) { return in.is_format1() ? in : in.nested(); }

@@ -21,6 +21,8 @@ class Timeline {
 
   // If not, the rest is left out, which is most of the work.
   virtual bool wants_cluster() const = 0;
+  // What the reserve had learnt, every few minutes. Older releases did not record it.
+  virtual void learnt(std::vector<policy::GpuForecast> forecasts) = 0;
   // A list follows, and replaces all that were known.
   virtual void forget_nodes() = 0;
   virtual void forget_pods() = 0;

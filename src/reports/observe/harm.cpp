@@ -15,6 +15,8 @@ constexpr std::int64_t kMillisPerGpu = 1000;
 // The scheduler binds a pod that fits within seconds.
 constexpr Duration kLongestUsualWait = std::chrono::minutes(1);
 constexpr std::ptrdiff_t kMostNodesTried = 64;
+// Forecasts move slowly, and each new one has the nodes measured again.
+constexpr Duration kForecastPausePerNode = std::chrono::seconds(2);
 
 std::size_t key_of_pod(const std::string& namespace_name, const std::string& name) {
   std::size_t key = std::hash<std::string>{}(namespace_name);
@@ -38,6 +40,15 @@ void HarmMeter::time_is(Time time, bool gap) {
 void HarmMeter::configure(policy::Settings settings) {
   settings_ = std::move(settings);
   for (std::uint32_t at = 0; at < sites_.size(); ++at) changed_.insert(at);
+}
+
+void HarmMeter::learnt(std::vector<policy::GpuForecast> forecasts) {
+  if (forecasts == forecasts_ || now_ < next_forecasts_) return;
+  forecasts_ = std::move(forecasts);
+  next_forecasts_ = now_ + kForecastPausePerNode * std::ssize(sites_);
+  for (std::uint32_t at = 0; at < sites_.size(); ++at) {
+    if (!sites_[at].culprits.empty()) changed_.insert(at);
+  }
 }
 
 void HarmMeter::forget_nodes() {
@@ -170,7 +181,7 @@ HarmMeter::Load HarmMeter::load_of(const Site& site) const {
   Load load{site.node.allocatable.gpus, site.leased_gpus};
   if (site.culprits.empty()) return load;
 
-  policy::ClusterView view;
+  policy::ClusterView view{.forecasts = forecasts_};
   policy::NodeView& node = view.nodes.emplace_back();
   policy::describe_node(view, 0, site.node);
   const policy::Rooms rooms(view, settings_.reserve);

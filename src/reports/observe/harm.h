@@ -20,6 +20,7 @@ class HarmMeter {
   // As in a journal::Timeline.
   void time_is(Time time, bool gap);
   void configure(policy::Settings settings);
+  void learnt(std::vector<policy::GpuForecast> forecasts);
   void forget_nodes();
   void forget_pods();
   void node(Node node);
@@ -71,8 +72,9 @@ class HarmMeter {
   void count_wait(const std::string& namespace_name, Time since);
   void end_waits();
 
-  Time since_, now_, accrued_to_;
+  Time since_, now_, accrued_to_, next_forecasts_;
   policy::Settings settings_;
+  std::vector<policy::GpuForecast> forecasts_;
   std::map<std::string, std::uint32_t> site_numbers_;
   std::vector<Site> sites_;
   std::vector<Load> loads_;

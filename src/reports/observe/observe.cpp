@@ -116,6 +116,7 @@ class Observation final : public journal::Timeline {
       total.usd_per_month.amount += price;
     });
     if (codes.empty()) return;
+    lacks_learnt_ = lacks_learnt_ || (adaptive_ && !has_learnt_);
     harm_.flag(span, paid.usd,
                std::ranges::count(codes, name_of(policy::ReasonCode::NoCapacity)) > 0);
 
@@ -156,17 +157,21 @@ class Observation final : public journal::Timeline {
     note(report_.protects.stranding_leases > 0,
          fmt::format("Nobody can know whether the stranded GPUs would have been leased. The most "
                      "is at your rates, all of the time. The likely worth is {}% of that, which is "
-                     "how much your other GPUs were leased.{}",
-                     report_.protects.gpus_leased_percent,
-                     adaptive_ ? " A GPU counts as needing the reserve's starting amounts, and not "
-                                 "what it has learnt."
-                               : ""));
+                     "how much your other GPUs were leased.",
+                     report_.protects.gpus_leased_percent));
+    note(lacks_learnt_,
+         "For a part of this period, the journal lacks what the reserve had learnt. A GPU then "
+         "counts as needing the starting amounts.");
     note(report_.flagged.won > 0,
          "The room of a declined lease might have gone to other orders, some of them declined "
          "here. To work that out, run `bidgate replay` with a config that enforces.");
   }
 
   bool wants_cluster() const override { return wants_cluster_; }
+  void learnt(std::vector<policy::GpuForecast> forecasts) override {
+    has_learnt_ = true;
+    harm_.learnt(std::move(forecasts));
+  }
   void forget_nodes() override { harm_.forget_nodes(); }
   void forget_pods() override { harm_.forget_pods(); }
   void node(Node node) override { harm_.node(std::move(node)); }
@@ -183,7 +188,7 @@ class Observation final : public journal::Timeline {
   std::map<std::string, api::Takings> by_code_;
   std::string rules_, first_rules_;
   policy::Mode mode_ = policy::Mode::Enforce;
-  bool adaptive_ = false, last_rules_differ_ = false;
+  bool adaptive_ = false, has_learnt_ = false, lacks_learnt_ = false, last_rules_differ_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "bidgate/reports/observe.h"
 
+#include "bidgate/api/inventory.h"
 #include "recording.h"
 
 namespace bidgate::testing {
@@ -105,6 +106,41 @@ TEST_CASE("observe blames a flagged lease only for what it stranded where it ran
   const api::Protected harm = site.report(since).protects;
   CHECK(harm.stranding_leases == (beside_gpus ? 1 : 0));
   CHECK(harm.gpu_worth_usd.str() == (beside_gpus ? "60.00" : "0.00"));
+}
+
+TEST_CASE("observe counts stranded GPUs by what an adaptive reserve had learnt") {
+  Observing site(
+      "reserve: {per_idle_gpu: {adaptive: true}}\n"
+      "pricing: {usd_per_month: {gpu: {a100: 2000}}}\n");
+  Recording& recording = *site.recording;
+  recording.apply(cluster::NodeSeen{gpu_node("busy", 480, 24)});
+  recording.apply(cluster::NodeSeen{gpu_node("gpu", 160, 8)});
+  for (int owner = 0; owner < 24; ++owner) {
+    site.lease("ai" + std::to_string(owner), gpu_service(1, 20), "busy");
+  }
+  recording.pass(1h);
+  // It leaves each GPU more than the starting 4 CPU, and less than those leases take.
+  site.lease("miner", cpu_service(100), "gpu");
+  recording.pass(10h);
+  const policy::ClusterView& view = recording.cluster.view(recording.now);
+  const double stranded = api::inventory_of(view, *recording.cluster.settings(), true)
+                              .totals.account.stranded_gpus.value;
+  REQUIRE(stranded > 3);
+
+  const api::Observed report = site.report();
+  CHECK(report.protects.stranding_leases == 1);
+  CHECK(std::abs(report.protects.gpu_hours.value - 10 * stranded) < 0.1);
+}
+
+TEST_CASE("observe says so if a flagged lease came before any record of what had been learnt") {
+  Observing site("reserve: {per_idle_gpu: {adaptive: true}}\n");
+  const bool sampled = GENERATE(false, true);
+  if (sampled) site.recording->pass(1s);
+  site.lease("miner", cpu_service(60), "gpu");
+  const auto is_the_note = [](const std::string& note) {
+    return note.ends_with("starting amounts.");
+  };
+  CHECK(std::ranges::any_of(site.report().notes, is_the_note) == !sampled);
 }
 
 TEST_CASE("observe counts leases that did not fit, or had no node, once each") {
