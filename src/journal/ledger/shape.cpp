@@ -1,6 +1,7 @@
 #include "shape.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "bidgate/model/input_error.h"
 #include "bidgate/policy/price.h"
@@ -34,20 +35,30 @@ LeaseShape shape_of(Order order, const policy::Settings& settings) {
   return shape;
 }
 
+// An old Deployment starts an update's pods before it stops those that they replace.
+RunningLease without_surge(RunningLease running) {
+  std::map<std::uint32_t, std::map<std::uint32_t, std::int64_t>> revisions_by_service;
+  std::erase_if(running.pods, std::mem_fn(&Pod::stopping));
+  for (const Pod& pod : running.pods) ++revisions_by_service[pod.service][pod.revision];
+  std::erase_if(running.pods, [&](const Pod& pod) {
+    const auto& revisions = revisions_by_service.at(pod.service);
+    const auto replicas = [](const auto& revision) { return revision.second; };
+    return pod.revision != std::ranges::max_element(revisions, {}, replicas)->first;
+  });
+  return running;
+}
+
 }  // namespace
 
 void improve_shape(std::optional<LeaseShape>& shape, const RunningLease& running,
                    const policy::Settings& settings) {
   if (running.pods.empty()) return;
-  std::int64_t pods = 0;
-  std::int64_t bound = 0;
-  for (const Pod& pod : running.pods) {
-    if (pod.stopping()) continue;
-    ++pods;
-    if (!pod.node.empty()) ++bound;
-  }
+  const RunningLease staying = without_surge(running);
+  const std::int64_t pods = std::ssize(staying.pods);
+  const std::int64_t bound =
+      std::ranges::count_if(staying.pods, [](const Pod& pod) { return !pod.node.empty(); });
   if (shape && std::pair(pods, bound) <= std::pair(shape->pods, shape->bound_pods)) return;
-  shape = shape_of(order_like(running), settings);
+  shape = shape_of(order_like(pods > 0 ? staying : running), settings);
   shape->pods = pods;
   shape->bound_pods = bound;
 }

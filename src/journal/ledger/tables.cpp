@@ -50,6 +50,7 @@ CREATE TABLE leases (
   body BLOB NOT NULL);
 CREATE INDEX leases_by_dseq ON leases (owner, dseq);
 CREATE INDEX leases_by_name ON leases (owner, namespace);
+CREATE INDEX leases_in_cluster ON leases (owner, namespace) WHERE in_cluster;
 CREATE INDEX leases_by_end ON leases (over_us);
 CREATE INDEX unsettled_leases ON leases (in_cluster, seq DESC) WHERE unsettled;
 )"};
@@ -103,8 +104,8 @@ std::optional<LeaseRow> LedgerTables::latest_named(const std::string& owner,
 std::vector<LeaseRow> LedgerTables::numbered(const OrderId& id) {
   std::vector<LeaseRow> rows = rows_in(
       database_.query("SELECT seq, owner, namespace, body FROM leases WHERE owner = ? AND dseq = ? "
-                      "ORDER BY seq DESC LIMIT ?",
-                      id.owner, signed_dseq(id), kLeasesInAPage));
+                      "ORDER BY seq DESC",
+                      id.owner, signed_dseq(id)));
   std::erase_if(rows, [&](const LeaseRow& row) { return row.lease.id != id; });
   return rows;
 }
