@@ -68,7 +68,7 @@ void Follower::explain(const policy::ClusterView& view, const policy::Settings& 
 std::optional<OwnLeaseNews> Follower::take_lease_news() {
   OwnLeaseNews news = state_->leases.take_news();
   if (news.leases.empty() && news.blocks.empty()) return std::nullopt;
-  news.network = state_->tracker.position().network;
+  news.network = state_->tracker.position().network + '/' + state_->leases.provider();
   return news;
 }
 

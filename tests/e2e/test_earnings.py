@@ -13,6 +13,7 @@ from support.builders import lease_namespace, node, order, pod
 from support.daemon import ROOT, run_bidgate
 from support.following import wait_for_tip
 from support.journal import JOURNAL, execute, journal_of, report, rows, start_lease
+from support.mock_chain import RIVAL
 from support.openapi import described
 from support.waiting import wait_until
 
@@ -196,3 +197,21 @@ def test_the_chain_gives_what_was_paid_even_while_the_daemon_was_down(start_chai
     by_model = {"unknown": paid["akash1old"], "a100": paid["akash1whole"], "none": "1.23"}
     wait_until(lambda: shown("models", "gpu_model") == by_model, "the models of the orders")
     assert not total(daemon)["estimated"]
+
+
+def test_a_corrected_provider_address_leaves_none_of_the_others_leases(start_chain, follow):
+    chain = start_chain()
+    chain.old_lease(order(), "20000", since=400, owner="akash1theirs", provider=RIVAL)
+    chain.old_lease(order(), "10000", since=400, owner="akash1ours")
+    daemon = follow(chain, JOURNAL | {"chain": chain.config | {"provider": RIVAL}})
+
+    def owners():
+        return [row["owner"] for row in daemon.json("/v1/earnings")["owners"]]
+
+    wait_until(lambda: owners() == ["akash1theirs"], "the other provider's lease")
+    daemon.write_config(JOURNAL | {"chain": chain.config})
+    wait_until(lambda: "akash1theirs" not in owners(), "the new address")
+    chain.commit()
+    wait_until(lambda: owners() == ["akash1ours"], lambda: f"only ours in {owners()}")
+    assert total(daemon)["usd"] == "6.01"
+    assert "akash1theirs" not in daemon.get("/v1/leases").text

@@ -84,10 +84,12 @@ struct LedgerSummary {
   Time watched_until;  // The leases that have not ended are known to have run until then.
   Time journal_until;  // Up to when it has all the leases that the journal has.
   GpuMonths gpus;
-  std::string network;  // The last that was followed.
+  std::string
+      network;  // The last that was followed. As in OwnLeaseNews, it names the provider too.
   // By network, the first and the last block that is known of each month, in order.
   std::map<std::string, std::vector<BlockTime>> blocks;
-  bool incomplete = false;  // It is in memory, and some leases found no room.
+  bool incomplete = false;                       // It is in memory, and some leases found no room.
+  std::vector<std::string> networks_in_cluster;  // Those of which the cluster has shown a lease.
 
   bool operator==(const LedgerSummary&) const = default;
 };

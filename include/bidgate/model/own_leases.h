@@ -34,7 +34,7 @@ struct OwnLease {
 
 // The same lease may come any number of times. The later news of it is the better.
 struct OwnLeaseNews {
-  std::string network;
+  std::string network;  // With the provider, as in akashnet-2/akash1...: each has its own books.
   std::vector<OwnLease> leases;
   // The last block that was read, and those at these leases' heights that the RPC node still has.
   std::vector<BlockTime> blocks;

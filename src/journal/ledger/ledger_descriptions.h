@@ -20,7 +20,7 @@ BIDGATE_DESCRIBE(LedgerLease, id, namespace_name, started, ended, bid_usd_per_mo
 BIDGATE_DESCRIBE(GpuUse, leased, own, free, out_of_service)
 BIDGATE_DESCRIBE(GpuMonth, observed, models)
 BIDGATE_DESCRIBE(LedgerSummary, first_seen, watched_until, journal_until, gpus, network, blocks,
-                 incomplete)
+                 incomplete, networks_in_cluster)
 
 }  // namespace bidgate::journal
 // clang-format on

@@ -140,8 +140,12 @@ bool Posting::post_won(const Answered& bid) {
   bool lacks_number = false;
   const LeaseSpan& span = *bid.lease;
   const Decimal usd_per_month = bid.price->usd_per_month;
+  // The journal's samples are minutes apart, so the ledger may have seen it run for longer.
+  const std::optional<LeaseRow> known = tables_.latest_named(bid.order.owner, span.namespace_name);
+  const Time seen_until = known && known->lease.in_cluster() ? summary_.watched_until : Time{};
   change({span.namespace_name, bid.order.owner, span.started}, [&](LedgerLease& lease) {
-    if (!lease.ended && span.ended) lease.ended = std::max(lease.started, *span.ended);
+    if (!lease.ended && span.ended)
+      lease.ended = std::max({lease.started, *span.ended, seen_until});
     if (!lease.bid_usd_per_month) lease.bid_usd_per_month = usd_per_month;
     if (!lease.shape) lease.shape = shape_of_bid(bid, setup_.settings);
     lacks_number = !lease.id.number.known();
@@ -192,6 +196,11 @@ void Posting::end_unseen(LeaseRow row) {
 }
 
 void Posting::store(const LeaseRow& row) {
+  const std::optional<ChainTerms>& terms = row.lease.chain;
+  if (terms && !row.lease.namespace_name.empty() &&
+      std::ranges::count(summary_.networks_in_cluster, terms->network) == 0) {
+    summary_.networks_in_cluster.push_back(terms->network);
+  }
   if (row.seq != 0 || make_room(row.lease)) tables_.put(row, setup_.now);
 }
 

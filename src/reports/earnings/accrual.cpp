@@ -10,8 +10,6 @@ namespace {
 constexpr std::int64_t kAttosInANano = 1'000'000'000;
 // No lease pays a trillion dollars, and no sum of such amounts overflows.
 constexpr Decimal kMostUsd{1'000'000'000'000};
-// The follower is always a little behind. Further than this, it has stopped.
-constexpr Duration kChainLag = std::chrono::minutes(5);
 constexpr Duration kNearAMonthsStart = std::chrono::days(1);
 
 Nanos nanos_of(Decimal usd) {
@@ -25,7 +23,10 @@ std::int64_t whole_blocks(Int128 height) {
 }  // namespace
 
 Accrual::Accrual(const journal::LedgerSummary& summary, const EarningsQuestion& question)
-    : question_(question), watched_until_(summary.watched_until) {
+    : question_(question),
+      watched_until_(summary.watched_until),
+      ours_(summary.networks_in_cluster.begin(), summary.networks_in_cluster.end()) {
+  ours_.insert(summary.network);
   for (journal::Month month = question.first_month; month <= question.last_month + 1; ++month) {
     starts_.push_back(journal::start_of_month(month));
   }
@@ -52,6 +53,7 @@ Accrual::Accrual(const journal::LedgerSummary& summary, const EarningsQuestion& 
 }
 
 void Accrual::accrue(const journal::LedgerLease& lease, const Earn& earn) {
+  if (lease.chain && !ours_.contains(lease.chain->network)) return;
   const Time end =
       lease.namespace_name.empty() ? lease.started : lease.ended.value_or(watched_until_);
   const auto network = lease.chain ? networks_.find(lease.chain->network) : networks_.end();

@@ -18,6 +18,9 @@ using Nanos = Int128;
 enum class Basis : std::uint8_t { Chain, ChainInAkt, Bid, Rates };
 inline constexpr std::size_t kBases = 4;
 
+// The follower is always a little behind. Further than this, it has stopped.
+inline constexpr Duration kChainLag = std::chrono::minutes(5);
+
 class Accrual {
  public:
   using Earn = std::function<void(journal::Month, Basis, Nanos)>;
@@ -47,6 +50,8 @@ class Accrual {
 
   const EarningsQuestion& question_;
   Time watched_until_;
+  // A former address of which the cluster never had a lease was somebody else's.
+  std::set<std::string> ours_;
   std::vector<Time> starts_;
   std::map<std::string, Network> networks_;
   std::int64_t unpriced_ = 0;

@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "bidgate/text/strings.h"
-#include "owner_sums.h"
+#include "notes.h"
 
 namespace bidgate::reports {
 namespace {
@@ -68,11 +68,13 @@ CsvPage earnings_csv(const journal::Ledger& ledger, const EarningsQuestion& ques
   }
   Sums others;
   std::string last;
+  std::int64_t unpriced = 0;  // Up to the last owner, where the next page starts counting.
   for_each_owner(ledger, question, accrual, after.value_or(""),
                  [&](const std::string& owner, const Sums& sums) {
                    if (page.text.size() < bytes || last.empty()) {
                      add_owner_rows(owner, sums, page.text);
                      last = owner;
+                     unpriced = accrual.unpriced_leases();
                    } else if (after) {
                      page.next_after = last;
                    } else {
@@ -81,6 +83,7 @@ CsvPage earnings_csv(const journal::Ledger& ledger, const EarningsQuestion& ques
                    return page.next_after.empty();
                  });
   add_owner_rows("(other owners)", others, page.text);
+  note_unpriced(page.next_after.empty() ? accrual.unpriced_leases() : unpriced, page.warnings);
   return page;
 }
 

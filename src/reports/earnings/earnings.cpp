@@ -1,17 +1,11 @@
 #include "bidgate/reports/earnings.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "bidgate/text/timestamp.h"
-#include "owner_sums.h"
+#include "notes.h"
 
 namespace bidgate::reports {
 namespace {
-
-// A start, or a restart, leaves some seconds unobserved.
-constexpr double kUnobservedHoursToNote = 0.1;
 
 // The owners that earned most, and the rest together.
 class TopOwners {
@@ -62,10 +56,6 @@ std::vector<api::ModelEarnings> models_of(std::map<std::string, Sum> sums,
   return models;
 }
 
-api::Rounded in_hours(Duration time) {
-  return {std::chrono::duration<double, std::ratio<3600>>(std::max(time, Duration{})).count()};
-}
-
 api::MonthEarnings month_row(journal::Month month, const Sums& sums, const journal::GpuMonth& gpus,
                              Time now) {
   std::map<std::string, Sum> by_model;
@@ -83,67 +73,6 @@ api::MonthEarnings month_row(journal::Month month, const Sums& sums, const journ
           .models = models_of(std::move(by_model), gpus.models)};
 }
 
-std::string to_the_minute(Time time) {
-  return text::format_time(time).substr(0, 16).replace(10, 1, " ") + " UTC";
-}
-
-void note_estimates(const Sum& total, const EarningsQuestion& question, const Accrual& accrual,
-                    std::vector<std::string>& notes) {
-  const auto note = [&](Basis basis, std::string_view how) {
-    Sum part;
-    part.cents.front() = total.cents.at(static_cast<std::size_t>(basis));
-    if (part.all_cents() == 0) return;
-    notes.push_back(fmt::format("${} is an estimate: {}.", part.earned().usd.str(), how));
-  };
-  note(Basis::Bid, "the price that was bid, for as long as the lease was in the cluster");
-  note(Basis::Rates,
-       "the configured rates, for leases whose bid bidgate did not make or did not see");
-  note(Basis::ChainInAkt, "the chain paid it in AKT, valued as when each lease was first read");
-  if (!question.chain_is_followed) {
-    notes.emplace_back(
-        "The chain is not followed, so new figures are estimates. For what was really paid, set "
-        "chain.rpc_url and chain.provider.");
-  }
-  if (accrual.unpriced_leases() > 0) {
-    notes.push_back(fmt::format("Left out, with no pods and no price in USD to go by: {}.",
-                                counted(accrual.unpriced_leases(), "lease")));
-  }
-  if (accrual.rough_starts().empty()) return;
-  std::vector<std::string> months;
-  for (const journal::Month month : accrual.rough_starts()) months.push_back(name_of_month(month));
-  notes.push_back(fmt::format(
-      "No block's time is known near the start of {}, so which month got a payment is an estimate.",
-      fmt::join(months, ", ")));
-}
-
-void note_gaps(const journal::LedgerSummary& summary, const EarningsQuestion& question,
-               api::Earnings& report) {
-  if (!summary.first_seen) {
-    report.notes.emplace_back("The cluster has not been seen yet.");
-    return;
-  }
-  if (*summary.first_seen > report.from) {
-    report.notes.push_back(fmt::format(
-        "Records begin at {}. Before that there is no GPU time, and only the income of leases that "
-        "still ran then.",
-        to_the_minute(*summary.first_seen)));
-  }
-  if (report.to - summary.watched_until > std::chrono::minutes(1)) {
-    report.notes.push_back(fmt::format("The cluster was last seen at {}: estimates end there.",
-                                       to_the_minute(summary.watched_until)));
-  }
-  Duration unobserved =
-      std::min(report.to, summary.watched_until) - std::max(report.from, *summary.first_seen);
-  for (const auto& [month, gpus] : summary.gpus) {
-    if (month >= question.first_month && month <= question.last_month) unobserved -= gpus.observed;
-  }
-  if (in_hours(unobserved).value < kUnobservedHoursToNote) return;
-  report.notes.push_back(fmt::format(
-      "For {:.1f} hours bidgate was down or could not see the cluster. GPU time leaves them out. "
-      "Unless the chain has shown them, so does the income of leases that ended meanwhile.",
-      in_hours(unobserved).value));
-}
-
 }  // namespace
 
 api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuestion& question) {
@@ -157,10 +86,9 @@ api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuest
     return true;
   });
 
-  api::Earnings report{
-      .from = journal::start_of_month(question.first_month),
-      .to = std::min(question.now, journal::start_of_month(question.last_month + 1)),
-      .total = sums.total.earned()};
+  api::Earnings report{.from = journal::start_of_month(question.first_month),
+                       .to = end_of(question),
+                       .total = sums.total.earned()};
   journal::GpusByModel all_gpus;
   for (journal::Month month = question.first_month; month <= question.last_month; ++month) {
     const bool watched = summary.gpus.contains(month);
@@ -178,7 +106,7 @@ api::Earnings report_earnings(const journal::Ledger& ledger, const EarningsQuest
   owners.fill_in(report);
   report.notes = warnings_of(ledger, summary, question);
   note_estimates(sums.total, question, accrual, report.notes);
-  note_gaps(summary, question, report);
+  note_unpriced(accrual.unpriced_leases(), report.notes);
   return report;
 }
 

@@ -113,23 +113,12 @@ void for_each_owner(const journal::Ledger& ledger, const EarningsQuestion& quest
   close();
 }
 
-std::vector<std::string> warnings_of(const journal::Ledger& ledger,
-                                     const journal::LedgerSummary& summary,
-                                     const EarningsQuestion& question) {
-  std::vector<std::string> warnings;
-  if (question.standby) {
-    warnings.emplace_back("A standby answered, and it lacks the main copy's records.");
-  }
-  if (ledger.in_memory()) {
-    warnings.emplace_back("Records are in memory, and a restart loses them: set journal.path.");
-  }
-  if (summary.incomplete) {
-    warnings.emplace_back("Some leases are left out, since the memory for records is full.");
-  }
-  if (const std::string problem = ledger.problem(); !problem.empty()) {
-    warnings.push_back("The latest figures are missing: " + problem + ".");
-  }
-  return warnings;
+Time end_of(const EarningsQuestion& question) {
+  return std::min(question.now, journal::start_of_month(question.last_month + 1));
+}
+
+api::Rounded in_hours(Duration time) {
+  return {std::chrono::duration<double, std::ratio<3600>>(std::max(time, Duration{})).count()};
 }
 
 api::GpuTime gpu_time_of(const journal::GpuUse& use) {

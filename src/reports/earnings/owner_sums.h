@@ -32,11 +32,8 @@ void for_each_owner(const journal::Ledger& ledger, const EarningsQuestion& quest
                     Accrual& accrual, const std::string& after,
                     const std::function<bool(const std::string& owner, const Sums&)>& visit);
 
-// Why the sums may lack leases that they should have.
-std::vector<std::string> warnings_of(const journal::Ledger& ledger,
-                                     const journal::LedgerSummary& summary,
-                                     const EarningsQuestion& question);
-
+Time end_of(const EarningsQuestion& question);
+api::Rounded in_hours(Duration time);
 api::GpuTime gpu_time_of(const journal::GpuUse& use);
 
 }  // namespace bidgate::reports

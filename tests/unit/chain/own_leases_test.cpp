@@ -40,7 +40,7 @@ struct LeaseWatch {
     }
     const std::optional<OwnLeaseNews> news = follower->take_lease_news();
     if (!news) return;
-    if (news->network != "model") FAIL("the news is of " << news->network);
+    if (!news->network.starts_with("model/")) FAIL("the news is of " << news->network);
     for (const OwnLease& lease : news->leases) {
       OwnLease& stored = ledger[lease.id.number.dseq];
       if (stored.closed_height != 0 && lease.closed_height == 0) FAIL("a closed lease runs again");

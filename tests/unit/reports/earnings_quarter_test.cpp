@@ -135,8 +135,9 @@ class Quarter {
     if (tenancy.shares.empty()) tenancy.shares["none"] = 1;
     tenancy.usd_per_month = gpu_usd;
     for (const Service& service : tenancy.order.services) {
-      tenancy.usd_per_month += static_cast<double>(
-          service.count * (service.cpu_millis / 1000 * rates_.cpu + rates_.memory));
+      const std::int64_t cpus = service.cpu_millis / 1000;
+      tenancy.usd_per_month +=
+          static_cast<double>(service.count * (cpus * rates_.cpu + rates_.memory));
       if (service.gpus > 0) leased_[service.cards.front().model] += service.gpus;
     }
     ++dseq_;
@@ -178,7 +179,7 @@ class Quarter {
     const bool from_chain = followed_ != Followed::Never && (tenancy.seen || following());
     for (const auto& [name, usd] : from_chain ? tenancy.by_blocks : tenancy.by_time) {
       for (const auto& [model, share] : tenancy.shares) {
-        expected[name + "," + model + "," + tenancy.order.owner] += usd * share;
+        expected[fmt::format("{},{},{}", name, model, tenancy.order.owner)] += usd * share;
       }
     }
   }

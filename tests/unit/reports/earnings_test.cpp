@@ -150,6 +150,76 @@ TEST_CASE("A lease counts once, whether the chain or the cluster shows it first"
   CHECK(prices_in(books, true) == std::vector<std::string>{"lease 0 chain"});
 }
 
+TEST_CASE("A former address stops earning, and never did if the cluster had none of its leases") {
+  Bookkeeping books("", kHourly, at("2026-01-01"));
+  const bool was_ours = GENERATE(true, false);
+  books.list(two_models());
+  const RunningLease running = running_as("lease", one_a100(), books.now, 7);
+  if (was_ours) books.start(running);
+  books.ledger.add(chain_news(7, 100, 0, {{100, books.now}}));
+  books.pass(1h);
+  books.ledger.add(chain_news(8, 600, 0, {{700, books.now}}));
+  CHECK(books.report().total.usd.str() == "0.70");
+
+  if (was_ours) books.end(running);
+  books.pass(1h);
+  books.ledger.add(OwnLeaseNews{"akashnet-2/akash1new", {}, {{1300, books.now}}});
+  CHECK(books.report().total.usd.str() == (was_ours ? "0.70" : "0.00"));
+  CHECK(prices_in(books, true).empty());
+}
+
+TEST_CASE("A lease counts once, however many others its deployment has had") {
+  Bookkeeping books("", kHourly, at("2026-01-02"));
+  books.list(two_models());
+  OwnLeaseNews news = chain_news(7, 100, 0, {{100, books.now - 1h}, {700, books.now}});
+  for (int again = 0; again < 300; ++again) {
+    news.leases.push_back(news.leases.front());
+    news.leases.back().id.number.gseq = 2;
+    news.leases.back().id.number.oseq += again;
+  }
+  books.ledger.add(news);
+  books.ledger.add(chain_news(7, 100, 0, {}));
+  CHECK(books.report().total.leases == 301);
+}
+
+TEST_CASE("The extra pod of an update that surges adds nothing to a lease's estimate") {
+  Bookkeeping books("", kHourly, at("2026-01-01"));
+  RunningLease running =
+      running_as("lease", order_of({gpu_service(1, 1, 2)}, "akash1a"), books.now);
+  Pod updated = running.pods.front();
+  updated.name = "updated";
+  updated.revision = 2;
+  const bool from_the_start = GENERATE(true, false);
+  if (from_the_start) running.pods.push_back(updated);
+  books.list(two_models(), {running});
+  books.pass(10h);
+  books.write();
+  books.apply(cluster::PodSeen{updated});
+  CHECK(books.report().total.usd_from_rates.str() == "20.00");
+}
+
+TEST_CASE("The report and the CSV say when the chain is behind, or leases are left out") {
+  Bookkeeping books("", kHourly, at("2026-01-02"));
+  books.list(two_models(), {{{"no-pods", "akash1a", books.now}}});
+  const auto both_say = [&](std::string_view words) {
+    books.write();
+    reports::EarningsQuestion question = books.question();
+    question.chain_is_followed = true;
+    const api::Earnings csv{.notes = reports::earnings_csv(books.ledger, question, "").warnings};
+    const bool said = has_note(reports::report_earnings(books.ledger, question), words);
+    CHECK(has_note(csv, words) == said);
+    return said;
+  };
+  CHECK(both_say("The chain has not been read"));
+  CHECK(both_say("no price in USD to go by: 1 lease"));
+  CHECK(both_say("Records begin at 2026-01-02"));
+  books.ledger.add(OwnLeaseNews{"akashnet-2", {}, {{700, books.now}}});
+  books.pass(4min);
+  CHECK(!both_say("The chain has"));
+  books.pass(2min);
+  CHECK(both_say("read only up to 2026-01-02 00:00"));
+}
+
 TEST_CASE("A node's wrong height is forgotten with the next block") {
   Bookkeeping books("", kHourly, at("2026-01-02"));
   books.list(two_models());
@@ -218,6 +288,28 @@ TEST_CASE("The ledger starts with what the journal has, and outlasts it") {
   const api::Earnings report = books.report();
   CHECK(report.total.leases == 2);
   CHECK(report.total.usd.str() == "18.00");
+}
+
+TEST_CASE("The journal's rarer samples do not cut short a lease that ended unseen") {
+  const Folder folder;
+  {
+    Recording old(folder.journal(), kHourly);
+    old.sync(two_models());
+    old.bid(one_a100());
+    old.lease("lease", one_a100());
+    old.pass(5min);
+  }
+  const Time start{std::chrono::days(20'000)};
+  {
+    Bookkeeping earlier(folder.journal(), kHourly, start + 5min);
+    earlier.list(two_models(), {running_as("lease", one_a100(), start)});
+    earlier.pass(4min);
+    REQUIRE(earlier.report().total.usd_from_bids.str() == "0.15");
+  }
+  Recording(folder.journal(), kHourly, {std::chrono::days(900), kGibibyte}, 9h).sync(two_models());
+  Bookkeeping books(folder.journal(), kHourly, start + 9h + 1s);
+  books.list(two_models());
+  CHECK(books.report().total.usd_from_bids.str() == "0.15");
 }
 
 TEST_CASE("A bid from before a restart prices the lease that comes after it") {
