@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import itertools
 import os
+import statistics
 import sys
 import tempfile
 import threading
@@ -31,6 +32,7 @@ TARGET_MB = 100
 DECISIONS_KEPT = 10_000
 # Long enough for the timed bids to take all the holds that the daemon keeps.
 WARM_UP_SECONDS = 15
+QUIET_SECONDS = 2
 
 
 def as_bystander(work: Callable[[], Any]) -> Any:
@@ -111,10 +113,14 @@ def time_bids(daemon: Any, reports: list[Asked], seconds: int, report: Report) -
 
     port, bids = daemon.port, timed_orders.as_requests(timed_orders.bids())
     p99_during(port, bids, lambda: time.sleep(WARM_UP_SECONDS))
-    quiet = p99_during(port, bids, lambda: time.sleep(2 * seconds))
+    quiet, busy = [], {}
     for name, ask in reports:
-        busy = p99_during(port, bids, lambda: as_bystander(lambda: keep_asking(ask)))
-        report.row(f"p99 of bids, during {name} / quiet", busy * 1e6, quiet * 1e6, "us", most=10)
+        quiet.append(p99_during(port, bids, lambda: time.sleep(QUIET_SECONDS)))
+        busy[name] = p99_during(port, bids, lambda: as_bystander(lambda: keep_asking(ask)))
+    # The median, since one noisy quiet spell would flatter every ratio.
+    for name, p99 in busy.items():
+        report.row(f"p99 of bids, during {name} / quiet", p99 * 1e6,
+                   statistics.median(quiet) * 1e6, "us", most=10)
     report.row("peak memory, with all the holds taken too / allowed", take_peak_mb(daemon),
                MOST_MB, "MB", most=1)
 
