@@ -5,12 +5,10 @@ import random
 import pytest
 
 from support.builders import node, order, pod
-from support.dashboard import (CONFIG, NODE_ROWS, check, go, hurry, photograph, sdl, shows,
-                               small_cluster)
+from support.dashboard import (CONFIG, MARKUP, NODE_ROWS, TOKEN, check, go, hurry, photograph, sdl,
+                               shows, small_cluster)
 from support.journal import JOURNAL
 from support.waiting import wait_until
-
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def requested(browser):
@@ -43,6 +41,9 @@ def test_shows_room_capacity_decisions_and_checks(start_daemon, browser, width, 
     assert "8 × h100 80Gi sxm" in gpu_2 and "stranded" not in gpu_2
     assert browser.find(f"{NODE_ROWS}:last-child .bar").get_attribute("title") == (
         "48 used, 12 held, 26 reserved, 42 open")
+    assert not browser.texts("#nodes .parts")
+    browser.find(f"{NODE_ROWS}:last-child summary").send_keys("\n")
+    assert browser.texts("#nodes .parts dd")[:4] == ["48", "12", "26", "42"]
     look("nodes")
 
     go(browser, "Orders")
@@ -167,7 +168,7 @@ def test_five_thousand_nodes_are_paged_and_searched(start_daemon, browser):
 
 
 def test_asks_for_the_token_and_keeps_it_for_the_tab(start_daemon, browser):
-    daemon = start_daemon(CONFIG, small_cluster(), token="0123456789abcdef0123456789abcdef")
+    daemon = start_daemon(CONFIG, small_cluster(), token=TOKEN)
     browser.open(daemon.url + "/#/nodes")
     shows(browser, "#sign-in", "Token")
     photograph(browser, "token")

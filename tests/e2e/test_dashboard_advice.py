@@ -9,6 +9,7 @@ from support.journal import JOURNAL, wait_for_orders
 from support.waiting import wait_until
 
 VERDICT = "#check-result article > .line .pill"
+VOLUME = "{name: data, size: 10Gi, attributes: {persistent: true, class: beta3}}"
 
 # The first check's answer is kept back, and cannot be cancelled.
 HOLD_AN_ANSWER = """
@@ -79,8 +80,7 @@ def amd_node():
 @pytest.mark.parametrize("gpu_node, wanted", [
     (node("gpu", 64, "512Gi", gpus=2, classes=["beta2"]), "class: beta2"), (amd_node(), "amd:")])
 def test_advice_can_be_pasted(start_live, browser, gpu_node, wanted):
-    volume = "{name: data, size: 10Gi, attributes: {persistent: true, class: beta3}}"
-    text = sdl() if wanted == "amd:" else sdl(storage=f"[{{size: 50Gi}}, {volume}]",
+    text = sdl() if wanted == "amd:" else sdl(storage=f"[{{size: 50Gi}}, {VOLUME}]",
                                               params="{storage: {data: {mount: /data}}}")
     browser.open(start_live({}, [gpu_node]).url + "/#/check")
     assert verdict_on(browser, text) == "decline"
@@ -93,6 +93,18 @@ def test_advice_can_be_pasted(start_live, browser, gpu_node, wanted):
     browser.find("#check-result .pasteable button").click()
     wait_until(lambda: browser.run("return navigator.clipboard.readText()") == advice[0], "a copy")
     assert verdict_on(browser, pasted_into(text, advice[0])) == "bid"
+
+
+def test_a_last_resort_can_be_pasted_when_no_gpu_node_has_storage(start_daemon, browser):
+    text = sdl(storage=f"[{{size: 50Gi}}, {VOLUME}]", params="{storage: {data: {mount: /data}}}")
+    browser.open(start_daemon({}, small_cluster()).url + "/#/check")
+    assert verdict_on(browser, text) == "decline"
+    assert browser.text("#check-result").count("gets a bid: ") == 1
+    assert browser.texts("#check-result h3") == ["As a last resort"]
+    photograph(browser, "last-resort")
+    (lines,) = browser.texts("#check-result pre")
+    assert "take `data` out of `params.storage`" in lines
+    assert verdict_on(browser, pasted_into(sdl(), lines)) == "bid"
 
 
 def test_says_why_no_change_works_for_an_owner_who_is_denied(start_live, browser):
@@ -119,11 +131,11 @@ def test_observe_mode_also_says_what_enforce_would_do(start_live, browser):
 def test_only_the_newest_answer_is_shown_with_its_real_cause(start_live, browser):
     daemon = start_live(CONFIG, small_cluster())
     browser.open(daemon.url + "/#/check")
-    for text, cause in [("Dear provider, hello", "not an SDL"), (sdl(gpus="many"), "line 11"),
+    for text, cause in [("Dear provider, hello", "Not an SDL"), (sdl(gpus="many"), "Line 11"),
                         ("", "empty"), ("#" + "x" * 2**20, "too large")]:
         assert verdict_on(browser, sdl()) == "bid"
         answer = verdict_on(browser, text)
-        assert cause in answer and browser.text("#check-result") == answer
+        assert cause in answer and browser.text("#check-result") == answer and "`" not in answer
 
     browser.run(HOLD_AN_ANSWER)
     check(browser, sdl(name="first"))

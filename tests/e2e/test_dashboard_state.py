@@ -3,7 +3,8 @@
 import signal
 
 from support.builders import node, order, pod
-from support.dashboard import CONFIG, NODE_ROWS, go, hurry, photograph, shows, small_cluster
+from support.dashboard import (CONFIG, NODE_ROWS, go, go_stale, hurry, photograph, shows,
+                               small_cluster)
 from support.waiting import wait_until
 
 
@@ -42,9 +43,7 @@ def test_figures_are_old_once_the_api_server_is_lost(start_live, control_plane, 
     daemon = start_live(CONFIG | {"cluster": {"max_staleness": "1s"}}, small_cluster())
     browser.open(daemon.url + "/#/nodes")
     shows(browser, "#nodes", "gpu-2")
-    control_plane.stop("kube-apiserver")
-    wait_until(lambda: "stale" in daemon.json("/v1/inventory"), "a stale view")
-    hurry(browser)
+    go_stale(control_plane, daemon, browser)
     shows(browser, "#nodes.old .old-mark", "Old figures: ")
     shows(browser, "#state", "Not bidding")
 

@@ -1,8 +1,8 @@
 // The answer to a check: each group's verdict, and what would change it.
 
 import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {element, notes, withCode} from "./dom.js";
-import {dollars, sentence} from "./format.js";
+import {element, notes, said, withCode} from "./dom.js";
+import {dollars} from "./format.js";
 import {pasteable} from "./pasteable.js";
 
 /** @param {Check} check */
@@ -21,12 +21,14 @@ function change({message, usd_per_month: usd, paste}) {
 }
 
 /** @param {Advice} advice */
-function changes({suggestions = [], why_no_change: whyNot}) {
+function changes({suggestions = [], why_no_change: whyNot, last_resort: lastResort}) {
   return [
     suggestions.length > 0 &&
       element("h3", "", suggestions.length > 1 ? "To get a bid, do one of these" : "To get a bid"),
     element("ul", "suggestions", ...suggestions.map(change)),
-    whyNot !== undefined && element("p", "no-change notice warn", ...withCode(sentence(whyNot))),
+    whyNot !== undefined && element("p", "no-change notice warn", ...said(whyNot)),
+    lastResort !== undefined && element("h3", "", "As a last resort"),
+    lastResort !== undefined && element("ul", "suggestions", change(lastResort)),
   ];
 }
 
@@ -50,7 +52,7 @@ function group(check) {
     reasons(check),
     ...changes(check),
     check.if_enforced !== undefined && ifEnforced(check.if_enforced, check),
-    notes(check.notes));
+    notes(check.notes.filter((note) => note !== check.why_no_change)));
 }
 
 /** @param {SdlCheck | Check} answer */

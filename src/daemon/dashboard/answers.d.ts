@@ -139,6 +139,7 @@ interface Suggestion {
 interface Advice {
   suggestions?: Suggestion[];
   why_no_change?: string;
+  last_resort?: Suggestion;
 }
 
 interface Check extends Decision, Advice {

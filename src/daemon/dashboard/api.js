@@ -61,6 +61,10 @@ async function exchange(path, {body, signal, waitMs = LONG_WAIT_MS}) {
       cache: "no-store",
       signal: deadline.signal,
     });
+    // A late refusal of an earlier token says nothing of this one.
+    if (response.status === 401 && token === sessionStorage.getItem(TOKEN_KEY)) {
+      dispatchEvent(new Event("unauthorized"));
+    }
     return {status: response.status, content: await response.blob()};
   } catch {
     throw new ApiError(0, deadline.signal.aborted ?

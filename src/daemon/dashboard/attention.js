@@ -1,8 +1,9 @@
 // What needs a look, the worst first, each with a link to the page that helps.
 
-import {element, keyed, link, withCode} from "./dom.js";
-import {count, number, sentence, words} from "./format.js";
+import {element, keyed, link, said} from "./dom.js";
+import {count, number, words} from "./format.js";
 import {TONES} from "./health.js";
+import {INVENTORY_PATH} from "./room.js";
 import {addressOf} from "./route.js";
 import {pulse, sourceAt} from "./sources.js";
 
@@ -23,6 +24,7 @@ const HELP = {
   gpu_prices: [addressOf("market"), "See the market"],
   provider_inventory: [addressOf("nodes"), "See the nodes"],
   mode: [addressOf("orders"), "See the orders"],
+  orders_reach_hook: [addressOf("demand"), "See what was missed"],
 };
 
 /**
@@ -80,7 +82,7 @@ function ofInventory({nodes, totals, storage_classes: classes}) {
 /** @param {Concern} concern */
 function item({tone, title, key = title, text, help}) {
   return keyed(key, element("li", `concern ${tone}`,
-    element("strong", "", title), element("span", "", ...withCode(sentence(text))),
+    element("strong", "", title), element("span", "", ...said(text)),
     help !== undefined && link(help[0], help[1])));
 }
 
@@ -91,7 +93,7 @@ export const attentionPanel = {
   source: () => pulse.path,
   draw(health) {
     // The checks matter most when the inventory does not come, so this does not wait for it.
-    const inventory = sourceAt("v1/inventory");
+    const inventory = sourceAt(INVENTORY_PATH);
     const concerns = ofHealth(health);
     if (inventory?.answer) concerns.push(...ofInventory(inventory.answer));
     if (concerns.length > 0) return [element("ul", "concerns", ...concerns.map(item))];

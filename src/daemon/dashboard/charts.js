@@ -2,7 +2,7 @@
 // pointer. A tone is a colour in charts.css.
 
 import {caption, element, having, keyed, table} from "./dom.js";
-import {moment} from "./report_parts.js";
+import {moment} from "./format.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 // The daemon cuts a period into this many.

@@ -3,17 +3,16 @@
 import {drawAdvice} from "./advice.js";
 import {ApiError, request, withQuery} from "./api.js";
 import {valueOf} from "./controls.js";
-import {caption, element, empty, having} from "./dom.js";
+import {caption, element, empty, having, said} from "./dom.js";
 import {clock} from "./format.js";
 import {redraw} from "./route.js";
-import {askForToken} from "./sign_in.js";
 
 /** An SDL can hold secrets, so unlike what is typed on other pages, it stays out of the address. */
 const typed = {sdl: "", owner: ""};
 
 /**
  * An answer is kept with its question, so one that comes late cannot be shown for a newer one.
- * @type {(typeof typed & {time: Date, cancel: AbortController,
+ * @type {(typeof typed & {time: number, cancel: AbortController,
  *         answer?: SdlCheck | Check | ApiError}) | undefined}
  */
 let latest;
@@ -22,12 +21,11 @@ let latest;
 async function submit(event) {
   event.preventDefault();
   latest?.cancel.abort();
-  latest = {...typed, time: new Date(), cancel: new AbortController()};
+  latest = {...typed, time: Date.now(), cancel: new AbortController()};
   const question = latest;
   redraw();
   question.answer = await request(withQuery("v1/check", {owner: typed.owner.trim()}),
     {body: typed.sdl, signal: question.cancel.signal}).catch((error) => error);
-  if (question.answer instanceof ApiError && question.answer.status === 401) askForToken();
   redraw();
 }
 
@@ -66,7 +64,7 @@ function result() {
   return [
     (sdl !== typed.sdl || owner !== typed.owner) &&
       element("p", "notice warn", "This answer is from before your last change. Check again."),
-    ...answer instanceof ApiError ? [element("p", "notice bad", answer.message)] : [
+    ...answer instanceof ApiError ? [element("p", "notice bad", ...said(answer.message))] : [
       ...drawAdvice(answer),
       caption(`Checked at ${clock(time)}${owner.trim() && `, for ${owner.trim()}`}.`),
     ],

@@ -1,10 +1,7 @@
 // Controls that keep their values in the address. A change goes back to a list's first page.
 
 import {element, having} from "./dom.js";
-import {number} from "./format.js";
 import {addressWith, redraw} from "./route.js";
-
-const PAGE_SIZE = 25;
 
 /**
  * @param {URLSearchParams} query
@@ -69,39 +66,4 @@ export function field(query, name, label) {
     location.hash = addressWith({page: null, [name]: valueOf(event).trim()});
   };
   return made;
-}
-
-/**
- * @param {string} title
- * @param {Record<string, string | null> | false} changes To the query. False disables it.
- */
-export function step(title, changes) {
-  const made = having({type: "button"}, element("button", "", title));
-  made.disabled = !changes;
-  made.onclick = (event) => {
-    location.hash = addressWith(changes || {});
-    // A list's next page is read from its top.
-    const panel = /** @type {Element} */ (event.target).closest("section");
-    if (panel && panel.getBoundingClientRect().top < 0) panel.scrollIntoView();
-  };
-  return made;
-}
-
-/**
- * One page of a long list, and the buttons that turn it.
- * @template Item
- * @param {Item[]} items
- * @param {URLSearchParams} query
- */
-export function paged(items, query) {
-  const pages = Math.ceil(items.length / PAGE_SIZE);
-  const page = Math.max(Math.min(parseInt(query.get("page") ?? "") || 1, pages), 1);
-  const first = (page - 1) * PAGE_SIZE;
-  const shown = items.slice(first, first + PAGE_SIZE);
-  const pager = pages > 1 && element("div", "controls pager",
-    element("span", "muted",
-      `${number(first + 1)} to ${number(first + shown.length)} of ${number(items.length)}`),
-    step("Previous", page > 1 && {page: String(page - 1)}),
-    step("Next", page < pages && {page: String(page + 1)}));
-  return {shown, pager};
 }

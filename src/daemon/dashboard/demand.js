@@ -4,9 +4,9 @@ import {withQuery} from "./api.js";
 import {barChart, chart, gallery, timeChart} from "./charts.js";
 import {choice, chosen} from "./controls.js";
 import {caption, element, notes} from "./dom.js";
-import {count, dollars, number} from "./format.js";
+import {count, dollars, dotted, number} from "./format.js";
 import {missedDemand} from "./missed.js";
-import {dotted, part} from "./report_parts.js";
+import {part} from "./report_parts.js";
 
 const PERIODS = [["7d", "7 days"], ["24h", "24 hours"], ["30d", "30 days"], ["all", "All"]];
 const SCALES = "Each column has its own scale.";

@@ -1,5 +1,7 @@
 // Builds the page from nodes. Strings become text nodes, so no name can ever be read as markup.
 
+import {sentence} from "./format.js";
+
 /** @param {Child[]} children */
 function present(children) {
   return /** @type {(Node | string)[]} */ (children.filter((child) => child !== false));
@@ -66,10 +68,24 @@ export function table(classes, headings, rows, keys) {
     element("tbody", "", ...drawn.map((row, index) => keys ? keyed(keys[index], row) : row)));
 }
 
-/** @param {string} message Its backticks are in pairs: a tenant's own come escaped. */
+/**
+ * Text in backticks becomes code. The daemon quotes what others wrote, and that stays as it is.
+ * @param {string} message
+ */
 export function withCode(message) {
-  return message.split(/`([^`]*)`/)
-    .map((part, index) => (index % 2 ? element("code", "", part) : part));
+  return message.split(/("[^"]*"|`[^`]*`)/).map((part, index) =>
+    (index % 2 && part.startsWith("`") ? element("code", "", part.slice(1, -1)) : part));
+}
+
+/** @param {string} message Of the daemon, to be shown as a sentence. */
+export function said(message) {
+  return withCode(sentence(message));
+}
+
+/** @param {[string, string | undefined][]} pairs One with no value is left out. */
+export function facts(pairs) {
+  return element("dl", "facts small", ...pairs.flatMap(([name, value]) =>
+    value ? [element("dt", "", name), element("dd", "", value)] : []));
 }
 
 /** @param {string[]} texts */

@@ -4,8 +4,7 @@ import {download, withQuery} from "./api.js";
 import {choice, chosen, field} from "./controls.js";
 import {caption, element, empty, having, notes, tile} from "./dom.js";
 import {byModel, byMonth, byOwner, monthName} from "./earnings_tables.js";
-import {count, dollars, number, sentence} from "./format.js";
-import {money} from "./report_parts.js";
+import {count, dollars, money, number, sentence} from "./format.js";
 import {redraw} from "./route.js";
 
 // A report covers no more.
@@ -50,7 +49,8 @@ function csvControls(query) {
     saving = {path, awaited: true};
     redraw();
     saving = await download(path, `${name.filter(Boolean).join("-")}.csv`).then(() => undefined,
-      (error) => ({path, problem: `The CSV was not saved. ${sentence(error.message)}`}));
+      ({status, message}) => (status === 401 ?
+        undefined : {path, problem: `The CSV was not saved. ${sentence(message)}`}));
     redraw();
   };
   return [button, having({role: "alert"}, element("p", "bad small whole-line", problem))];

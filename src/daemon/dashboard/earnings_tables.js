@@ -2,14 +2,25 @@
 
 import {barChart, chart, gallery} from "./charts.js";
 import {element, link, table} from "./dom.js";
-import {dollars, number} from "./format.js";
-import {money, part} from "./report_parts.js";
+import {dollars, money, number} from "./format.js";
+import {part} from "./report_parts.js";
 import {addressWith} from "./route.js";
 
 const MONTH = new Intl.DateTimeFormat("en", {year: "numeric", month: "short", timeZone: "UTC"});
 const MODEL_NAMES = new Map([["none", "No GPUs"], ["unknown", "Model not known"]]);
 
 /** @typedef {[name: Child, earned: Earned & {gpu_time?: GpuTime}]} EarnedRow */
+
+/** @type {[string, (earned: EarnedRow[1]) => Child | undefined][]} */
+const COLUMNS = [
+  ["Earned", ({usd, estimated}) => money(usd, estimated)],
+  ["Estimated", ({estimated_usd: usd, estimated}) => estimated && dollars(usd)],
+  ["Leases", ({leases}) => number(leases)],
+  ["GPU-hours", ({gpu_time: time}) => time && number(time.installed_gpu_hours)],
+  ["Leased hours", ({gpu_time: time}) => time && number(time.leased_gpu_hours)],
+  ["Idle hours", ({gpu_time: time}) => time && number(time.idle_gpu_hours)],
+  ["Idle share", ({gpu_time: time}) => time && `${time.idle_percent}%`],
+];
 
 /** @param {string} month Such as "2026-01". */
 export function monthName(month) {
@@ -27,19 +38,9 @@ function modelName({gpu_model: model}) {
  * @param {string[]} [keys]
  */
 function earnedTable(heading, rows, keys) {
-  const timed = rows.some(([, earned]) => earned.gpu_time);
-  const timeHeadings = timed ? ["GPU-hours", "Leased hours", "Idle hours", "Idle share"] : [];
-  const cells = rows.map(([name, {gpu_time: time, ...earned}]) => [
-    name,
-    money(earned.usd, earned.estimated),
-    earned.estimated && dollars(earned.estimated_usd),
-    number(earned.leases),
-    ...time ? [number(time.installed_gpu_hours), number(time.leased_gpu_hours),
-      number(time.idle_gpu_hours), `${time.idle_percent}%`] : timeHeadings.map(() => false),
-  ]);
-  return table("figures stacked paired",
-    [heading, "Earned", "Estimated", "Leases", ...timeHeadings],
-    /** @type {Child[][]} */ (cells), keys);
+  const filled = COLUMNS.filter(([, cell]) => rows.some(([, earned]) => cell(earned)));
+  return table("figures stacked paired", [heading, ...filled.map(([title]) => title)],
+    rows.map(([name, earned]) => [name, ...filled.map(([, cell]) => cell(earned) ?? false)]), keys);
 }
 
 /** @param {Earnings["months"]} months */

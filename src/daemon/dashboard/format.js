@@ -1,7 +1,9 @@
-// Amounts as people read them.
+// Amounts, times and words as people read them.
 
 const NUMBER = new Intl.NumberFormat("en", {maximumFractionDigits: 1});
 const SMALL_NUMBER = new Intl.NumberFormat("en", {maximumFractionDigits: 3});
+const MOMENT = new Intl.DateTimeFormat("en", {year: "numeric", month: "short", day: "numeric",
+  hour: "2-digit", minute: "2-digit", hourCycle: "h23"});
 const SIZE_UNITS = ["B", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
 /** @param {number} value */
@@ -30,16 +32,43 @@ export function count(amount, noun) {
   return `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** @param {Date} time The date is shown only if it is not today. */
-export function clock(time) {
+/** @param {string | number} when The date is shown only if it is not today. */
+export function clock(when) {
+  const time = new Date(when);
   const today = time.toDateString() === new Date().toDateString();
   const day = today ? "" : `${time.toLocaleDateString("en", {month: "short", day: "numeric"})} `;
   return day + time.toLocaleTimeString("en-GB");
 }
 
+/**
+ * With its year, as a lease or a report may be older than one.
+ * @param {string} time
+ */
+export function moment(time) {
+  return MOMENT.format(new Date(time));
+}
+
+/** @param {Report} report */
+export function period({from, to}) {
+  return `${moment(from)} to ${moment(to)}`;
+}
+
 /** @param {string} amount A decimal, as the daemon writes it. */
 export function dollars(amount) {
   return Number(amount).toLocaleString("en", {style: "currency", currency: "USD"});
+}
+
+/**
+ * @param {string} amount
+ * @param {boolean} estimated
+ */
+export function money(amount, estimated) {
+  return (estimated && Number(amount) > 0 ? "~" : "") + dollars(amount);
+}
+
+/** @param {(string | false)[]} parts */
+export function dotted(...parts) {
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** @param {string} message Of the daemon, which may lack its capital and its full stop. */

@@ -1,6 +1,6 @@
 // The state in the header, and the list of health checks.
 
-import {byId, element, pill, table} from "./dom.js";
+import {byId, element, pill, table, withCode} from "./dom.js";
 import {clock} from "./format.js";
 import {patch} from "./patch.js";
 import {pulse} from "./sources.js";
@@ -29,8 +29,8 @@ export function drawState() {
   const {pills, problem} = state();
   const {answeredAt} = pulse;
   patch(byId("state"), pills);
-  patch(byId("problem"), [problem ?? false]);
-  patch(byId("updated"), [answeredAt > 0 && `Last answer ${clock(new Date(answeredAt))}`]);
+  patch(byId("problem"), problem ? withCode(problem) : []);
+  patch(byId("updated"), [answeredAt > 0 && `Last answer ${clock(answeredAt)}`]);
 }
 
 /** @type {Panel<Health>} */
@@ -41,6 +41,6 @@ export const healthPanel = {
   draw: ({checks}) => [element("details", "",
     element("summary", "muted",
       `${checks.filter(({status}) => status === "ok").length} of ${checks.length} pass`),
-    table("stacked", ["Check", "State", "Finding"], checks.map((check) =>
-      [check.name, pill(TONES[check.status], check.status), check.message])))],
+    table("stacked", ["Check", "State", "Finding"], checks.map(({name, status, message}) =>
+      [name, pill(TONES[status], status), element("span", "", ...withCode(message))])))],
 };

@@ -1,23 +1,15 @@
 // A page of leases, in the daemon's order: those that need attention come first.
 
-import {step} from "./controls.js";
-import {caption, element, link, pill, table, withCode} from "./dom.js";
-import {count, cpus, number, sentence, size, words} from "./format.js";
-import {leaseKey, leaseName, moment, money} from "./report_parts.js";
+import {caption, element, link, pill, said, table} from "./dom.js";
+import {count, cpus, moment, money, size, words} from "./format.js";
+import {servedPager} from "./pager.js";
+import {leaseKey, leaseName} from "./report_parts.js";
 import {addressOf} from "./route.js";
 
 const NODES_SHOWN = 3;
 const PRICE_SOURCES = {chain: "on the chain", bid: "as bid", estimate: "estimate"};
 const STATE_TONES =
   /** @type {const} */ ({running: "good", starting: "warn", closing: "plain", no_node: "bad"});
-
-/**
- * The daemon names only the next page, so the address keeps the way back.
- * @param {URLSearchParams} query
- */
-export function pagesTurned(query) {
-  return query.get("page")?.split(" ") ?? [];
-}
 
 /** @param {string[]} nodes */
 function nodeLinks(nodes) {
@@ -31,7 +23,7 @@ function nodeLinks(nodes) {
 function state(lease) {
   const fits = lease.fits_elsewhere;
   const causes = [lease.trouble, lease.drain_note].flatMap((cause) =>
-    cause ? [element("p", "small", ...withCode(sentence(cause)))] : []);
+    cause ? [element("p", "small", ...said(cause))] : []);
   return element("div", "",
     fits === undefined && pill(STATE_TONES[lease.state], words(lease.state)),
     fits === true && pill("good", "Fits elsewhere"),
@@ -63,14 +55,10 @@ function row(lease) {
  * @param {URLSearchParams} query
  */
 export function leaseTable({leases, next, totals}, query) {
-  const turned = pagesTurned(query);
   return [
     leases.length > 0 && table("stacked paired leases",
       ["Lease", "State", "Runs", "Nodes", "Since", "A month", "Strands"],
       leases.map(row), leases.map(leaseKey)),
-    (next !== undefined || turned.length > 0) && element("div", "controls pager",
-      element("span", "muted", `Page ${turned.length + 1}, of ${number(totals.leases)} leases`),
-      step("Previous", turned.length > 0 && {page: turned.slice(0, -1).join(" ")}),
-      step("Next", next !== undefined && {page: [...turned, next].join(" ")})),
+    servedPager(query, next, count(totals.leases, "lease")),
   ];
 }

@@ -3,9 +3,10 @@
 import {withQuery} from "./api.js";
 import {chosen, field, search} from "./controls.js";
 import {caption, element, empty, having, link, notes, tile} from "./dom.js";
-import {count, number} from "./format.js";
-import {leaseTable, pagesTurned} from "./lease_table.js";
-import {finding, money} from "./report_parts.js";
+import {count, money, number} from "./format.js";
+import {leaseTable} from "./lease_table.js";
+import {servedPage} from "./pager.js";
+import {finding} from "./report_parts.js";
 import {addressOf} from "./route.js";
 import {drawUnstrand} from "./unstrand.js";
 
@@ -16,7 +17,7 @@ import {drawUnstrand} from "./unstrand.js";
  * @param {Record<string, string | null | undefined>} filters
  */
 function leasesPath(query, filters) {
-  return withQuery("v1/leases", {limit: "100", page: pagesTurned(query).pop(), ...filters});
+  return withQuery("v1/leases", {limit: "100", page: servedPage(query), ...filters});
 }
 
 /** @param {Leases["totals"]} totals */

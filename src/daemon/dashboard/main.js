@@ -6,7 +6,7 @@ import {PAGES} from "./pages.js";
 import {drawPanel, forgetPanels} from "./panel.js";
 import {patch} from "./patch.js";
 import {addressOf, currentRoute} from "./route.js";
-import {askForToken, isAskingForToken} from "./sign_in.js";
+import {isAskingForToken} from "./sign_in.js";
 import {PACES, allSources, follow, pulse} from "./sources.js";
 
 // Requests start on this beat. Typing starts it anew, so a search is not sent at each letter.
@@ -37,7 +37,6 @@ function turnTo(page) {
 
 function draw() {
   drawState();
-  if (allSources().some(({error}) => error?.status === 401)) askForToken();
   if (isAskingForToken()) {
     follow([]);
     forgetPanels();

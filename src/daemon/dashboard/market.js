@@ -2,9 +2,8 @@
 
 import {barChart, chart, gallery} from "./charts.js";
 import {choice, chosen} from "./controls.js";
-import {caption, element, empty, notes, withCode} from "./dom.js";
-import {count, dollars, number, sentence} from "./format.js";
-import {dotted, period} from "./report_parts.js";
+import {caption, element, empty, facts, notes, said} from "./dom.js";
+import {count, dollars, dotted, number, period} from "./format.js";
 
 const PERIODS = [["30d", "30 days"], ["24h", "24 hours"], ["7d", "7 days"], ["90d", "90 days"]];
 
@@ -24,14 +23,12 @@ function prices(market) {
 
 /** @param {ProductMarket} market */
 function outcomes({bids, win_rate_percent: winRate, paid_ours_or_more_percent: paidOurs}) {
-  const facts = [
+  return facts([
     ["Your bids", `${number(bids.won)} won, ${number(bids.lost)} lost, ` +
       `${number(bids.nobody_leased)} that nobody leased`],
     ["Win rate", winRate === undefined ? "" : `${winRate}%`],
     ["Paid yours or more", paidOurs === undefined ? "" : `${paidOurs}%`],
-  ];
-  return element("dl", "facts small", ...facts.flatMap(([name, value]) =>
-    value ? [element("dt", "", name), element("dd", "", value)] : []));
+  ]);
 }
 
 /** @param {ProductMarket} market */
@@ -39,7 +36,7 @@ function product(market) {
   return chart(market.gpu_model ?? "CPU work",
     caption(dotted(`You have ${count(market.supply, market.per.toUpperCase())}`,
       `${count(market.leases, "lease")} by ${count(market.owners, "owner")} on the network`)),
-    element("p", "advice", ...withCode(sentence(market.advice))),
+    element("p", "advice", ...said(market.advice)),
     prices(market),
     outcomes(market));
 }

@@ -1,8 +1,8 @@
 // The part of the demand panel for orders that never reached the hook.
 
 import {element, empty, notes, table, withCode} from "./dom.js";
-import {count, dollars, number} from "./format.js";
-import {dotted, part} from "./report_parts.js";
+import {count, dollars, dotted, number} from "./format.js";
+import {part} from "./report_parts.js";
 
 /** @param {Missed["groups"][number]} group */
 function row({remedy, orders, leased, owners, usd_per_month: usd}) {

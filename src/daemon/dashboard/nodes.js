@@ -1,10 +1,12 @@
 // The nodes, those in trouble first, and a page of them at a time, however many there are.
 
-import {choice, chosen, paged, search} from "./controls.js";
-import {caption, element, empty, pill, table, withCode} from "./dom.js";
-import {count, number, sentence, words} from "./format.js";
+import {choice, chosen, search} from "./controls.js";
+import {caption, element, empty, link, pill, said, table} from "./dom.js";
+import {count, dotted, number, words} from "./format.js";
+import {paged} from "./pager.js";
 import {reservePanel} from "./reserve.js";
-import {INVENTORY, PARTS, RESOURCES, bar, partsOf, swatch} from "./room.js";
+import {INVENTORY, PARTS, RESOURCES, bar, partsList, partsOf, swatch} from "./room.js";
+import {addressOf} from "./route.js";
 
 const NATURAL_ORDER = new Intl.Collator("en", {numeric: true});
 const HEADINGS = ["Node", ...RESOURCES.map(({title}) => `${title} free`), "State"];
@@ -50,20 +52,30 @@ function state(node) {
     node.closed_to_cpu_orders && pill("plain", "GPU orders only"),
   ];
   return (isTroubled(node) || pills.some(Boolean)) && element("div", "",
-    ...node.troubles.map(({message}) =>
-      element("p", "trouble bad", ...withCode(sentence(message)))),
+    ...node.troubles.map(({message}) => element("p", "trouble bad", ...said(message))),
     element("p", "line", ...pills));
 }
 
-/** @param {NodeRoom} node */
+/** @param {string} node */
+function opener(node) {
+  return element("details", "", element("summary", "", element("strong", "", node)),
+    element("p", "line small", link(addressOf("leases", {node}), "Its leases"),
+      link(addressOf("leases", {view: "drain", node}), "Drain check")));
+}
+
+/**
+ * While it is open, it also shows its bars' figures.
+ * @param {NodeRoom} node
+ */
 function row(node) {
-  const name = element("div", "", element("strong", "", node.name),
+  const name = element("div", "", opener(node.name),
     caption([cardsOf(node), ...node.storage_classes].filter(Boolean).join(", ")));
   const parts = partsOf(node);
   const bars = RESOURCES.map((resource) => {
     const {key, show} = resource;
     return node.allocatable[key] > 0 && element("div", node.eligible ? "" : "faded",
-      bar(parts, resource), caption(`${show(node.free[key])} of ${show(node.allocatable[key])}`));
+      bar(parts, resource), caption(`${show(node.free[key])} of ${show(node.allocatable[key])}`),
+      partsList(parts, resource));
   });
   return [name, ...bars, state(node)];
 }
@@ -95,8 +107,8 @@ const nodesPanel = {
     }
     return [
       element("div", "line",
-        `${count(totals.nodes, "node")} · ${number(totals.nodes_taking_leases)} taking leases · ` +
-          `${number(totals.troubled_nodes)} in trouble`,
+        dotted(count(totals.nodes, "node"), `${number(totals.nodes_taking_leases)} taking leases`,
+          `${number(totals.troubled_nodes)} in trouble`),
         element("div", "legend end",
           ...PARTS.map((part) => element("span", "", swatch(part), part)))),
       table("nodes", HEADINGS, shown.map(row), shown.map((node) => node.name)),

@@ -3,8 +3,8 @@
 import {withQuery} from "./api.js";
 import {choice, chosen} from "./controls.js";
 import {caption, element, link, notes, table, tile, withCode} from "./dom.js";
-import {count, dollars, number} from "./format.js";
-import {dotted, finding, moment, money, part, period, storyLink} from "./report_parts.js";
+import {count, dollars, dotted, moment, money, number, period} from "./format.js";
+import {finding, part, storyLink} from "./report_parts.js";
 import {addressOf} from "./route.js";
 
 const PERIODS = [["", "All"], ["24h", "24 hours"], ["7d", "7 days"], ["30d", "30 days"]];
@@ -17,8 +17,11 @@ const VERDICTS = /** @type {const} */ ({
   not_observed: ["plain", "Nothing to judge"],
 });
 
-/** @param {Observed} report */
-function costs({bids, flagged, reasons, estimated}) {
+/**
+ * @param {Observed} report
+ * @param {string} since
+ */
+function costs({bids, flagged, reasons, estimated}, since) {
   const row = (/** @type {Child} */ name, /** @type {Takings} */ takings) => [name,
     number(takings.orders), number(takings.won), money(takings.paid_usd, estimated),
     number(takings.running), dollars(takings.usd_per_month)];
@@ -26,8 +29,8 @@ function costs({bids, flagged, reasons, estimated}) {
     table("figures stacked paired", ["Orders", "Bids", "Won", "Paid", "Still run", "A month"], [
       row("All", bids),
       row(element("strong", "", "Enforcing would decline"), flagged),
-      ...reasons.map((reason) => row(element("code", "within",
-        link(addressOf("orders", {show: "flagged", reason: reason.code}), reason.code)), reason)),
+      ...reasons.map(({code, ...takings}) => row(element("code", "within",
+        link(addressOf("orders", {show: "flagged", reason: code, since}), code)), takings)),
     ]),
     reasons.length > 1 && caption("An order counts under each rule that it failed."));
 }
@@ -38,12 +41,12 @@ function protection({protects: harm, estimated}) {
     tile("Stranded GPU-hours", number(harm.gpu_hours), harm.stranding_leases > 0 && caption(
       `up to ${count(harm.most_gpus_stranded, "GPU")} at once, ` +
       `by ${count(harm.stranding_leases, "lease")}`)),
-    tile("Their likely worth", money(harm.likely_worth_usd, true),
-      caption(`at most ${dollars(harm.gpu_worth_usd)}`)),
+    tile("Their likely worth", money(harm.likely_worth_usd, true), harm.stranding_leases > 0 &&
+      caption(`${harm.gpus_leased_percent}% of ${dollars(harm.gpu_worth_usd)} at full use`)),
     tile("GPU orders kept out", number(harm.gpu_orders_blocked)),
     tile("Leases that did not fit", number(harm.unfit_leases), harm.unfit_leases > 0 && caption(
-      `${number(harm.leases_without_node)} left with no node; ` +
-      `they paid ${money(harm.unfit_paid_usd, estimated)}`))));
+      `They paid ${money(harm.unfit_paid_usd, estimated)}, and ` +
+      `${number(harm.leases_without_node)} had no node`))));
 }
 
 /** @param {Observed} report */
@@ -51,7 +54,7 @@ function lostLeases({leases, leases_omitted: omitted}) {
   const rows = leases.map(({owner, dseq, started, ended, ...lease}) => [
     element("div", "", element("strong", "", lease.asked_for),
       element("p", "small", dseq !== undefined && storyLink(owner, dseq), " ", owner),
-      element("p", "muted small", ...withCode(lease.why))),
+      element("p", "muted small", lease.why)),
     moment(started),
     ended === undefined ? "Still runs" : moment(ended),
     dollars(lease.usd_per_month),
@@ -63,17 +66,22 @@ function lostLeases({leases, leases_omitted: omitted}) {
     omitted > 0 && caption(`And ${number(omitted)} more, which paid less.`));
 }
 
-/** @param {Observed} report */
-function drawObserved(report) {
+/**
+ * @param {Observed} report
+ * @param {URLSearchParams} query
+ */
+function drawObserved(report, query) {
   const [tone, headline] = VERDICTS[report.verdict];
-  const verdict = finding(tone, headline, ...withCode(report.summary));
+  const nextStep = tone === "good" && report.mode === "observe" ?
+    " To turn it on, set `mode: enforce`." : "";
+  const verdict = finding(tone, headline, ...withCode(report.summary + nextStep));
   if (report.orders === 0) return [verdict];
   return [
     verdict,
     caption(dotted(`${count(report.orders, "order")} in ` +
       `${count(report.observed_hours, "hour")} of observe mode`, period(report),
       "~ marks an estimate")),
-    costs(report),
+    costs(report, chosen(query, "since", PERIODS)),
     report.flagged.won > 0 && protection(report),
     report.leases.length > 0 && lostLeases(report),
     notes(report.notes),

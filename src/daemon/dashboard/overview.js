@@ -5,7 +5,7 @@ import {capacityPanel} from "./capacity.js";
 import {caption, element, table, tile} from "./dom.js";
 import {count, number, size} from "./format.js";
 import {healthPanel} from "./health.js";
-import {INVENTORY, PARTS, RESOURCES, bar, swatch} from "./room.js";
+import {INVENTORY, RESOURCES, bar, partsList} from "./room.js";
 
 /**
  * @param {Inventory["totals"]} totals
@@ -15,10 +15,7 @@ function resourceTile(totals, resource) {
   const {key, title, show} = resource;
   return tile(`${title} free`, show(totals.free[key]),
     caption(`of ${show(totals.allocatable[key])}`),
-    bar(totals.parts, resource),
-    element("dl", "parts small", ...PARTS.flatMap((part) => [
-      element("dt", "muted", swatch(part), part), element("dd", "", show(totals.parts[part][key])),
-    ])));
+    bar(totals.parts, resource), partsList(totals.parts, resource));
 }
 
 /** @type {Panel<Inventory>} */

@@ -21,8 +21,6 @@ interface Panel<Answer = any> {
   /** Of its element. */
   id: string;
   title: string;
-  /** Its classes, in place of "card". */
-  look?: string;
   /** Beside the title, also while there is no answer. */
   controls?: (query: URLSearchParams) => Child[];
   /** Such as "v1/leases". With none, or false, the answer is undefined. */
@@ -35,7 +33,7 @@ interface Panel<Answer = any> {
   stale?: (answer: Answer) => string | undefined;
   /**
    * For a list that grows at its top, in an element of the class "rows". If the latest answer would
-   * move rows that are being read, it waits behind a button, whose title this gives.
+   * move rows that are in use, it waits behind a button, whose title this gives.
    */
   news?: (shown: Answer, latest: Answer) => string | false;
   /** With no children and no controls, the panel is hidden. */

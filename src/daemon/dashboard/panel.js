@@ -1,6 +1,6 @@
 // A panel's frame, and what it shows while its answer is awaited, refused or old.
 
-import {byId, element, empty, having, withCode} from "./dom.js";
+import {byId, element, empty, having, said} from "./dom.js";
 import {clock, sentence} from "./format.js";
 import {redraw} from "./route.js";
 import {pulse, sourceAt} from "./sources.js";
@@ -23,17 +23,22 @@ export function forgetPanels() {
  * @param {import("./api.js").ApiError} error
  */
 function refusal({hint}, {status, message}) {
-  if (status !== 404) return element("p", "notice bad", ...withCode(sentence(message)));
+  if (status !== 404) return element("p", "notice bad", ...said(message));
   return element("div", "hint", element("p", "", hint ?? ""),
-    element("p", "", element("strong", "", ...withCode(sentence(message)))));
+    element("p", "", element("strong", "", ...said(message))));
 }
 
-/** @param {Panel} panel */
-function isBeingRead({id}) {
+/**
+ * The reader may be in another window, where `:focus-within` does not hold, and may be running the
+ * commands that the rows show.
+ * @param {Panel} panel
+ */
+function isInUse({id}) {
   const rows = document.querySelector(`#${id} .rows`);
   if (!rows) return false;
-  return rows.matches(":hover, :focus-within") || rows.querySelector("[open]") !== null ||
-    rows.getBoundingClientRect().top < 0 || rows.contains(getSelection()?.anchorNode ?? null);
+  return rows.matches(":hover") || rows.querySelector("[open], .pasteable") !== null ||
+    rows.getBoundingClientRect().top < 0 || rows.contains(document.activeElement) ||
+    rows.contains(getSelection()?.anchorNode ?? null);
 }
 
 /**
@@ -61,7 +66,7 @@ function contentOf(panel, query) {
   const last = lastShown.get(panel);
   if (source?.answer !== undefined && !source.isRefused()) {
     const news = last?.source === source && panel.news?.(last.answer, source.answer);
-    if (news && isBeingRead(panel)) {
+    if (news && isInUse(panel)) {
       return {children: [...panel.draw(last.answer, query), newsButton(panel, news)], from: source};
     }
     lastShown.set(panel, {source, answer: source.answer, query});
@@ -95,7 +100,7 @@ function contentOrFault(panel, query) {
  * @param {Source} source
  */
 function whyOld(panel, source) {
-  const since = `Old figures, from ${clock(new Date(source.answeredAt))}.`;
+  const since = `Old figures, from ${clock(source.answeredAt)}.`;
   // The page's banner already says why nothing answers.
   if (pulse.error) return since;
   if (source.isOld()) return source.error ? `${since} ${sentence(source.error.message)}` : since;
@@ -113,7 +118,7 @@ export function drawPanel(panel, query) {
   const old = from !== undefined && whyOld(panel, from);
   const titleId = `${panel.id}-title`;
   return having({id: panel.id, "aria-labelledby": titleId},
-    element("section", `${panel.look ?? "card"}${old ? " old" : ""}`,
+    element("section", old ? "card old" : "card",
       element("div", "heading", having({id: titleId}, element("h2", "", panel.title)),
         old !== false && element("p", "old-mark warn small", old),
         panel.controls !== undefined && element("div", "controls", ...panel.controls(query))),

@@ -1,37 +1,7 @@
 // What several pages of reports show alike.
 
 import {element, having, keyed, link} from "./dom.js";
-import {dollars} from "./format.js";
 import {addressOf} from "./route.js";
-
-const MOMENT = new Intl.DateTimeFormat("en", {year: "numeric", month: "short", day: "numeric",
-  hour: "2-digit", minute: "2-digit", hourCycle: "h23"});
-
-/**
- * With its year, as a lease or a report may be older than one.
- * @param {string} time
- */
-export function moment(time) {
-  return MOMENT.format(new Date(time));
-}
-
-/** @param {Report} report */
-export function period({from, to}) {
-  return `${moment(from)} to ${moment(to)}`;
-}
-
-/**
- * @param {string} amount
- * @param {boolean} estimated
- */
-export function money(amount, estimated) {
-  return (estimated && Number(amount) > 0 ? "~" : "") + dollars(amount);
-}
-
-/** @param {(string | false)[]} parts */
-export function dotted(...parts) {
-  return parts.filter(Boolean).join(" · ");
-}
 
 /**
  * A part of a panel, under a heading of its own.

@@ -115,6 +115,7 @@ interface FlaggedLease {
 interface Observed extends Report {
   verdict: "safe" | "worth_it" | "costly" | "too_early" | "not_observed";
   summary: string;
+  mode: string;
   observed_hours: number;
   orders: number;
   bids: Takings;
@@ -127,6 +128,7 @@ interface Observed extends Report {
     most_gpus_stranded: number;
     gpu_hours: number;
     gpu_worth_usd: string;
+    gpus_leased_percent: number;
     likely_worth_usd: string;
     gpu_orders_blocked: number;
     unfit_leases: number;

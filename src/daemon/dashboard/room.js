@@ -15,11 +15,13 @@ export const RESOURCES = [
 
 export const PARTS = /** @type {const} */ (["used", "held", "reserved", "open"]);
 
+export const INVENTORY_PATH = "v1/inventory";
+
 /**
  * For the panels that show it.
  * @type {Pick<Panel<Inventory>, "source" | "stale">}
  */
-export const INVENTORY = {source: () => "v1/inventory", stale: (inventory) => inventory.stale};
+export const INVENTORY = {source: () => INVENTORY_PATH, stale: (inventory) => inventory.stale};
 
 /**
  * The inventory has only the totals' parts, since each node's would add half to its size. They add
@@ -57,4 +59,14 @@ export function bar(parts, {key, show}) {
 /** @param {keyof Parts} part */
 export function swatch(part) {
   return element("span", `swatch ${part}`);
+}
+
+/**
+ * The bar's figures, as text.
+ * @param {Parts} parts
+ * @param {Resource} resource
+ */
+export function partsList(parts, {key, show}) {
+  return element("dl", "parts small", ...PARTS.flatMap((part) =>
+    [element("dt", "muted", swatch(part), part), element("dd", "", show(parts[part][key]))]));
 }

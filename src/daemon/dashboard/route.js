@@ -2,9 +2,11 @@
 
 import {withQuery} from "./api.js";
 
+/** An empty parameter counts as none. */
 export function currentRoute() {
   const [, path, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
-  return {path, query: new URLSearchParams(query)};
+  const given = [...new URLSearchParams(query)].filter(([, value]) => value !== "");
+  return {path, query: new URLSearchParams(given)};
 }
 
 /**
@@ -21,10 +23,7 @@ export function addressOf(path, parameters = {}) {
  */
 export function addressWith(changes) {
   const {path, query} = currentRoute();
-  /** @type {Record<string, string>} */
-  const parameters = {};
-  query.forEach((value, name) => { parameters[name] = value; });
-  return addressOf(path, {...parameters, ...changes});
+  return addressOf(path, {...Object.fromEntries(query), ...changes});
 }
 
 /** Has the page drawn again, after a change that no answer brought. */

@@ -17,12 +17,18 @@ function showForm(shown) {
   byId("sign-out").hidden = !hasToken();
 }
 
-export function askForToken(problem = hasToken() ? "bidgate refused that token." : "") {
+/** @param {string} problem */
+function askForToken(problem) {
   setToken(null);
   byId("token-problem").textContent = problem;
   showForm(true);
   box.focus();
+  redraw();
 }
+
+addEventListener("unauthorized", () => {
+  if (!isAskingForToken()) askForToken(hasToken() ? "bidgate refused that token." : "");
+});
 
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
@@ -35,6 +41,7 @@ byId("sign-in").onsubmit = (event) => {
   }
   setToken(token);
   showForm(false);
+  byId("page").focus();
   redraw();
 };
 

@@ -1,9 +1,9 @@
 // The moves and closures that would free stranded GPUs.
 
 import {caption, element, keyed, link, notes, pill, table, tile} from "./dom.js";
-import {count, cpus, dollars, number, sentence, size} from "./format.js";
+import {count, cpus, dollars, money, number, sentence, size} from "./format.js";
 import {pasteable} from "./pasteable.js";
-import {finding, leaseKey, leaseName, money, part} from "./report_parts.js";
+import {finding, leaseKey, leaseName, part} from "./report_parts.js";
 import {addressOf} from "./route.js";
 
 /** @param {UnstrandStep} step */
@@ -22,7 +22,7 @@ function instruction(step) {
 function stepItem(step) {
   return keyed(leaseKey(step), element("li", "",
     element("p", "", ...instruction(step)),
-    step.warning !== undefined && element("p", "notice warn", step.warning),
+    step.warning !== undefined && element("p", "warn", step.warning),
     step.commands.length > 0 && pasteable(step.commands.join("\n"))));
 }
 
@@ -54,7 +54,7 @@ export function drawUnstrand(plan) {
   const estimated = steps.some((step) => step.action === "close" && step.price_from === "estimate");
   return [keyed("plan", element("div", "content rows",
     element("div", "tiles",
-      tile("Stranded GPUs", number(plan.stranded_gpus)),
+      tile("Stranded GPUs", number(plan.stranded_gpus), caption("counted whole")),
       tile("Can be freed", number(plan.freed_gpus), caption(`in ${count(steps.length, "step")}`)),
       tile("Gained a month", dollars(plan.gained_usd_per_month), caption("once they are leased")),
       tile("Lost a month", money(plan.lost_usd_per_month, estimated), caption("by closures"))),

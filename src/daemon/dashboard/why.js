@@ -3,9 +3,9 @@
 import {withQuery} from "./api.js";
 import {field} from "./controls.js";
 import {price, reasons, verdict} from "./decision.js";
-import {caption, element, empty, keyed, link, notes, pill, withCode} from "./dom.js";
-import {sentence, words} from "./format.js";
-import {finding, moment, storyLink} from "./report_parts.js";
+import {caption, element, empty, keyed, link, notes, pill} from "./dom.js";
+import {moment, sentence, words} from "./format.js";
+import {finding, storyLink} from "./report_parts.js";
 import {addressOf} from "./route.js";
 
 /** @type {Record<string, "good" | "warn" | "bad">} */
@@ -28,7 +28,7 @@ function story({owner, dseq, gseq, oseq, outcome, story: sentences}) {
   return keyed(name, element("article", "decision",
     element("p", "line", pill(OUTCOME_TONES[outcome] ?? "plain", words(outcome)),
       element("strong", "", name)),
-    element("ul", "story", ...sentences.map((text) => element("li", "", ...withCode(text))))));
+    element("ul", "story", ...sentences.map((text) => element("li", "", text)))));
 }
 
 /**

@@ -22,9 +22,12 @@ class Browser:
 
     def open(self, url, width=1280, scheme="light"):
         self.resize(width)
+        self.prefer(scheme)
+        self.driver.get(url)
+
+    def prefer(self, scheme):
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
             "features": [{"name": "prefers-color-scheme", "value": scheme}]})
-        self.driver.get(url)
 
     def resize(self, width, height=900):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
@@ -48,6 +51,10 @@ class Browser:
         self.find(selector).clear()
         self.find(selector).send_keys(text)
 
+    def press(self, keys):
+        """Wherever the focus is."""
+        self.driver.switch_to.active_element.send_keys(keys)
+
     def paste(self, selector, text):
         self.run("const box = document.querySelector(arguments[0]); box.value = arguments[1];"
                  "box.dispatchEvent(new Event('input', {bubbles: true}))", selector, text)
@@ -56,7 +63,9 @@ class Browser:
         self.find(selector).find_element("xpath", f"option[.='{title}']").click()
 
     def scrolls_sideways(self):
-        return self.run("return document.documentElement.scrollWidth > innerWidth")
+        """Or has something that sticks out of its card."""
+        return self.run("return [document.documentElement, ...document.querySelectorAll('.card')]"
+                        ".some(box => box.scrollWidth > box.clientWidth)")
 
     def errors(self):
         """Exceptions, and breaches of the content security policy, since the last call."""

@@ -1,11 +1,13 @@
 """A provider to look at in the dashboard. With $BIDGATE_SCREENSHOTS, pictures go to that folder."""
 
+import datetime
 import os
 import pathlib
+from decimal import Decimal
 
 import pytest
 
-from support.builders import node, pod
+from support.builders import lease_namespace, node, pod
 from support.waiting import wait_until
 
 CONFIG = {
@@ -13,6 +15,8 @@ CONFIG = {
                 "update_headroom": {"cpu": 2, "memory": "5%"}},
     "pricing": {"usd_per_month": {"gpu": {"a100": 950, "h100": 1350}}},
 }
+MARKUP = "<img src=x onerror=alert(1)>"
+TOKEN = "0123456789abcdef0123456789abcdef"
 NODE_ROWS = "#nodes tbody tr"
 
 
@@ -64,6 +68,12 @@ def hurry(browser, seconds=6):
     browser.run("const now = Date.now; Date.now = () => now() + 1000 * arguments[0]", seconds)
 
 
+def go_stale(control_plane, daemon, browser):
+    control_plane.stop("kube-apiserver")
+    wait_until(lambda: "stale" in daemon.json("/v1/inventory"), "a stale view")
+    hurry(browser)
+
+
 def check(browser, text):
     browser.paste("#sdl", text)
     browser.find("#check-button").click()
@@ -72,6 +82,49 @@ def check(browser, text):
 def photograph(browser, name):
     if folder := os.environ.get("BIDGATE_SCREENSHOTS"):
         browser.screenshot(pathlib.Path(folder) / f"{name}.png")
+
+
+def address(name):
+    return f"akash1{name:q<38}"
+
+
+def dollars(amount):
+    return f"${Decimal(amount):,}"
+
+
+def cells(browser, table):
+    """The rows' texts, cell by cell."""
+    return browser.run(
+        "return [...document.querySelectorAll(arguments[0] + ' tbody tr')].map(row =>"
+        "[...row.cells].map(cell => cell.innerText.replace(/\\s+/g, ' ').trim()))", table)
+
+
+def click(browser, title):
+    browser.driver.find_element("xpath", f"//main//*[self::a or self::button][.='{title}']").click()
+
+
+def fits_every_screen(browser, name):
+    """Also, no text has become an element."""
+    for width, scheme in [(375, "dark"), (760, "light"), (1280, "light")]:
+        browser.resize(width)
+        browser.prefer(scheme)
+        photograph(browser, f"{name}-{width}")
+        assert not browser.scrolls_sideways(), f"at {width} pixels"
+    assert browser.run("return document.querySelectorAll('#page img').length") == 0
+
+
+def old_lease(name, owner, node_name, days=0, **size):
+    created = datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(days=days)
+    return [lease_namespace(name, owner, created.strftime("%Y-%m-%dT%H:%M:%SZ")),
+            pod("web", node_name, namespace=name, lease=True, **size)]
+
+
+@pytest.fixture
+def scheduling_api(control_plane):
+    """Of a real cluster that runs Deployments."""
+    control_plane.start_controller_manager()
+    control_plane.start_scheduler()
+    return control_plane.api
 
 
 @pytest.fixture

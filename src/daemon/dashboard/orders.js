@@ -1,10 +1,11 @@
 // The answers to the hook, newest first. The daemon searches, counts and pages them.
 
 import {withQuery} from "./api.js";
-import {choice, chosen, search, step} from "./controls.js";
+import {choice, chosen, search} from "./controls.js";
 import {plannedNodes, price, reasons, verdict} from "./decision.js";
-import {element, empty, having, keyed, link, notes, pill} from "./dom.js";
-import {clock, count, cpus, number, size} from "./format.js";
+import {element, empty, facts, having, keyed, link, notes, pill} from "./dom.js";
+import {clock, count, cpus, dotted, number, size} from "./format.js";
+import {servedPage, servedPager} from "./pager.js";
 import {addressOf, addressWith} from "./route.js";
 
 /** @type {Record<string, [string, Record<string, string>]>} */
@@ -16,15 +17,8 @@ const FILTERS = {
   gpus: ["GPU orders", {gpu: "true"}],
 };
 const CHOICES = Object.entries(FILTERS).map(([name, [title]]) => [name, title]);
-const PERIODS = [["", "Any time"], ["1h", "Last hour"], ["24h", "24 hours"], ["7d", "7 days"]];
-
-/**
- * The daemon names only the next page, so the address keeps the way back.
- * @param {URLSearchParams} query
- */
-function trailOf(query) {
-  return query.get("page")?.split(" ") ?? [];
-}
+const PERIODS =
+  [["", "Any time"], ["1h", "1 hour"], ["24h", "24 hours"], ["7d", "7 days"], ["30d", "30 days"]];
 
 /** @param {PastDecision["request"]} asked */
 function summary(asked) {
@@ -39,32 +33,29 @@ function summary(asked) {
 /** @param {PastDecision} decision */
 function particulars(decision) {
   const {owner, dseq, leased, request: asked} = decision;
-  const facts = [
-    ["Services", number(asked.services)],
-    ["Disk", size(asked.ephemeral_storage_bytes)],
-    ["Most it pays", `${asked.max_price} ${asked.denom} a block`],
-    ["Bid", decision.price && `${decision.price} ${asked.denom} a block`],
-    ["Leased", leased && clock(new Date(leased))],
-    ["Dseq", dseq],
-  ];
   return [
-    element("dl", "facts", ...facts.flatMap(([name, value]) =>
-      name && value ? [element("dt", "", name), element("dd", "", value)] : [])),
+    facts([
+      ["Services", number(asked.services)],
+      ["Disk", size(asked.ephemeral_storage_bytes)],
+      ["Most it pays", `${asked.max_price} ${asked.denom} a block`],
+      ["Bid", decision.price && `${decision.price} ${asked.denom} a block`],
+      ["Leased", leased && clock(leased)],
+      ["Dseq", dseq],
+    ]),
     owner !== "" && element("p", "line",
       link(addressOf("orders", {q: owner}), "This owner's orders"),
-      link(addressOf("why", {owner, dseq}), "What became of it")),
+      link(addressOf("why", {owner, dseq}), dseq ? "What became of it" : "Look it up by its dseq")),
   ];
 }
 
 /** @param {PastDecision} decision */
 function entry(decision) {
-  const facts = [clock(new Date(decision.time)), decision.owner, plannedNodes(decision)];
+  const origin = dotted(clock(decision.time), decision.owner, plannedNodes(decision));
   return keyed(decision.id, element("article", "decision",
     element("div", "line", verdict(decision), decision.leased !== undefined && pill("good", "won"),
       element("strong", "", summary(decision.request)), price(decision)),
     reasons(decision),
-    element("details", "small",
-      element("summary", "muted", facts.filter(Boolean).join(" · ")), ...particulars(decision))));
+    element("details", "small", element("summary", "muted", origin), ...particulars(decision))));
 }
 
 /**
@@ -73,11 +64,11 @@ function entry(decision) {
  */
 function tally(counts, query) {
   const picked = query.get("reason");
-  const sums = [count(counts.orders, "order"), count(counts.bids, "bid"),
+  const sums = dotted(count(counts.orders, "order"), count(counts.bids, "bid"),
     `${number(counts.declined)} declined`,
-    counts.would_decline > 0 && `${number(counts.would_decline)} that enforce would decline`];
+    counts.would_decline > 0 && `${number(counts.would_decline)} that enforce would decline`);
   return having({id: "counts"}, element("div", "content",
-    element("p", "", sums.filter(Boolean).join(" · ")),
+    element("p", "", sums),
     element("p", "line chips",
       ...counts.reasons.map(({code, orders}) => keyed(code,
         having({"aria-current": String(code === picked)},
@@ -86,51 +77,52 @@ function tally(counts, query) {
       picked !== null && link(addressWith({reason: null, page: null}), "Any reason"))));
 }
 
+/** @param {Decisions} found */
+function nothing({oldest, source}) {
+  if (oldest) return empty(`No order matches, of those since ${clock(oldest)}.`);
+  return empty(source === "journal" ?
+    "The journal has no order yet." : "No order has come since bidgate started.");
+}
+
+/** @param {URLSearchParams} query */
+function decisionsPath(query) {
+  return withQuery("v1/decisions", {
+    limit: "50",
+    q: query.get("q")?.trim(),
+    reason: query.get("reason"),
+    since: chosen(query, "since", PERIODS),
+    page: servedPage(query),
+    ...FILTERS[chosen(query, "show", CHOICES)][1],
+  });
+}
+
 /**
  * @param {Decisions} found
  * @param {URLSearchParams} query
  */
-function pager({next}, query) {
-  const trail = trailOf(query);
-  return (next !== undefined || trail.length > 0) && element("div", "controls pager",
-    element("span", "muted", `Page ${trail.length + 1}`),
-    step("Newer", trail.length > 0 && {page: trail.slice(0, -1).join(" ")}),
-    step("Older", next !== undefined && {page: [...trail, next].join(" ")}));
-}
-
-/** @param {Decisions} found */
-function nothing({oldest, source}) {
-  if (oldest) return empty(`No order matches, of those since ${clock(new Date(oldest))}.`);
-  return empty(source === "journal" ?
-    "The journal has no order yet." : "No order has come since bidgate started.");
+function drawDecisions(found, query) {
+  return [
+    found.oldest !== undefined && tally(found.counts, query),
+    found.decisions.length > 0 ?
+      keyed("rows", element("div", "rows", ...found.decisions.map(entry))) : nothing(found),
+    servedPager(query, found.next, count(found.counts.orders, "order")),
+    notes(found.notes),
+  ];
 }
 
 /** @type {Panel<Decisions>} */
 const decisionsPanel = {
   id: "decisions",
   title: "Decisions",
+  source: decisionsPath,
   controls: (query) => [
     search(query, "q", "Owner, GPU, reason or dseq"),
     choice(query, "show", "Orders to show", CHOICES),
     choice(query, "since", "Period", PERIODS),
   ],
-  source: (query) => withQuery("v1/decisions", {
-    limit: "50",
-    q: query.get("q")?.trim(),
-    reason: query.get("reason"),
-    since: chosen(query, "since", PERIODS),
-    page: trailOf(query).pop(),
-    ...FILTERS[chosen(query, "show", CHOICES)][1],
-  }),
   news: (shown, latest) =>
     shown.decisions[0]?.id !== latest.decisions[0]?.id && "Show newer decisions",
-  draw: (found, query) => [
-    found.oldest !== undefined && tally(found.counts, query),
-    found.decisions.length > 0 ?
-      keyed("rows", element("div", "rows", ...found.decisions.map(entry))) : nothing(found),
-    pager(found, query),
-    notes(found.notes),
-  ],
+  draw: drawDecisions,
 };
 
 /** @type {Page} */
