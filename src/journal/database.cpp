@@ -149,6 +149,19 @@ void Database::require_sound(const std::atomic<bool>& stop) {
   if (!result.step() || result.bytes(0) != "ok") throw Trouble::damaged("SQLite's check fails");
 }
 
+std::string Database::start_of_blob(const char* table, const char* column, std::int64_t row,
+                                    int bytes) {
+  sqlite3_blob* blob = nullptr;
+  int code = sqlite3_blob_open(connection_.get(), "main", table, column, row, 0, &blob);
+  const std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)> closed(blob, sqlite3_blob_close);
+  if (code != SQLITE_OK) fail(connection_.get(), code);
+  const int size = std::min(bytes, sqlite3_blob_bytes(blob));
+  std::string start(static_cast<std::size_t>(size), '\0');
+  code = sqlite3_blob_read(blob, start.data(), size, 0);
+  if (code != SQLITE_OK) fail(connection_.get(), code);
+  return start;
+}
+
 void Database::abandon() {
   sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }

@@ -96,6 +96,9 @@ class Database {
     return row.step() ? row.integer(0) : 0;
   }
 
+  // Its first bytes. A query would load it whole.
+  std::string start_of_blob(const char* table, const char* column, std::int64_t row, int bytes);
+
   // Rolls back if `work` throws.
   template <typename Work>
   void transaction(const char* begin, Work work) {

@@ -23,10 +23,7 @@ bool is_in_range(const policy::GpuForecast& forecast) {
 class TimelineReader {
  public:
   TimelineReader(const std::string& path, Timeline& timeline)
-      : database_(open_for_reading(path)), timeline_(timeline) {
-    // Each page is read once.
-    database_.execute("PRAGMA cache_size = -256");
-  }
+      : database_(open_for_reading(path)), timeline_(timeline) {}
 
   void read(Time since, const Progress& progress) {
     const std::int64_t last = database_.number(
@@ -55,7 +52,7 @@ class TimelineReader {
         "WHERE seq > ? AND seq <= ? ORDER BY seq",
         after, up_to);
     Query events = database_.query(
-        "SELECT seq, time_us, kind, CASE WHEN kind IN ('checkpoint', 'rules') OR "
+        "SELECT seq, time_us, kind, CASE WHEN kind = 'rules' OR "
         "(?3 AND kind IN ('pod', 'pod_gone', 'node', 'node_gone', 'nodes', 'use')) THEN body END "
         "FROM events WHERE seq > ?1 AND seq <= ?2 ORDER BY seq",
         after, up_to, std::int64_t{timeline_.wants_cluster() ? 1 : 0});
@@ -86,8 +83,8 @@ class TimelineReader {
       return;
     }
     const std::int64_t first_chunk = std::exchange(first_chunk_, {}).value_or(seq);
+    if (kind == "checkpoint") return read_checkpoint(row.time(1), first_chunk, seq);
     Decoder in = Decoder::of_blob(row.bytes(3));
-    if (kind == "checkpoint") return read_checkpoint(in, row.time(1), first_chunk, seq);
     timeline_.time_is(row.time(1), false);
     if (kind == "rules") return timeline_.rules(in.record<Configured>().rules);
     if (!timeline_.wants_cluster()) return;
@@ -100,13 +97,24 @@ class TimelineReader {
     if (kind == "pods") read_pods(first_chunk, seq);
   }
 
-  // Only its first members. One that continues says nothing new.
-  void read_checkpoint(Decoder in, Time time, std::int64_t first_chunk, std::int64_t seq) {
-    in = members_of(in);
-    const bool gap = !in.take<bool>() || !follows_on_;
+  bool checkpoint_continues(std::int64_t seq) {
+    constexpr int kBytesToItsFlag = 16;
+    const std::string start = database_.start_of_blob("events", "body", seq, kBytesToItsFlag);
+    Decoder in = Decoder::of_blob(start);
+    if (!in.is_format1()) in.take<std::size_t>();  // Its length.
+    return in.take<bool>();
+  }
+
+  // Only its first members. One that continues says nothing new, and can take megabytes.
+  void read_checkpoint(Time time, std::int64_t first_chunk, std::int64_t seq) {
+    const bool gap = !follows_on_ || !checkpoint_continues(seq);
     follows_on_ = true;
     timeline_.time_is(time, gap);
     if (!gap) return;
+    Query row = database_.query("SELECT body FROM events WHERE seq = ?", seq);
+    row.step();
+    Decoder in = members_of(Decoder::of_blob(row.bytes(0)));
+    in.take<bool>();  // Whether it continues.
     timeline_.rules(in.take<std::string_view>());
     if (!timeline_.wants_cluster()) return;
     if (in.take<bool>()) read_nodes(in);
