@@ -37,6 +37,11 @@ void add_access_options(CLI::App& command, ProviderOptions& options) {
   add_token_options(command, options);
 }
 
+void add_daemon_options(CLI::App& command, ProviderOptions& options) {
+  command.add_option("--url", options.urls, "The daemon to ask");
+  add_access_options(command, options);
+}
+
 void add_provider_options(CLI::App& command, ProviderOptions& options) {
   command.add_option("--url", options.urls,
                      "Providers to ask: bidgate, or the provider's own port");

@@ -37,7 +37,10 @@ void add_token_options(CLI::App& command, ProviderOptions& options);
 // Those, and --config.
 void add_access_options(CLI::App& command, ProviderOptions& options);
 
-// Those, --url and --providers.
+// Those, and the --url of one daemon.
+void add_daemon_options(CLI::App& command, ProviderOptions& options);
+
+// The access options, --url and --providers.
 void add_provider_options(CLI::App& command, ProviderOptions& options);
 
 void add_journal_options(CLI::App& command, std::string& since, bool& json);

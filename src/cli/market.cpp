@@ -72,8 +72,7 @@ int run_market(const MarketOptions& options) {
 void add_market(Commands& commands) {
   auto [command, options] = commands.add(
       "market", "What winning bids paid, and the price that would have earned most", run_market);
-  command.add_option("--url", options.daemon.urls, "The daemon to ask");
-  add_access_options(command, options.daemon);
+  add_daemon_options(command, options.daemon);
   add_journal_options(command, options.since, options.json);
   command.get_option("--since")->description("Only the orders of this long, by default 30d");
 }

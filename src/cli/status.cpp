@@ -219,8 +219,7 @@ int run_status(const StatusOptions& options) {
 
 void add_status(Commands& commands) {
   auto [command, options] = commands.add("status", "The cluster's room, node by node", run_status);
-  command.add_option("--url", options.daemon.urls, "The daemon");
-  add_access_options(command, options.daemon);
+  add_daemon_options(command, options.daemon);
   command.add_flag("--json", options.json, "Print JSON instead of a table");
 }
 

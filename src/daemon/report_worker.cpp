@@ -117,6 +117,12 @@ void ReportWorker::on_state_thread(const net::Task& ask) const {
   done.get();
 }
 
+std::shared_ptr<const ViewCopy> ReportWorker::view() const {
+  std::shared_ptr<const ViewCopy> copy;
+  on_state_thread([&] { copy = context_.live_cluster().copy(); });
+  return copy;
+}
+
 EachRunningLease ReportWorker::running_leases(NodeTest wanted) const {
   return [this, wanted = std::move(wanted)](const auto& visit) {
     for (std::optional<Lease> last = Lease{}; last;) {

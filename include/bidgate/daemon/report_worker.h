@@ -27,6 +27,7 @@ class ReportWorker {
   std::function<void(double)> progress() const;
   // Waits for the state thread to run `ask`, which must be quick.
   void on_state_thread(const net::Task& ask) const;
+  std::shared_ptr<const ViewCopy> view() const;
   // The state thread hands them over a few at a time, so they are not all of one moment. Given a
   // test, it hands over only those with no pods, a pod that is stopping, or a pod whose node
   // passes. The node of a pod that has none is "".

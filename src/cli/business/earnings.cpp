@@ -145,8 +145,7 @@ void add_earnings(Commands& commands) {
   auto [command, options] = commands.add(
       "earnings", "What leases earned, by month, GPU model and owner, and the idle GPU time",
       run_earnings);
-  command.add_option("--url", options.daemon.urls, "The daemon to ask");
-  add_access_options(command, options.daemon);
+  add_daemon_options(command, options.daemon);
   command.add_option("--from", options.from,
                      "The first month, as in 2026-01; by default, 12 months");
   command.add_option("--to", options.to, "The last month; by default, this one");

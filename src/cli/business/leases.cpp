@@ -107,8 +107,7 @@ int run_leases(const LeasesOptions& options) {
 void add_leases(Commands& commands) {
   auto [command, options] = commands.add(
       "leases", "Who runs what, where, at what price, and how many GPUs it strands", run_leases);
-  command.add_option("--url", options.daemon.urls, "The daemon to ask");
-  add_access_options(command, options.daemon);
+  add_daemon_options(command, options.daemon);
   command.add_option("--owner", options.owner, "Only those of this address, or a part of one");
   command.add_option("--node", options.node, "Only those on this node");
   command

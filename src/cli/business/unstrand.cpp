@@ -78,8 +78,7 @@ void add_unstrand(Commands& commands) {
   auto [command, options] = commands.add(
       "unstrand", "The moves or closures that would free stranded GPUs. It changes nothing",
       run_unstrand);
-  command.add_option("--url", options.daemon.urls, "The daemon to ask");
-  add_access_options(command, options.daemon);
+  add_daemon_options(command, options.daemon);
   command.add_flag("--json", options.json, "Print JSON");
 }
 

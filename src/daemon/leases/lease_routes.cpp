@@ -29,15 +29,9 @@ class LeaseRoutes final : public Feature {
   }
 
  private:
-  std::shared_ptr<const ViewCopy> view_now() const {
-    std::shared_ptr<const ViewCopy> copy;
-    worker_.on_state_thread([&] { copy = context_.live_cluster().copy(); });
-    return copy;
-  }
-
   void leases(const net::Request& request, const net::Responder& respond) {
     worker_.answer(respond, [this, query = lease_query_in(request.query)] {
-      const auto copy = view_now();
+      const auto copy = worker_.view();
       try {
         return json_of(reports::report_leases(lease_sources(context_, worker_), query, copy->view,
                                               *copy->settings));
@@ -50,7 +44,7 @@ class LeaseRoutes final : public Feature {
   void unstrand(const net::Request& request, const net::Responder& respond) {
     parameters_in(request.query, {});
     worker_.answer(respond, [this, has_webhook = context_.config().webhook.has_value()] {
-      const auto copy = view_now();
+      const auto copy = worker_.view();
       const bool steered = has_webhook && copy->settings->mode != policy::Mode::Observe;
       return json_of(reports::report_unstrand(lease_sources(context_, worker_), copy->view,
                                               *copy->settings, steered));

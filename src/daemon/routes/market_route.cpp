@@ -27,8 +27,7 @@ class MarketRoute final : public Feature {
   }
 
   net::Response answer(const ChainView& chain, Time since) const {
-    std::shared_ptr<const ViewCopy> copy;
-    worker_.on_state_thread([&] { copy = context_.live_cluster().copy(); });
+    const auto copy = worker_.view();
     const auto each_story = [&](const auto& visit) {
       chain.stories->stories(since, [&](const OrderStory& story) {
         worker_.stop_if_asked();
