@@ -99,7 +99,7 @@ def test_nodes_with_no_pod_slots_or_dead_gpus_stand_out(start_live, control_plan
 
     browser.find("#attention [data-key=dead_gpus] a").click()
     shows(browser, "#nodes", "3 of 8 GPUs dead")
-    assert len(browser.texts(NODE_ROWS)) == 1
+    assert len(browser.texts(NODE_ROWS)) == 1 and browser.texts("#nodes .pill") == ["5 idle"]
     go(browser, "Nodes")
     shows(browser, "#nodes", "a-fine")
     full, sick, fine = browser.texts(NODE_ROWS)

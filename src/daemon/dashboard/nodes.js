@@ -16,7 +16,7 @@ const FILTERS = {
   all: ["All nodes", () => true],
   troubled: ["In trouble", isTroubled],
   gpus: ["With GPUs", (node) => cardsOf(node) !== ""],
-  idle: ["With idle GPUs", (node) => node.idle_gpus > 0],
+  idle: ["With idle GPUs", (node) => idleGpus(node) > 0],
   stranded: ["With stranded GPUs", (node) => node.stranded_gpus > 0],
   closed: ["For GPU orders only", (node) => node.closed_to_cpu_orders],
   excluded: ["Excluded", (node) => !node.eligible],
@@ -26,6 +26,14 @@ const CHOICES = Object.entries(FILTERS).map(([name, [title]]) => [name, title]);
 /** @param {NodeRoom} node */
 function isTroubled(node) {
   return node.troubles.length > 0;
+}
+
+/**
+ * Those that work. The reserve counts a dead one as idle too, since it may come back.
+ * @param {NodeRoom} node
+ */
+function idleGpus({idle_gpus: idle, free, pending}) {
+  return Math.min(idle, free.gpus - pending.gpus);
 }
 
 /** @param {NodeRoom} node */
@@ -47,7 +55,7 @@ function state(node) {
   const unexplained = node.troubles.every(({code}) => code !== node.excluded);
   const pills = [
     node.excluded !== undefined && unexplained && pill("plain", words(node.excluded)),
-    node.idle_gpus > 0 && pill("plain", `${node.idle_gpus} idle`),
+    idleGpus(node) > 0 && pill("plain", `${idleGpus(node)} idle`),
     node.stranded_gpus > 0 && pill("warn", `${number(node.stranded_gpus)} stranded`),
     node.closed_to_cpu_orders && pill("plain", "GPU orders only"),
   ];
