@@ -33,16 +33,17 @@ class Batcher {
   }
 
   // Starts a segment, unless the checkpoint continues from records that were dropped.
-  void add_checkpoint(const Checkpoint& point, const cluster::PodTable& pods, Time now) {
+  template <typename Write>
+  void add_checkpoint(bool continues, const cluster::PodTable& pods, Time now, Write write) {
     hand_over();
-    if (point.continues && dropping_) return;
+    if (continues && dropping_) return;
     dropping_ = false;
     batch_.is_checkpoint = true;
-    batch_.follows_on = point.continues;
+    batch_.follows_on = continues;
     batch_.orders_lost_before = std::exchange(orders_lost_in_gap_, 0);
     batch_has_pods_ = std::exchange(mirror_is_behind_, false);
     batch_.pods.push_back(batch_has_pods_ ? encode_pods(pods, false) : nullptr);
-    batch_.add(Kind::Checkpoint, now, [&](Encoder& out) { out(point); });
+    batch_.add(Kind::Checkpoint, now, write);
     hand_over();
     segment_bytes_ = 0;
   }

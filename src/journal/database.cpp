@@ -40,6 +40,15 @@ constexpr std::int64_t kMostLogPages = 1000;
   }
 }
 
+auto open_blob(sqlite3* connection, const char* table, const char* column, std::int64_t row,
+               bool to_write) {
+  sqlite3_blob* blob = nullptr;
+  const int code =
+      sqlite3_blob_open(connection, "main", table, column, row, to_write ? 1 : 0, &blob);
+  if (code != SQLITE_OK) fail(connection, code);
+  return std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)>(blob, sqlite3_blob_close);
+}
+
 }  // namespace
 
 Query::~Query() {
@@ -151,15 +160,23 @@ void Database::require_sound(const std::atomic<bool>& stop) {
 
 std::string Database::start_of_blob(const char* table, const char* column, std::int64_t row,
                                     int bytes) {
-  sqlite3_blob* blob = nullptr;
-  int code = sqlite3_blob_open(connection_.get(), "main", table, column, row, 0, &blob);
-  const std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)> closed(blob, sqlite3_blob_close);
-  if (code != SQLITE_OK) fail(connection_.get(), code);
-  const int size = std::min(bytes, sqlite3_blob_bytes(blob));
+  const auto blob = open_blob(connection_.get(), table, column, row, false);
+  const int size = std::min(bytes, sqlite3_blob_bytes(blob.get()));
   std::string start(static_cast<std::size_t>(size), '\0');
-  code = sqlite3_blob_read(blob, start.data(), size, 0);
+  const int code = sqlite3_blob_read(blob.get(), start.data(), size, 0);
   if (code != SQLITE_OK) fail(connection_.get(), code);
   return start;
+}
+
+void Database::fill_blob(const char* table, const char* column, std::int64_t row,
+                         std::initializer_list<std::string_view> parts) {
+  const auto blob = open_blob(connection_.get(), table, column, row, true);
+  for (int at = 0; const std::string_view part : parts) {
+    const int size = static_cast<int>(part.size());
+    const int code = sqlite3_blob_write(blob.get(), part.data(), size, at);
+    if (code != SQLITE_OK) fail(connection_.get(), code);
+    at += size;
+  }
 }
 
 void Database::abandon() {

@@ -98,6 +98,9 @@ class Database {
 
   // Its first bytes. A query would load it whole.
   std::string start_of_blob(const char* table, const char* column, std::int64_t row, int bytes);
+  // Fills a zeroblob of their size. A statement would copy them whole.
+  void fill_blob(const char* table, const char* column, std::int64_t row,
+                 std::initializer_list<std::string_view> parts);
 
   // Rolls back if `work` throws.
   template <typename Work>

@@ -85,11 +85,16 @@ class EventWriter {
                      .sources = sources_,
                      .memory = cluster_.saved_state()};
     if (listed_[index_of(cluster::Kind::Nodes)]) point.nodes = cluster_.nodes();
-    if (listed_[index_of(cluster::Kind::Namespaces)]) {
-      point.leases.emplace();
-      for (const Lease& lease : cluster_.leases().all()) point.leases->push_back(lease);
-    }
-    batcher_.add_checkpoint(point, cluster_.pods(), now);
+    // The leases are written from their table, since a copy would set the daemon's peak memory.
+    std::optional<decltype(cluster_.leases().all())> leases;
+    if (listed_[index_of(cluster::Kind::Namespaces)]) leases.emplace(cluster_.leases().all());
+    batcher_.add_checkpoint(continues, cluster_.pods(), now, [&](Encoder& out) {
+      out.nest([&] {
+        for_each_member(point, [&]<typename Member>(const char* /*name*/, const Member& member) {
+          std::same_as<Member, decltype(point.leases)> ? out(leases) : out(member);
+        });
+      });
+    });
   }
 
  private:

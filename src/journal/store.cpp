@@ -116,9 +116,9 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
                         time);
       break;
     case Kind::Checkpoint:
-      if (const auto point = in.take<Checkpoint>(); point.leases && !point.continues) {
+      if (const bool continues = Decoder(body).nested().take<bool>(); continues) break;
+      if (const auto point = in.take<Checkpoint>(); point.leases)
         end_leases_not_in(*point.leases, time);
-      }
       break;
     default:
       break;
@@ -127,8 +127,16 @@ void Store::write_entry(Kind kind, Time time, std::string_view body) {
 }
 
 void Store::add_event(Kind kind, Time time, std::string_view body) {
-  database_.change("INSERT INTO events VALUES (?, ?, ?, ?)", ++last_seq_, time,
-                   kEventNames.at(static_cast<std::size_t>(kind)), Blob{as_blob(body)});
+  const std::string_view name = kEventNames.at(static_cast<std::size_t>(kind));
+  if (std::ssize(body) < kMebibyte) {
+    database_.change("INSERT INTO events VALUES (?, ?, ?, ?)", ++last_seq_, time, name,
+                     Blob{as_blob(body)});
+    return;
+  }
+  // Two more copies of a large cluster's leases would set the daemon's peak memory.
+  database_.change("INSERT INTO events VALUES (?, ?, ?, zeroblob(?))", ++last_seq_, time, name,
+                   std::ssize(body) + 1);
+  database_.fill_blob("events", "body", last_seq_, {{&kFormatMark, 1}, body});
 }
 
 // They ended while nobody was writing the journal.

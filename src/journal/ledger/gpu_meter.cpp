@@ -85,7 +85,9 @@ void GpuMeter::sample(std::optional<GpusByModel> gpus, Time now) {
 }
 
 std::optional<Watched> GpuMeter::take() {
-  return std::exchange(watched_, std::nullopt);
+  std::optional<Watched> taken;
+  taken.swap(watched_);
+  return taken;
 }
 
 }  // namespace bidgate::journal

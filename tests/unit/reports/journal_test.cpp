@@ -219,6 +219,32 @@ TEST_CASE("a queue that overflows leaves a counted gap, and a checkpoint with th
   CHECK(replay(journal).differences() == 0);
 }
 
+TEST_CASE("megabytes of leases come back whole, from their list and from a checkpoint") {
+  const Folder folder;
+  std::set<std::string> names;
+  {
+    Recording daemon(folder.journal(), "mode: enforce", {12h, kGibibyte});
+    const auto table = std::make_shared<cluster::LeaseTable>();
+    for (int number = 0; number < 2000; ++number) {
+      table->put({*names.insert(std::string(600, 'n') + std::to_string(number)).first, "akash1a"});
+    }
+    daemon.apply(cluster::LeasesListed{table});
+    daemon.pass(2h);
+  }
+  std::vector<std::set<std::string>> read;
+  const auto add = [&](auto&& leases) {
+    read.emplace_back();
+    for (const Lease& lease : leases) read.back().insert(lease.namespace_name);
+  };
+  Journal(folder.journal()).records(Time::min(), [&](Time /*time*/, journal::Record& record) {
+    const auto* point = std::get_if<journal::Checkpoint>(&record);
+    if (point != nullptr && point->leases) add(*point->leases);
+    const auto* list = std::get_if<cluster::LeasesListed>(std::get_if<cluster::Event>(&record));
+    if (list != nullptr) add(list->table->all());
+  });
+  CHECK((read == std::vector{names, names}));
+}
+
 TEST_CASE("holds come back, even those made since they were last saved") {
   const Folder folder;
   Recording daemon(folder.journal(), "mode: enforce");
