@@ -68,8 +68,9 @@ class LeaseWatch final : public Feature {
 
   Finding finding() const {
     if (lasting_ == 0) return Finding::ok("no paid lease has been long without a node");
-    return Finding::warn(fmt::format("no node runs all of {}. `bidgate leases` says which, and why",
-                                     counted(lasting_, "paid lease")));
+    return Finding::warn(
+        fmt::format("a node is lacking for {}. `bidgate leases` says which, and why",
+                    counted(lasting_, "paid lease")));
   }
 
   Context& context_;

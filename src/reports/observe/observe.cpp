@@ -152,8 +152,8 @@ class Observation final : public journal::Timeline {
     note(!payments_.problem().empty(),
          "The chain's figures are left out: " + payments_.problem() + ".");
     note(report_.estimated,
-         "What an estimated lease paid is its bid's price for as long as its namespace was there, "
-         "or was paid in AKT. Following the chain gives the payments.");
+         "Some figures are estimates: a bid's price for as long as its namespace was there, or a "
+         "payment in AKT at one rate. Following the chain gives the payments.");
     note(report_.protects.stranding_leases > 0,
          fmt::format("Nobody can know whether the stranded GPUs would have been leased. The most "
                      "is at your rates, all of the time. The likely worth is {}% of that, which is "

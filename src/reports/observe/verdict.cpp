@@ -30,11 +30,11 @@ std::string cost_words(const api::Observed& report) {
       fmt::format("Enforcing would have declined {} of {}", flagged.orders, bids);
   if (flagged.won == 0) return declined + ", and none of those was won.";
   std::string words =
-      fmt::format("{}. Those won {}, which paid {}${} of the ${} that all its leases paid",
-                  declined, counted(flagged.won, "lease"), report.estimated ? "about " : "",
+      fmt::format("{}. Those won {}, which paid {}${} of the ${} that all leases paid", declined,
+                  counted(flagged.won, "lease"), report.estimated ? "about " : "",
                   flagged.paid_usd.str(), report.bids.paid_usd.str());
   if (flagged.running > 0)
-    words += fmt::format(", and still pay ${} a month", flagged.usd_per_month.str());
+    words += fmt::format(". Those that still run pay ${} a month", flagged.usd_per_month.str());
   return words + ".";
 }
 
