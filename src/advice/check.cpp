@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bidgate/policy/placement.h"
 #include "judge.h"
 #include "stock.h"
 
@@ -34,9 +35,7 @@ void note_idle_gpus(const Draft& draft, const policy::ClusterView& view, Notes& 
 void note_storage(const Verdict& verdict, const policy::ClusterView& view, Notes& notes) {
   if (total_persistent_bytes(verdict.order) == 0) return;
   const auto has_storage = [&](const policy::NodeView& node) {
-    return node.eligible() &&
-           std::ranges::any_of(view.hardware[node.hardware].storage_classes,
-                               [](const std::string& name) { return Volume{name}.persistent(); });
+    return node.eligible() && policy::has_persistent_class(view.hardware[node.hardware]);
   };
   if (!view.sources.storage_bytes.configured && std::ranges::any_of(view.nodes, has_storage)) {
     notes.emplace_back("not checked: how much persistent storage is free");

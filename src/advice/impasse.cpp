@@ -90,16 +90,14 @@ std::string reason_at_its_smallest(Draft draft, Judge& judge) {
 // What the cluster lacks outright, or nothing.
 std::string_view lack_for(const Need& need, const Service& replica, const Judge& judge) {
   const policy::ClusterView& view = judge.view();
-  const auto has_storage = [](const Hardware& hardware) {
-    return std::ranges::any_of(hardware.storage_classes,
-                               [](const std::string& name) { return Volume{name}.persistent(); });
-  };
   if (need.kind == Need::Kind::Gpu) {
     if (judge.cards().empty()) return "this provider offers none";
     if (stock_of(view, {}).available == 0) return "none is free";
   } else if (need.kind == Need::Kind::Persistence) {
-    if (!any_eligible(view, has_storage)) return "this provider offers none";
-    const auto has_both = [&](const Hardware& it) { return !it.cards.empty() && has_storage(it); };
+    if (!any_eligible(view, policy::has_persistent_class)) return "this provider offers none";
+    const auto has_both = [&](const Hardware& it) {
+      return !it.cards.empty() && policy::has_persistent_class(it);
+    };
     if (replica.gpus > 0 && !any_eligible(view, has_both)) return "no node with GPUs has any";
   }
   return "";

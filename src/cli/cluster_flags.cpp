@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
-
-#include "bidgate/setup/hook_script.h"
+#include "bidgate/text/strings.h"
 
 namespace bidgate::cli {
 namespace {
@@ -50,7 +49,7 @@ std::string ClusterOptions::flags() const {
   for (const auto& [names, value, help] : kClusterFlags) {
     if ((this->*value).empty()) continue;
     given +=
-        fmt::format(" {} {}", names.substr(names.rfind(',') + 1), setup::shell_word(this->*value));
+        fmt::format(" {} {}", names.substr(names.rfind(',') + 1), text::shell_word(this->*value));
   }
   return given;
 }

@@ -21,7 +21,7 @@ constexpr Duration kLargeReport = std::chrono::milliseconds(20);
 constexpr std::size_t kWorkAtOnce = 256;
 constexpr std::size_t kWorkOfAPod = 8;
 
-bool may_be_wanted(const cluster::PodTable::LeaseLoad& load, const ReportWorker::NodeTest& wanted) {
+bool may_be_wanted(const cluster::PodTable::LeaseLoad& load, const NodeTest& wanted) {
   return load.seats.empty() || std::ssize(load.seats) < load.total.get().pods ||
          std::ranges::any_of(
              load.seats,
@@ -33,7 +33,7 @@ bool may_be_wanted(const cluster::PodTable::LeaseLoad& load, const ReportWorker:
 // Moves `last` on, or empties it at the end.
 std::vector<RunningLease> some_leases_after(std::optional<Lease>& last,
                                             const cluster::Cluster& cluster,
-                                            const ReportWorker::NodeTest& wanted) {
+                                            const NodeTest& wanted) {
   std::vector<RunningLease> some;
   std::size_t work = 0;
   for (const Lease* lease : cluster.leases().after(*last)) {

@@ -10,9 +10,7 @@ LedgerReader::LedgerReader(const std::string& journal_path) : path_(ledger_path(
   std::error_code error;
   if (std::filesystem::file_size(path_, error) == 0 || error) return;
   naming(path_, [&] {
-    database_ =
-        std::make_unique<Database>(std::filesystem::absolute(path_), Database::Access::Read);
-    database_->require(ledger_kind());
+    database_ = std::make_unique<Database>(open_read_only(path_, ledger_kind()));
     summary_ = LedgerTables(*database_).summary();
   });
 }

@@ -21,17 +21,26 @@ auto naming(const std::string& path, Work work) {
   }
 }
 
+inline Database open_read_only(const std::string& path, const FileKind& kind) {
+  // SQLite would take "file:" or ":memory:" for more than a name.
+  Database database(std::filesystem::absolute(path), Database::Access::Read);
+  database.require(kind);
+  return database;
+}
+
+inline Database open_journal_file(const std::string& path) {
+  Database database = open_read_only(path, journal_kind());
+  // Reports pass over each page once.
+  database.execute("PRAGMA cache_size = -256");
+  return database;
+}
+
 inline Database open_for_reading(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError("cannot read the journal " + path + ": " + error.message());
   if (size == 0) throw InputError(path + " is an empty journal: nothing has been recorded yet");
-  // SQLite would take "file:" or ":memory:" for more than a name.
-  Database database(std::filesystem::absolute(path), Database::Access::Read);
-  database.require(journal_kind());
-  // Reports pass over each page once.
-  database.execute("PRAGMA cache_size = -256");
-  return database;
+  return open_journal_file(path);
 }
 
 // The number before the first row of the segment that `since` falls in.

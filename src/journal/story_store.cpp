@@ -5,6 +5,7 @@
 
 #include "bidgate/model/input_error.h"
 #include "codec.h"
+#include "reading.h"
 #include "side_file.h"
 #include "story_descriptions.h"
 
@@ -123,10 +124,7 @@ std::shared_ptr<const StoryStore> StoryStore::for_reading(const std::string& pat
   if (error == std::errc::no_such_file_or_directory || size == 0) return nullptr;
   if (error) throw InputError("the chain journal cannot be read: " + error.message());
   auto state = std::make_unique<State>();
-  naming_stories([&] {
-    state->unguarded.emplace(std::filesystem::absolute(path), Database::Access::Read)
-        .require(stories_kind());
-  });
+  naming_stories([&] { state->unguarded.emplace(open_read_only(path, stories_kind())); });
   return std::shared_ptr<const StoryStore>(new StoryStore(std::move(state)));
 }
 

@@ -183,12 +183,4 @@ OldScript read_old_script(const std::string& path) {
   return text::parse_file(path, read, kMaxOldScriptBytes);
 }
 
-std::string shell_word(std::string_view word) {
-  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-+=.,:/@%").find(static_cast<char>(c)) != kNowhere;
-  });
-  return plain ? std::string(word) : text::shell_quoted(word);
-}
-
 }  // namespace bidgate::setup

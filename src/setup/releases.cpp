@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "bidgate/setup/hook_script.h"
 #include "bidgate/text/base64.h"
 #include "bidgate/text/strings.h"
 
@@ -129,14 +128,14 @@ std::vector<HelmRecord> read_records(Kubernetes& cluster, const Release& release
 
 std::string provider_upgrade(const Release& release, const std::string& chart_version) {
   return fmt::format("helm upgrade {} akash/provider -n {}{} --reuse-values",
-                     shell_word(release.name), shell_word(release.name_space),
-                     chart_version.empty() ? "" : " --version " + shell_word(chart_version));
+                     text::shell_word(release.name), text::shell_word(release.name_space),
+                     chart_version.empty() ? "" : " --version " + text::shell_word(chart_version));
 }
 
 std::vector<std::string> stock_script_commands(const Release& release,
                                                const std::string& chart_version) {
   return {fmt::format("stock=$(mktemp -d) && helm pull akash/provider{} --untar -d \"$stock\"",
-                      chart_version.empty() ? "" : " --version " + shell_word(chart_version)),
+                      chart_version.empty() ? "" : " --version " + text::shell_word(chart_version)),
           provider_upgrade(release, chart_version) +
               " --set bidpricescript=\"$(base64 -w0 "
               "\"$stock\"/provider/scripts/price_script_generic.sh)\""};

@@ -1,6 +1,7 @@
 #include "bidgate/text/strings.h"
 
 #include <fmt/core.h>
+#include <cctype>
 
 #include <algorithm>
 
@@ -38,6 +39,14 @@ std::string shell_quoted(std::string_view word) {
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
+}
+
+std::string shell_word(std::string_view word) {
+  const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=.,:/@%").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return plain ? std::string(word) : shell_quoted(word);
 }
 
 bool is_utf8(std::string_view text) {

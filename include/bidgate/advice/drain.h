@@ -29,6 +29,4 @@ Drained drain(policy::NodeId node, std::span<const RunningLease> leases,
 // What keeps a replica of this service off every eligible node, or nothing if one has room.
 std::string why_nowhere(const Service& service, const policy::Trial& trial);
 
-bool has_persistent_volume(const Pod& pod);
-
 }  // namespace bidgate::advice

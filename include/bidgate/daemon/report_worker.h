@@ -31,7 +31,6 @@ class ReportWorker {
   // The state thread hands them over a few at a time, so they are not all of one moment. Given a
   // test, it hands over only those with no pods, a pod that is stopping, or a pod whose node
   // passes. The node of a pod that has none is "".
-  using NodeTest = std::function<bool(const std::string&)>;
   EachRunningLease running_leases(NodeTest wanted = {}) const;
 
  private:

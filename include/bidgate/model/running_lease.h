@@ -33,6 +33,8 @@ struct LeasePrice {
   bool from_chain = false;  // If not, it is the price of the bid that the lease was matched to.
 };
 
+using NodeTest = std::function<bool(const std::string& name)>;
+
 // Sources that call back once for each, so that a report need not hold them all.
 using EachRunningLease = std::function<void(const std::function<void(const RunningLease&)>&)>;
 using EachLeasePrice = std::function<void(const std::function<void(const LeasePrice&)>&)>;

@@ -30,6 +30,7 @@ bool suits(const Hardware& hardware, const Service& service);
 // As in the provider, an order or a node that names no architecture goes with any.
 bool has_architecture(const Hardware& hardware, const Service& service);
 bool has_storage_classes(const Hardware& hardware, const Service& service);
+bool has_persistent_class(const Hardware& hardware);
 
 // By hardware: how many of its cards the service would not take, or kUnsuited.
 inline constexpr std::int64_t kUnsuited = -1;

@@ -12,8 +12,6 @@
 
 namespace bidgate::reports {
 
-using NodeTest = std::function<bool(const std::string& name)>;
-
 struct LeaseSources {
   // Gives at least those with no pods, or with a pod on a node that passes. A pod that has no node
   // is tested as "". With no test, it gives all.

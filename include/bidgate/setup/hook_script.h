@@ -44,7 +44,4 @@ OldScript old_script(std::string text, std::string_view helm_value = {});
 // A script as someone saved it, or its base64. Throws as write_hook() does.
 OldScript read_old_script(const std::string& path);
 
-// As one word of a command. Plain words stay as they are.
-std::string shell_word(std::string_view word);
-
 }  // namespace bidgate::setup

@@ -17,6 +17,8 @@ std::string in_quotes(std::string_view text);
 
 // One word for a shell, whatever is in it.
 std::string shell_quoted(std::string_view word);
+// The same, but plain words stay as they are.
+std::string shell_word(std::string_view word);
 
 bool is_utf8(std::string_view text);
 

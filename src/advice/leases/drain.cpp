@@ -86,11 +86,6 @@ std::string why_stuck(const Order& order, const policy::Trial& trial,
 
 }  // namespace
 
-bool has_persistent_volume(const Pod& pod) {
-  return std::ranges::any_of(pod.needs.storage_classes,
-                             [](const std::string& name) { return Volume{name}.persistent(); });
-}
-
 std::string why_nowhere(const Service& service, const policy::Trial& trial) {
   const Resources request = replica_request(service, {});
   const std::vector<std::int64_t> other_cards = policy::other_cards(service, trial.view());
@@ -153,7 +148,7 @@ Drained drain(policy::NodeId node, std::span<const RunningLease> leases,
                  return !pod.extended.empty() && pod.interconnect_group == 0;
                })) {
       drained.leases.push_back({true, "only if that node has its huge pages or other devices"});
-    } else if (any_here(has_persistent_volume)) {
+    } else if (any_here([](const Pod& pod) { return policy::has_persistent_class(pod.needs); })) {
       drained.leases.push_back({true, "only if its persistent volume is not local to the node"});
     } else {
       drained.leases.push_back({true, {}});

@@ -6,6 +6,7 @@
 #include "answer_row.h"
 #include "bidgate/journal/ledger_scribe.h"
 #include "gpu_meter.h"
+#include "reading.h"
 
 namespace bidgate::journal {
 namespace {
@@ -55,9 +56,7 @@ void pass_on_numbers(Database& journal, Time since, const JournalSource::Post& p
 JournalSource::JournalSource(const std::string& path) {
   std::error_code error;
   if (std::filesystem::file_size(path, error) == 0 || error) return;
-  journal_.emplace(std::filesystem::absolute(path), Database::Access::Read);
-  journal_->require(journal_kind());
-  journal_->execute("PRAGMA cache_size = -256");
+  journal_.emplace(open_journal_file(path));
 }
 
 void JournalSource::pass_on(const LedgerSummary& has, Time until, const Post& post) {

@@ -56,6 +56,11 @@ bool has_storage_classes(const Hardware& hardware, const Service& service) {
   });
 }
 
+bool has_persistent_class(const Hardware& hardware) {
+  return std::ranges::any_of(hardware.storage_classes,
+                             [](const std::string& name) { return Volume{name}.persistent(); });
+}
+
 bool suits(const Hardware& hardware, const Service& service) {
   return other_cards_on(hardware, service) != kUnsuited;
 }

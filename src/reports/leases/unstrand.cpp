@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "bidgate/advice/drain.h"
 #include "bidgate/policy/placement.h"
 #include "bidgate/reports/leases.h"
 #include "bidgate/text/strings.h"
@@ -21,12 +20,8 @@ constexpr std::string_view kInTheProvider =
     "kubectl -n akash-services exec statefulset/akash-provider -c provider --";
 
 std::string shell_words(const std::vector<std::string>& words) {
-  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '.'; };
   std::string line;
-  for (const std::string& word : words) {
-    if (!line.empty()) line += ' ';
-    line += !word.empty() && std::ranges::all_of(word, plain) ? word : text::shell_quoted(word);
-  }
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + text::shell_word(word);
   return line;
 }
 
@@ -38,9 +33,9 @@ void describe_move(const advice::Remedy& remedy, const RunningLease& running,
                    api::UnstrandStep& step) {
   const std::string closed =
       shell_words(remedy.from) + (remedy.avoided.empty() ? "" : " ") + shell_words(remedy.avoided);
-  const std::string kubectl = "kubectl -n " + shell_words({running.lease.namespace_name});
+  const std::string kubectl = "kubectl -n " + text::shell_word(running.lease.namespace_name);
   const bool persistent = std::ranges::any_of(running.pods, [&](const Pod& pod) {
-    return advice::has_persistent_volume(pod) && std::ranges::count(remedy.pods, pod.name) > 0;
+    return policy::has_persistent_class(pod.needs) && std::ranges::count(remedy.pods, pod.name) > 0;
   });
   step.commands = {
       fmt::format("kubectl taint node {} {}=:NoSchedule --overwrite", closed, kTaint),
@@ -58,13 +53,13 @@ void describe_closure(const Lease& lease, const policy::Settings& settings,
   if (lease.number.known()) {
     step.commands = {fmt::format(
         "{} provider-services tx market bid close --owner {} --dseq {} --gseq {} --oseq {}",
-        kInTheProvider, shell_words({lease.owner}), lease.number.dseq, lease.number.gseq,
+        kInTheProvider, text::shell_word(lease.owner), lease.number.dseq, lease.number.gseq,
         lease.number.oseq)};
   } else {
     warn(step, "Its namespace has no lease number, so find the lease on the chain to close it.");
   }
   step.commands.push_back(fmt::format("kubectl wait namespace {} --for=delete --timeout=5m",
-                                      shell_words({lease.namespace_name})));
+                                      text::shell_word(lease.namespace_name)));
 }
 
 std::vector<std::string> notes_on(const advice::UnstrandPlan& plan, bool steered) {

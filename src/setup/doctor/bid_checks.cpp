@@ -4,6 +4,7 @@
 
 #include "bidgate/net/url.h"
 #include "bidgate/setup/hook_script.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -18,13 +19,13 @@ std::string mode_of(const Facts& facts) {
 
 std::string config_file_of(const Facts& facts) {
   const bool is_admins = !facts.config_file.empty() && !facts.has_daemons_credentials;
-  return shell_word(is_admins || !facts.is_at(Stage::InCluster) ? facts.config_file
-                                                                : "bidgate.yaml");
+  return text::shell_word(is_admins || !facts.is_at(Stage::InCluster) ? facts.config_file
+                                                                      : "bidgate.yaml");
 }
 
 std::string hook_command(const Facts& facts, std::string_view verb) {
   return fmt::format("bidgate hook {}{}{}", verb, facts.flags,
-                     facts.values_file.empty() ? "" : ' ' + shell_word(facts.values_file));
+                     facts.values_file.empty() ? "" : ' ' + text::shell_word(facts.values_file));
 }
 
 Strings install_again(const Facts& facts) {

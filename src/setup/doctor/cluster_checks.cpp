@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bidgate/setup/hook_script.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -15,7 +15,7 @@ Outcome check_admin_rights(const Facts& facts) {
       *facts.stage == Stage::NotInstalled ? Verdict::Fail : Verdict::Warn,
       fmt::format("you may not {}. A cluster's admin can allow it", some_of(*facts.admin_lacks)),
       {"kubectl create clusterrolebinding bidgate-installer --clusterrole cluster-admin --user " +
-       (facts.user.empty() ? "\"${KUBE_USER:?}\"" : shell_word(facts.user))}};
+       (facts.user.empty() ? "\"${KUBE_USER:?}\"" : text::shell_word(facts.user))}};
 }
 
 Outcome check_daemon_rights(const Facts& facts) {
@@ -28,7 +28,7 @@ Outcome check_daemon_rights(const Facts& facts) {
         "kubectl create clusterrole bidgate-host --verb list,watch --resource "
         "nodes,namespaces,pods",
         "kubectl create clusterrolebinding bidgate-host --clusterrole bidgate-host --user " +
-            shell_word(facts.user)};
+            text::shell_word(facts.user)};
   }
   return finding;
 }
@@ -79,13 +79,13 @@ Outcome check_scheduler(const Facts& facts) {
   }
   const auto& [percentage, config_map] = *facts.scheduler;
   if (percentage >= 100) return fine("the scheduler's config has it score every node");
-  return Finding{
-      Verdict::Warn,
-      fmt::format("the scheduler scores only a sample of the {} nodes, so pods miss the "
-                  "nodes planned for them. {}",
-                  nodes, kAdvice),
-      {config_map.empty() ? "sudoedit /etc/kubernetes/manifests/kube-scheduler.yaml"
-                          : "kubectl -n kube-system edit configmap " + shell_word(config_map)}};
+  return Finding{Verdict::Warn,
+                 fmt::format("the scheduler scores only a sample of the {} nodes, so pods miss the "
+                             "nodes planned for them. {}",
+                             nodes, kAdvice),
+                 {config_map.empty()
+                      ? "sudoedit /etc/kubernetes/manifests/kube-scheduler.yaml"
+                      : "kubectl -n kube-system edit configmap " + text::shell_word(config_map)}};
 }
 
 }  // namespace bidgate::setup

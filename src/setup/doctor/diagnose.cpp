@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bidgate/setup/hook_script.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -90,13 +91,13 @@ std::string some_of(const Strings& names) {
 }
 
 std::string kubectl(const Release& release, std::string_view rest) {
-  return fmt::format("kubectl -n {} {}", shell_word(release.name_space), rest);
+  return fmt::format("kubectl -n {} {}", text::shell_word(release.name_space), rest);
 }
 
 std::string upgrade_with(const Facts& facts, std::string_view flags) {
   const Release& release = facts.releases.bidgate;
   return fmt::format("helm upgrade {} config/chart -n {} --reuse-values{}{}",
-                     shell_word(release.name), shell_word(release.name_space),
+                     text::shell_word(release.name), text::shell_word(release.name_space),
                      flags.empty() ? "" : " ", flags);
 }
 

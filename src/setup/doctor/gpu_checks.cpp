@@ -8,8 +8,8 @@
 #include <set>
 
 #include "bidgate/policy/price.h"
-#include "bidgate/setup/hook_script.h"
 #include "bidgate/text/json_writer.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -59,7 +59,7 @@ std::string command_that_adds(const std::set<std::string>& keys, const Facts& fa
   for (const std::string& key : keys) add(key, "true");
   return fmt::format("{} --set-json {}",
                      provider_upgrade(facts.releases.provider, facts.provider->chart_version),
-                     shell_word("attributes=" + json.end_array().take()));
+                     text::shell_word("attributes=" + json.end_array().take()));
 }
 
 // Only the admin knows the price, so the command stops until a variable has it.
@@ -68,7 +68,7 @@ std::string price_flag(const std::string& model) {
   for (const unsigned char c : model)
     variable += std::isalnum(c) != 0 ? static_cast<char>(std::toupper(c)) : '_';
   return fmt::format("--set {}\"${{{}:?set it to the price a month}}\"",
-                     shell_word("config.pricing.usd_per_month.gpu." + model + '='), variable);
+                     text::shell_word("config.pricing.usd_per_month.gpu." + model + '='), variable);
 }
 
 }  // namespace
@@ -94,11 +94,11 @@ Outcome check_gpu_labels(const Facts& facts) {
         {kubectl(facts.releases.provider, "rollout restart deployment operator-inventory")}};
   }
   if (!unusable.empty()) {
-    return Finding{
-        Verdict::Warn,
-        fmt::format("no GPU of {} is allocatable: look at the device plugin's pod",
-                    some_of(unusable)),
-        {"kubectl get pods -A --field-selector spec.nodeName=" + shell_word(unusable.front())}};
+    return Finding{Verdict::Warn,
+                   fmt::format("no GPU of {} is allocatable: look at the device plugin's pod",
+                               some_of(unusable)),
+                   {"kubectl get pods -A --field-selector spec.nodeName=" +
+                    text::shell_word(unusable.front())}};
   }
   return any ? Outcome(fine("every node with GPUs has their labels")) : std::nullopt;
 }
@@ -123,7 +123,7 @@ Outcome check_gpu_prices(const Facts& facts) {
   if (facts.is_at(Stage::InCluster)) {
     finding.cure = {upgrade_with(facts, fmt::to_string(fmt::join(flags, " ")))};
   } else if (!facts.config_file.empty()) {
-    finding.cure = {"${EDITOR:-vi} " + shell_word(facts.config_file)};
+    finding.cure = {"${EDITOR:-vi} " + text::shell_word(facts.config_file)};
   }
   return finding;
 }

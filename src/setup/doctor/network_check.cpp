@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "bidgate/setup/hook_script.h"
 #include "bidgate/text/json_writer.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -98,7 +98,8 @@ std::string command_that_opens(const Direction& direction, const Peer& own, cons
   json.begin_object("namespaceSelector").begin_object("matchLabels");
   json.member("kubernetes.io/metadata.name", other.release.name_space).end_object().end_object();
   json.end_object().end_array().end_object().end_array().end_object().end_object();
-  return fmt::format("echo {} | {}", shell_word(json.str()), kubectl(own.release, "apply -f -"));
+  return fmt::format("echo {} | {}", text::shell_word(json.str()),
+                     kubectl(own.release, "apply -f -"));
 }
 
 Outcome obstacle(const std::vector<text::Value>& policies, const Direction& direction,

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "bidgate/setup/hook_script.h"
+#include "bidgate/text/strings.h"
 #include "checks.h"
 
 namespace bidgate::setup {
@@ -53,7 +53,7 @@ std::string trouble_of(const PodFacts& pod) {
 
 Strings cure_of(const PodFacts& pod, const Facts& facts) {
   const Release& release = facts.releases.bidgate;
-  if (is_on_lost_node(pod, facts)) return {"kubectl describe node " + shell_word(pod.node)};
+  if (is_on_lost_node(pod, facts)) return {"kubectl describe node " + text::shell_word(pod.node)};
   if (pod.ran_out_of_memory) return {upgrade_with(facts, "--set resources.limits.memory=4Gi")};
   if (lacks_cpu_or_memory(pod)) return {upgrade_with(facts, kNoRequests)};
   // Doing without the volume would start the pod, but leave its history behind.
@@ -76,23 +76,24 @@ std::string image_values(std::string_view image) {
 std::string install_command(const Facts& facts) {
   if (facts.copies.known() && !facts.copies->other_release.empty()) {
     throw InputError("bidgate runs under another name: give --release " +
-                     shell_word(facts.copies->other_release));
+                     text::shell_word(facts.copies->other_release));
   }
   const Release& release = facts.releases.bidgate;
   std::string command = fmt::format(
       "helm install {} config/chart -n {} --wait --set-file configFile={} --set "
       "config.mode=observe",
-      shell_word(release.name), shell_word(release.name_space),
-      shell_word(facts.config_file.empty() ? "bidgate.yaml" : facts.config_file));
+      text::shell_word(release.name), text::shell_word(release.name_space),
+      text::shell_word(facts.config_file.empty() ? "bidgate.yaml" : facts.config_file));
   const Release usual = Releases().provider;
   const Release& provider = facts.releases.provider;
   if (provider.name_space != usual.name_space || provider.name != usual.name) {
-    command +=
-        " --set " + shell_word(fmt::format("provider.namespace={},provider.service={}",
-                                           provider.name_space, facts.releases.provider_name()));
+    command += " --set " +
+               text::shell_word(fmt::format("provider.namespace={},provider.service={}",
+                                            provider.name_space, facts.releases.provider_name()));
   }
   if (provider.name_space != release.name_space) command += " --create-namespace";
-  if (!facts.image_is_charts) command += " --set-string " + shell_word(image_values(facts.image));
+  if (!facts.image_is_charts)
+    command += " --set-string " + text::shell_word(image_values(facts.image));
   // The standby is made first, and would take the only slot.
   if (facts.free_pod_slots.known() && *facts.free_pod_slots == 1) {
     command += fmt::format(" {}", kNoStandby);
@@ -113,7 +114,7 @@ Finding no_eligible_node(const Facts& facts) {
   Finding finding{Verdict::Fail,
                   "no node is Ready, uncordoned, untainted and labelled akash.network=true"};
   for (const NodeFacts& each : *facts.nodes) {
-    const std::string name = shell_word(each.node.name);
+    const std::string name = text::shell_word(each.node.name);
     if (each.node.exclusion == Exclusion::Cordoned) finding.cure = {"kubectl uncordon " + name};
     if (each.node.exclusion == Exclusion::NotAkash && finding.cure.empty()) {
       finding.cure = {fmt::format("kubectl label --overwrite node {} akash.network=true", name)};
@@ -142,17 +143,17 @@ bool is_loaded_by_hand(const std::string& image) {
 Strings load_image_on(const std::vector<const NodeFacts*>& nodes, const Facts& facts) {
   constexpr std::size_t kMostOnALine = 20;
   std::string names;
-  for (const NodeFacts* each : nodes) names += ' ' + shell_word(each->node.name);
+  for (const NodeFacts* each : nodes) names += ' ' + text::shell_word(each->node.name);
   if (nodes.empty() || nodes.size() > kMostOnALine) {
     names = " $(kubectl get nodes -l akash.network=true -o name | cut -d/ -f2)";
   }
   const std::string podmans = "localhost/" + facts.image;
   if (std::ranges::any_of(nodes, [&](const auto* node) { return has_image(*node, podmans); }) &&
       facts.is_at(Stage::InCluster)) {
-    return {upgrade_with(
-        facts, "--set image.repository=" + shell_word(podmans.substr(0, podmans.rfind(':'))))};
+    return {upgrade_with(facts, "--set image.repository=" +
+                                    text::shell_word(podmans.substr(0, podmans.rfind(':'))))};
   }
-  return {fmt::format("docker save {} -o bidgate.tar", shell_word(facts.image)),
+  return {fmt::format("docker save {} -o bidgate.tar", text::shell_word(facts.image)),
           fmt::format("for node in{}; do ssh \"$node\" sudo {}ctr -n k8s.io images import - < "
                       "bidgate.tar; done",
                       names, !nodes.empty() && nodes.front()->runs_k3s ? "k3s " : "")};
@@ -204,7 +205,7 @@ Outcome check_room(const Facts& facts) {
                              : "there is a pod slot for only one of bidgate's two copies"),
       {fmt::format("kubectl get pods -A -l '!akash.network/manifest-service' "
                    "--field-selector spec.nodeName={}",
-                   shell_word(eligible_nodes(facts).front()->node.name))}};
+                   text::shell_word(eligible_nodes(facts).front()->node.name))}};
 }
 
 Outcome check_pod(const Facts& facts) {
@@ -284,7 +285,7 @@ Outcome check_image(const Facts& facts) {
   for (const std::optional<PodFacts>& pod : {facts.copies->main, facts.copies->standby}) {
     if (!pod || !lacks_image(*pod)) continue;
     Strings cure = by_hand ? load_image_on(lacking.empty() ? eligible : lacking, facts)
-                           : Strings{"docker push " + shell_word(facts.image)};
+                           : Strings{"docker push " + text::shell_word(facts.image)};
     return Finding{gravity(facts), fmt::format("on {}, {}", pod->node, trouble_of(*pod)), cure};
   }
   if (!lacking.empty() && by_hand) {
@@ -310,7 +311,7 @@ Outcome check_provider_pod(const Facts& facts) {
     return Finding{Verdict::Fail,
                    "the provider has no pod",
                    {kubectl(release, "describe statefulset -l app.kubernetes.io/instance=" +
-                                         shell_word(release.name))}};
+                                         text::shell_word(release.name))}};
   }
   Finding finding{Verdict::Fail, trouble_of(*pod), {kubectl(release, "describe pod " + pod->name)}};
   if (lacks_cpu_or_memory(*pod) && facts.provider.known()) {

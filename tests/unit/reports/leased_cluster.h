@@ -27,7 +27,7 @@ struct LeasedCluster : Driver {
   }
 
   reports::LeaseSources sources() const {
-    return {[this](const reports::NodeTest& /*wanted*/) {
+    return {[this](const NodeTest& /*wanted*/) {
               return [this](const auto& visit) {
                 for (const Lease& lease : cluster.leases().all()) visit(cluster.running(lease));
               };
