@@ -100,7 +100,11 @@ void LeaseBook::read_time(const Untimed& asked, std::optional<BlockTime> block) 
 bool LeaseBook::tell(const OwnLease& lease) {
   news_.insert_or_assign(lease.id, lease);
   const bool has_room = leases_.size() < kMaxLeases || leases_.contains(lease.id);
-  !has_room&& lease.closed_height == 0 ? unkept_.put(lease.id, census_) : unkept_.erase(lease.id);
+  if (!has_room && lease.closed_height == 0) {
+    unkept_.put(lease.id, census_);
+  } else {
+    unkept_.erase(lease.id);
+  }
   if (!has_room) return false;
   const auto [known, is_new] = leases_.try_emplace(lease.id);
   if (!is_new && known->second.closed_height == 0) --running_;

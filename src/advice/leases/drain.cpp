@@ -29,7 +29,7 @@ std::vector<Service> evicted(const RunningLease& running, const std::string& nod
     const Pod& pod = running.pods[index];
     if (pod.node != node || is_replaced(pod, running)) continue;
     Hardware needs = pod.needs;
-    if (index < running.asked_cards.size() && !running.asked_cards[index].empty()) {
+    if (!running.asked_cards.at(index).empty()) {
       needs.cards = running.asked_cards[index];
     }
     if (needs.cards.empty() && pod.request.gpus > 0) {

@@ -58,13 +58,14 @@ class PlanContest {
     return worth;
   }
 
-  UnstrandPlan enter(const Strategy& strategy) {
+  void enter(const Strategy& strategy) {
     const auto rank = [&](const UnstrandPlan& plan) {
       return std::pair(plan.lost.attos() - worth_of_freed(plan).attos(), plan.steps.size());
     };
     UnstrandPlan plan = made_by(strategy);
-    if (rank(plan) < rank(best_)) std::tie(strategy_, best_) = std::tie(strategy, plan);
-    return plan;
+    if (rank(plan) >= rank(best_)) return;
+    strategy_ = strategy;
+    best_ = std::move(plan);
   }
 
   // Whether moves did not free all of its GPUs.
@@ -100,9 +101,9 @@ class PlanContest {
   // One such closure can make steps on several nodes needless.
   void try_closing_leases_that_span_nodes() {
     if (std::ranges::none_of(leases_, spans_nodes)) return;
-    const UnstrandPlan whole = best_, shared = made_by({strategy_.order, {}, Cost::Shared});
+    const UnstrandPlan shared = made_by({strategy_.order, {}, Cost::Shared});
     for (const Strategy& other :
-         {closing_first(whole, spans_nodes), closing_first(shared, spans_nodes)}) {
+         {closing_first(best_, spans_nodes), closing_first(shared, spans_nodes)}) {
       if (!other.closed_first.empty()) enter(other);
     }
   }

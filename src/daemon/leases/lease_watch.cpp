@@ -37,17 +37,21 @@ class LeaseWatch final : public Feature {
       for (const policy::NodeView& node : view.nodes) {
         if (reports::is_up(node)) up.push_back(std::hash<std::string>()(node.name));
       }
-      worker_.submit([this, up = std::move(up)]() mutable { sweep(std::move(up)); });
+      worker_.submit(
+          [this, up = std::move(up), chain = context_.config().chain.has_value()]() mutable {
+            sweep(std::move(up), chain);
+          });
     });
   }
 
-  void sweep(std::vector<std::size_t> up) {
+  void sweep(std::vector<std::size_t> up, bool chain_is_followed) {
     std::ranges::sort(up);
     reports::LeaseSources sources = lease_sources(context_, worker_);
     // The ledger has a health check of its own, and must not hide what Kubernetes shows.
-    sources.prices = [this](const auto& visit) {
+    sources.prices = [&](const auto& visit) {
       try {
-        context_.lease_prices(visit);
+        // Only the chain can show a lease that has no namespace.
+        if (chain_is_followed) context_.lease_prices(visit);
       } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
       }
     };

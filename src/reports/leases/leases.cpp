@@ -187,14 +187,19 @@ api::Leases report_leases(const LeaseSources& sources, const LeaseQuery& query,
   LeasePage page(query);
   if (!view.doubt.empty()) page.report.stale = view.doubt;
   if (query.drain) page.report.totals.nowhere_to_go = 0;
+  const auto wanted = [&](const std::string& owner) {
+    return owner.find(query.owner) != std::string::npos;
+  };
   const auto add = [&](api::LeaseRow row) {
-    if (row.name.owner.find(query.owner) != std::string::npos) page.add(std::move(row));
+    if (wanted(row.name.owner)) page.add(std::move(row));
   };
 
   std::vector<std::pair<api::LeaseRow, RunningLease>> drained;
   const NodeTest is_the_node = [&](const std::string& name) { return name == query.node; };
   sources.running(node ? is_the_node : NodeTest())([&](const RunningLease& running) {
     if (node && std::ranges::none_of(running.pods, is_the_node, &Pod::node)) return;
+    // A drain judges every owner's leases together.
+    if (!query.drain && !wanted(running.lease.owner)) return;
     api::LeaseRow row = describer.row_of(running, prices.income_of(running));
     if (!query.drain) return add(std::move(row));
     drained.emplace_back(std::move(row), running);
